@@ -1,0 +1,52 @@
+"""The failures that a user can meet. Each names its cause and its mend."""
+
+from collections.abc import Sequence
+
+
+class FreshgraphError(Exception):
+    """The work could not be done."""
+
+    exit_code = 2
+
+    def __init__(self, cause: str, mend: str = "", candidates: Sequence[str] = ()) -> None:
+        super().__init__(cause, mend, candidates)
+        self.cause = cause
+        self.mend = mend
+        self.candidates = list(candidates)
+
+    def __str__(self) -> str:
+        sentence = f"{self.cause} {self.mend}".strip()
+        return "\n  ".join([sentence, *self.candidates])
+
+
+class Ambiguous(FreshgraphError):
+    """A name fits several things; `candidates` holds a target for each."""
+
+    exit_code = 3
+
+
+class NoMatch(FreshgraphError):
+    """A name fits nothing; `candidates` holds near ones."""
+
+    exit_code = 4
+
+
+class Cancelled(FreshgraphError):
+    """The caller gave up while a child process ran."""
+
+
+def from_os_error(error: OSError) -> FreshgraphError:
+    """Put what the operating system refused into a sentence with a mend."""
+    import errno
+
+    where = f" ({error.filename})" if error.filename else ""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return FreshgraphError(
+            f"The disk is full{where}.", "Free some space (`freshgraph gc` helps) and try again."
+        )
+    if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
+        return FreshgraphError(
+            f"{error.strerror}{where}.",
+            "Make that path writable; FRESHGRAPH_STORE moves the store to another folder.",
+        )
+    return FreshgraphError(f"{error.strerror or error}{where}.", "Check that path and try again.")

@@ -1,0 +1,12 @@
+"""Limits, set well above real use. docs/limits.md says what happens past each."""
+
+MIB = 1024 * 1024
+
+TREE_FILES = 500_000
+PARSED_FILE_BYTES = 5 * MIB
+PARSED_FILE_NESTING = 400
+GRAPH_BYTES = 512 * MIB
+SETTINGS_BYTES = 1 * MIB
+EVENT_BYTES = 25 * MIB
+CHILD_OUTPUT_BYTES = 16 * MIB
+BUILD_SECONDS = 3600
