@@ -1,0 +1,74 @@
+"""A definition while it is being read, and its packing into the model."""
+
+import hashlib
+from dataclasses import dataclass, field
+
+from freshgraph.outline.model import Definition, Kind, Parameter
+
+DOC_CHARACTERS = 2000
+SIGNATURE_CHARACTERS = 400
+VALUE_CHARACTERS = 160
+
+
+@dataclass(slots=True, eq=False)
+class Draft:
+    name: str
+    short: str
+    parent: str
+    kind: Kind
+    line: int
+    start: int
+    end: int
+    flags: set[str] = field(default_factory=set)
+    signature: str = ""
+    doc: str = ""
+    returns: str = ""
+    result: str = ""
+    head: list[str] = field(default_factory=list)  # tokens of the signature
+    body: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # docstring and comments
+    uses: dict[tuple[str, str, int], str] = field(default_factory=dict)  # to a kind's letter
+    strings: set[str] = field(default_factory=set)
+    parameters: list[Parameter] = field(default_factory=list)
+    decorators: list[str] = field(default_factory=list)
+    bases: list[str] = field(default_factory=list)
+    fields: dict[str, str] = field(default_factory=dict)
+
+    def finish(self) -> Definition:
+        uses = sorted(self.uses.items(), key=lambda item: item[0][2])
+        holds_value = self.kind in ("variable", "attribute")
+        return Definition(
+            self.name,
+            self.short,
+            self.parent,
+            self.kind,
+            self.line,
+            self.start,
+            self.end,
+            " ".join(sorted(self.flags)),
+            clip(self.signature, VALUE_CHARACTERS if holds_value else SIGNATURE_CHARACTERS),
+            clip(self.doc, DOC_CHARACTERS),
+            self.returns,
+            self.result,
+            digest(self.head),
+            digest(self.body),
+            digest(" ".join(self.notes).split()),
+            " ".join(sorted({name for name, receiver, _ in self.uses if not receiver})),
+            " ".join(sorted({name for name, receiver, _ in self.uses if receiver})),
+            " ".join(f"{n},{r},{line - self.line},{code}" for (n, r, line), code in uses),
+            " ".join(sorted(self.strings)),
+            "\n".join("\t".join(parameter) for parameter in self.parameters),
+            "\n".join(self.decorators),
+            " ".join(self.bases),
+            " ".join(f"{name},{chain}" for name, chain in self.fields.items()),
+        )
+
+
+def digest(tokens: list[str]) -> str:
+    if not tokens:
+        return ""
+    return hashlib.blake2b("\0".join(tokens).encode(), digest_size=6).hexdigest()
+
+
+def clip(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"

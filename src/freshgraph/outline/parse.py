@@ -1,0 +1,70 @@
+"""From bytes to an outline: decoding, limits, and the choice of a reader."""
+
+import functools
+import importlib
+import sys
+
+import tree_sitter
+
+from freshgraph import limits
+from freshgraph.outline.draft import Draft
+from freshgraph.outline.languages import LANGUAGES
+from freshgraph.outline.model import MODULE, Outline
+from freshgraph.outline.walker import TooDeep
+from freshgraph.text import decode
+
+_FRAMES_PER_LEVEL = 8
+
+
+def parse(language: str | None, data: bytes) -> Outline:
+    if language is None:
+        return _empty("", "no parser for this kind of file")
+    if len(data) > limits.PARSED_FILE_BYTES:
+        return _empty(language, f"larger than {limits.PARSED_FILE_BYTES // limits.MIB} MiB")
+    text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
+    if text.startswith("version https://git-lfs.github.com/spec/"):
+        return _empty(language, "a Git LFS pointer")
+    if text.count("\0") > len(text) // 1000 + 2:
+        return _empty(language, "not a text file")
+    entry = LANGUAGES[language]
+    reader = importlib.import_module(f"freshgraph.outline.{entry.reader}")
+    result: Outline
+    if not entry.grammar:
+        result = reader.read(text)
+        return result
+    grammar = _grammar(entry.grammar)
+    if grammar is None:
+        return _empty(language, f"the {language} grammar is not installed")
+    source = text.encode("utf-8", "replace") + b"\n"
+    root = tree_sitter.Parser(grammar).parse(source).root_node
+    # Calls between Python functions use no C stack, so a higher limit is safe.
+    needed = 1000 + limits.PARSED_FILE_NESTING * _FRAMES_PER_LEVEL
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), needed))
+    try:
+        result = reader.Reader(language, source).read(root)
+    except (TooDeep, RecursionError):
+        return _empty(language, f"nested more than {limits.PARSED_FILE_NESTING} levels deep")
+    return result._replace(problem=_syntax_error(root))
+
+
+@functools.cache
+def _grammar(name: str) -> tree_sitter.Language | None:
+    package, _, function = name.partition(":")
+    try:
+        module = importlib.import_module(f"tree_sitter_{package}")
+        return tree_sitter.Language(getattr(module, function)())
+    except (ImportError, ValueError):
+        return None
+
+
+def _syntax_error(node: tree_sitter.Node) -> str:
+    if not node.has_error:
+        return ""
+    while inner := next((child for child in node.children if child.has_error), None):
+        node = inner
+    return f"syntax error at line {node.start_point[0] + 1}"
+
+
+def _empty(language: str, problem: str) -> Outline:
+    module = Draft(MODULE, MODULE, "", "module", 1, 1, 1).finish()
+    return Outline(language, "none", "", problem, "open", module, [], [], [])
