@@ -1,0 +1,23 @@
+"""Choosing the commit that a branch is compared with."""
+
+from freshgraph.errors import FreshgraphError
+from freshgraph.git.repo import Repo
+
+_USUAL_NAMES = ("main", "master", "trunk", "develop")
+
+
+def default_branch(repo: Repo) -> str | None:
+    """The remote's default branch, else a usual name, remote before local."""
+    usual = [f"refs/{at}/{name}" for at in ("remotes/origin", "heads") for name in _USUAL_NAMES]
+    refs = ["refs/remotes/origin/HEAD", *usual]
+    present = (repo.ask("for-each-ref", "--format=%(refname)", *refs) or "").split("\n")
+    return next((ref for ref in refs if ref in present), None)
+
+
+def merge_base(repo: Repo, base: str, head: str = "HEAD") -> str:
+    found = repo.ask("merge-base", repo.commit(base), repo.commit(head))
+    if found:
+        return found
+    shallow = (repo.common_dir / "shallow").exists()
+    mend = "Run `git fetch --unshallow`." if shallow else "Name another base with --base."
+    raise FreshgraphError(f"{base} and {head} share no commit in this clone.", mend)

@@ -1,0 +1,135 @@
+"""One state of the code: a commit, the index or the working tree, as paths and blob ids."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from freshgraph import limits
+from freshgraph.errors import FreshgraphError
+from freshgraph.git.blobs import read_blobs
+from freshgraph.git.repo import Repo, decode_path, encode_path
+
+OUTPUT_FOLDER = "graphify-out"
+HINT_FILES = (".pi-map.md", ".pi-map.index.md")
+
+Entries = dict[str, tuple[str, str]]  # path: (mode, object id)
+
+_KINDS = {"120000": "a symbolic link", "160000": "a submodule"}
+_NOT_UTF8 = re.compile("[\ud800-\udfff]")
+_UNSAFE = re.compile(r"(^|[/\\])(\.\.?|\.git)([/\\]|$)|^/", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    repo: Repo
+    label: str  # a commit id, "staged", "worktree" or "empty"
+    files: Mapping[str, str]  # path: blob id
+    left_out: Mapping[str, str] = field(default_factory=dict)  # path: reason
+    links: Mapping[str, str] = field(default_factory=dict)  # the object id of each left-out path
+    objects: Path | None = None  # the private folder that holds uncommitted blobs
+
+    @cached_property
+    def id(self) -> str:
+        """Equal for equal files, whichever of the three states they come from."""
+        listing = "\0".join(f"{path}\0{self.files[path]}" for path in sorted(self.files))
+        return hashlib.sha256(encode_path(listing)).hexdigest()[:40]
+
+    @property
+    def commit(self) -> str | None:
+        return None if self.label in ("staged", "worktree", "empty") else self.label
+
+    def read(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
+        """Each file's bytes, in order; None for a file over the size limit."""
+        wanted = list(paths)
+        blobs = read_blobs(self.repo, [self.files[path] for path in wanted], self.objects)
+        return zip(wanted, blobs, strict=True)
+
+    def blob(self, path: str) -> bytes | None:
+        """One file's bytes; None when it is absent or over the size limit."""
+        return dict(self.read([path]))[path] if path in self.files else None
+
+    def only(self, paths: Iterable[str]) -> "Tree":
+        return replace(self, files={path: self.files[path] for path in paths})
+
+
+def differences(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
+    """The keys that were added, removed or changed."""
+    return sorted({path for path, _ in old.items() ^ new.items()})
+
+
+def is_generated(path: str) -> bool:
+    """Whether freshgraph or Graphify wrote it. Our output must never trigger a build."""
+    return f"/{OUTPUT_FOLDER}/" in f"/{path}/" or path.rpartition("/")[2] in HINT_FILES
+
+
+def of_commit(repo: Repo, rev: str) -> Tree:
+    commit = repo.commit(rev)
+    return from_entries(repo, commit, _commit_entries(repo, commit))
+
+
+def of_head(repo: Repo) -> Tree:
+    """HEAD, or an empty tree before the first commit."""
+    commit = repo.resolve("HEAD")
+    return from_entries(repo, commit or "empty", _commit_entries(repo, commit) if commit else {})
+
+
+def of_index(repo: Repo) -> Tree:
+    """What `git commit` would record now."""
+    # Going through a diff leaves out `git add -N` entries, as a commit does.
+    base = repo.resolve("HEAD") or repo.git("hash-object", "-t", "tree", "--stdin").decode().strip()
+    options = ("--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--ita-invisible-in-index")
+    fields = decode_path(repo.git("diff-index", *options, base)).split("\0")
+    entries = _commit_entries(repo, base)
+    for change, path in zip(fields[::2], fields[1::2], strict=False):
+        _, mode, _, blob, status = change.split()
+        if status == "U" and not is_generated(path):
+            raise FreshgraphError(
+                f"{path} has an unresolved conflict, so the index is not one state.",
+                "Resolve it and `git add` it, or leave out --staged.",
+            )
+        if status in "DU":
+            entries.pop(path, None)
+        else:
+            entries[path] = mode, blob
+    return from_entries(repo, "staged", entries)
+
+
+def from_entries(repo: Repo, label: str, entries: Entries, objects: Path | None = None) -> Tree:
+    check_size(len(entries))
+    files, left_out, links = {}, {}, {}
+    for path, (mode, blob) in entries.items():
+        if is_generated(path):
+            continue
+        if reason := _KINDS.get(mode) or _objection(path, mode):
+            left_out[path], links[path] = reason, blob
+        else:
+            files[path] = blob
+    return Tree(repo, label, files, left_out, links, objects)
+
+
+def check_size(files: int) -> None:
+    if files > limits.TREE_FILES:
+        raise FreshgraphError(
+            f"The tree has {files:,} files; the limit is {limits.TREE_FILES:,}.",
+            "Put generated and vendored folders in .gitignore.",
+        )
+
+
+def _objection(path: str, mode: str) -> str:
+    if not mode.isdecimal():
+        return mode  # the working tree puts its own reason here
+    if not path.isascii() and _NOT_UTF8.search(path):
+        return "its name is not UTF-8"
+    suspect = path[0] in "./" or "/." in path or "\\" in path
+    return "git would refuse to check it out" if suspect and _UNSAFE.search(path) else ""
+
+
+def _commit_entries(repo: Repo, commit: str) -> Entries:
+    entries = {}
+    for row in decode_path(repo.git("ls-tree", "-r", "-z", "--full-tree", commit)).split("\0")[:-1]:
+        about, _, path = row.partition("\t")
+        entries[path] = about[:6], about.rpartition(" ")[2]
+    return entries

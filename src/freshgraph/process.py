@@ -1,0 +1,143 @@
+"""The one bounded way to run a program other than git.
+
+No shell, no stdin, a time-out, capped output, and the whole process group ends with the call.
+"""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from contextvars import ContextVar
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import IO, Any, NamedTuple
+
+from freshgraph import limits
+from freshgraph.errors import Cancelled, FreshgraphError
+
+# A server sets this for each request; setting the event ends that request's child.
+cancellation: ContextVar[threading.Event | None] = ContextVar("cancellation", default=None)
+
+_Chunks = SimpleQueue[tuple[int, bytes]]
+
+
+class Finished(NamedTuple):
+    code: int
+    stdout: str
+    stderr: str
+
+    @property
+    def last_words(self) -> str:
+        """The last line that the program wrote, which usually says what went wrong."""
+        lines = (self.stderr.strip() or self.stdout.strip()).splitlines()
+        return lines[-1].strip()[:500] if lines else f"exit code {self.code}"
+
+
+def run(
+    argv: Sequence[str | Path],
+    *,
+    timeout: float,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    on_line: Callable[[str], None] | None = None,
+    max_output: int = limits.CHILD_OUTPUT_BYTES,
+) -> Finished:
+    """Run a program to its end. `on_line` sees each line of either stream as it comes."""
+    name = Path(argv[0]).name
+    try:
+        child = start(argv, cwd=cwd, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    except OSError as error:
+        raise FreshgraphError(
+            f"Could not start {argv[0]}: {error.strerror}.", "Check that it is installed."
+        ) from error
+    chunks: _Chunks = SimpleQueue()
+    for number, stream in enumerate((child.stdout, child.stderr)):
+        threading.Thread(target=_pump, args=(stream, number, chunks), daemon=True).start()
+    output = _Output(name, max_output, on_line)
+    deadline = time.monotonic() + timeout
+    try:
+        while output.open_streams:
+            _check_patience(name, deadline, timeout)
+            if child.poll() is not None:
+                end_group(child)  # a grandchild may still hold the pipes
+            with suppress(Empty):
+                output.add(*chunks.get(timeout=0.05))
+        while child.poll() is None:
+            _check_patience(name, deadline, timeout)
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(0.05)
+    finally:
+        end_group(child)
+    return Finished(child.returncode, *(data.decode(errors="replace") for data in output.data))
+
+
+def start(argv: Sequence[str | Path], **options: Any) -> "subprocess.Popen[bytes]":
+    """Start a program in a process group of its own, with every stream closed by default."""
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    if sys.platform == "win32":
+        options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+    else:
+        options["start_new_session"] = True
+    return subprocess.Popen(argv, **{**streams, **options})
+
+
+def detach(argv: Sequence[str | Path], **options: Any) -> None:
+    """Start a program that outlives this one."""
+    child = start(argv, **options)
+    threading.Thread(target=child.wait, daemon=True).start()
+
+
+def end_group(child: "subprocess.Popen[bytes]") -> None:
+    """End a child of `start` and all that it started."""
+    if sys.platform == "win32":
+        if child.poll() is None:
+            start(["taskkill", "/T", "/F", "/PID", str(child.pid)]).wait()
+    else:
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(child.pid, signal.SIGKILL)
+    child.wait()
+
+
+def _check_patience(name: str, deadline: float, timeout: float) -> None:
+    event = cancellation.get()
+    if event is not None and event.is_set():
+        raise Cancelled(f"{name} was cancelled.")
+    if time.monotonic() > deadline:
+        raise FreshgraphError(
+            f"{name} did not finish in {timeout:g} s and was stopped.", "Try again with less input."
+        )
+
+
+def _pump(stream: IO[bytes], number: int, chunks: _Chunks) -> None:
+    with stream:
+        while data := os.read(stream.fileno(), 65536):
+            chunks.put((number, data))
+    chunks.put((number, b""))
+
+
+class _Output:
+    def __init__(self, name: str, most: int, on_line: Callable[[str], None] | None) -> None:
+        self.name, self.most, self.on_line = name, most, on_line
+        self.data = (bytearray(), bytearray())
+        self.reported = [0, 0]
+        self.open_streams = 2
+
+    def add(self, number: int, chunk: bytes) -> None:
+        data = self.data[number]
+        data += chunk
+        self.open_streams -= not chunk
+        if sum(map(len, self.data)) > self.most:
+            raise FreshgraphError(
+                f"{self.name} wrote more than {self.most:,} bytes and was stopped.",
+                "Run it yourself to see what it prints.",
+            )
+        if self.on_line:
+            begin = self.reported[number]
+            end = max(begin, data.rfind(b"\n", begin) + 1) if chunk else len(data)
+            for line in data[begin:end].decode(errors="replace").splitlines():
+                self.on_line(line)
+            self.reported[number] = end

@@ -1,0 +1,63 @@
+"""Text from outside: reading it however it was saved, and showing it harmlessly."""
+
+import codecs
+import re
+from collections.abc import Sequence
+
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+# Controls, line separators, direction overrides, and bytes that were not UTF-8.
+_UNSAFE = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff"
+_IN_BLOCK = re.compile(f"[{_UNSAFE}]")
+_IN_LINE = re.compile(f"[{_UNSAFE}\t\n]")
+
+
+def decode(data: bytes) -> str:
+    """Read UTF-8, UTF-16, UTF-32 or Windows Latin text, with any line ends, as LF text."""
+    text = _decode(data)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _decode(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding, "replace")
+    head = data[:4]
+    if len(head) == 4 and head.count(0) == 2 and b"\0\0" in (head[::2], head[1::2]):
+        return data.decode("utf-16-le" if head[0] else "utf-16-be", "replace")
+    for encoding in ("utf-8", "cp1252"):
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    return data.decode("latin-1")
+
+
+def _escape(match: re.Match[str]) -> str:
+    return match[0].encode("unicode_escape").decode()
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal. Line breaks and tabs stay."""
+    return _IN_BLOCK.sub(_escape, text)
+
+
+def one_line(text: str) -> str:
+    """A name or path that cannot steer a terminal or start a new line."""
+    return _IN_LINE.sub(_escape, text)
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """`count(2, "file")` is "2 files"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def some(names: Sequence[str], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    shown = ", ".join(one_line(name) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
