@@ -1,0 +1,118 @@
+"""What the benchmarks share: running and measuring a command, cloning, printing a table.
+
+POSIX only, since CPU time and peak memory come from `wait4`.
+"""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+Argument = str | Path
+
+FRESHGRAPH = [str(Path(sys.executable).with_name("freshgraph"))]
+GRAPHIFY = [sys.executable, "-P", "-m", "graphify"]
+ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "GIT_AUTHOR_NAME": "Benchmark",
+    "GIT_AUTHOR_EMAIL": "benchmark@example.invalid",
+    "GIT_COMMITTER_NAME": "Benchmark",
+    "GIT_COMMITTER_EMAIL": "benchmark@example.invalid",
+    # The peers report usage and look for updates unless told not to.
+    "DO_NOT_TRACK": "1",
+    "SCARF_ANALYTICS": "false",
+    "CODEGRAPH_TELEMETRY": "0",
+    "CODEGRAPH_NO_UPDATE_CHECK": "1",
+    "CODEGRAPH_NO_DOWNLOAD": "1",
+    "CODEGRAPH_NO_DAEMON": "1",
+}
+
+
+class Cost(NamedTuple):
+    wall: float  # seconds
+    cpu: float  # seconds, with every child process that was waited for
+    peak: float  # MiB resident, of the largest single process
+    output: str = ""
+
+
+def measure(
+    command: Sequence[Argument],
+    cwd: Path,
+    *,
+    env: Mapping[str, str] | None = None,
+    ok: Iterable[int] = (0,),
+) -> Cost:
+    """Run a command to its end. Stops the benchmark on an exit code that is not in `ok`."""
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
+        start = time.perf_counter()
+        child = subprocess.Popen(
+            command,
+            cwd=cwd,
+            env={**os.environ, **ENVIRONMENT, **(env or {})},
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=errors,
+        )
+        _, status, usage = os.wait4(child.pid, 0)
+        wall = time.perf_counter() - start
+        child.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        text = output.read().decode(errors="replace")
+        if child.returncode not in ok:
+            errors.seek(0)
+            said = text + errors.read().decode(errors="replace")
+            sys.exit(f"{' '.join(map(str, command))} exited {child.returncode}:\n{said[-2000:]}")
+    peak = usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
+    return Cost(wall, usage.ru_utime + usage.ru_stime, peak, text)
+
+
+def total(costs: Sequence[Cost]) -> Cost:
+    """The cost of commands run one after the other."""
+    return Cost(sum(c.wall for c in costs), sum(c.cpu for c in costs), max(c.peak for c in costs))
+
+
+def median(costs: Sequence[Cost]) -> Cost:
+    wall, cpu, peak = (statistics.median(cost[field] for cost in costs) for field in range(3))
+    return Cost(wall, cpu, peak)
+
+
+def git(cwd: Path, *args: Argument) -> str:
+    return measure(["git", *args], cwd).output.strip()
+
+
+def clone(source: Path, target: Path) -> Path:
+    """A private clone of a repository. A plain folder becomes a repository of one commit."""
+    if (source / ".git").exists():
+        git(target.parent, "clone", "--quiet", source.resolve(), target)
+    else:
+        shutil.copytree(source, target, ignore=shutil.ignore_patterns("__pycache__"))
+        git(target, "init", "--quiet")
+        commit(target, "Import")
+    return target
+
+
+def commit(root: Path, message: str) -> None:
+    git(root, "add", "--all")
+    git(root, "-c", "commit.gpgsign=false", "commit", "--quiet", "--message", message)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """An aligned Markdown table. Floats get three significant digits."""
+    cells = [list(header), *([_cell(value) for value in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    for row in cells:
+        print("| " + " | ".join(map(str.ljust, row, widths)) + " |")
+    print(flush=True)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    return "" if value is None else str(value)

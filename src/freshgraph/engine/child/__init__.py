@@ -1,0 +1,1 @@
+"""The process that runs Graphify. Nothing here is imported by its parent."""
