@@ -28,7 +28,7 @@ def root_name(go_mod: bytes) -> str:
     from the tree, and a module's last part is what `git clone` would call it.
     """
     found = _MODULE.search(go_mod)
-    return found[1].decode() if found else "repo"
+    return found[1].decode() if found else "work-tree"
 
 
 def is_resolution_input(path: str) -> bool:

@@ -21,8 +21,9 @@ from freshgraph.engine.wire import ROOT_NAME
 from freshgraph.errors import FreshgraphError
 from freshgraph.git.checkout import Checkout
 
-# Deep enough that an import which climbs out does not land in a real folder.
-ROOT = Path(os.path.abspath("/freshgraph-mount/a/b/c/d/e"), os.environ.get(ROOT_NAME, "repo"))
+# Deep, so that imports which climb out stay imaginary. No part is an identifier: Graphify would
+# take `part.name` in a Markdown file to mean any `name` below that folder.
+ROOT = Path(os.path.abspath("/freshgraph-mount/0/0/0/0"), os.environ.get(ROOT_NAME, "work-tree"))
 _ROOT = str(ROOT)
 _INSIDE = _ROOT + os.sep
 _ABOVE = {str(parent) for parent in ROOT.parents}
