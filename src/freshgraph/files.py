@@ -57,7 +57,7 @@ def signature(path: Path) -> str:
 
 
 def user_cache() -> Path:
-    """This user's folder for private checkouts and the limit on background builds."""
+    """This user's folder for the bug log and the limit on background builds."""
     import platformdirs
 
     return platformdirs.user_cache_path("freshgraph", appauthor=False)

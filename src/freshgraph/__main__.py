@@ -1,0 +1,3 @@
+from freshgraph.cli.main import main
+
+main()

@@ -1,0 +1,144 @@
+"""What every command shares: -C, --json, output and the one error boundary.
+
+@click.command("check")
+@click.option("--rev", default="HEAD")
+@with_workspace
+def command(ws: Workspace, rev: str) -> Result:
+    return check(ws, rev)
+"""
+
+import functools
+import json
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import click
+
+from freshgraph import __version__
+from freshgraph.cli.progress import progress
+from freshgraph.errors import FreshgraphError, from_os_error
+from freshgraph.files import user_cache, write_atomic
+from freshgraph.text import printable
+
+if TYPE_CHECKING:
+    from freshgraph.operations.base import Result
+
+BUG = 70
+
+_Handler = Callable[..., "Result | None"]
+
+
+def _remember(ctx: click.Context, option: click.Parameter, value: Any) -> None:
+    if value and option.name == "directory":
+        ctx.meta["directory"] = ctx.meta.get("directory", Path()) / value
+    elif value:
+        ctx.meta["json"] = True
+
+
+directory_option = click.option(
+    "-C",
+    "directory",
+    type=click.Path(readable=False),
+    metavar="DIR",
+    expose_value=False,
+    callback=_remember,
+    help="Run as if started in DIR.",
+)
+_json_option = click.option(
+    "--json", is_flag=True, expose_value=False, callback=_remember, help="Print JSON."
+)
+
+
+def directory() -> Path:
+    """The folder that -C named."""
+    folder: Path = click.get_current_context().meta.get("directory", Path())
+    return folder
+
+
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta.get("json"))
+
+
+def with_options(handler: _Handler) -> Callable[..., None]:
+    """For a command that needs no repository. Prints the Result, if the handler returns one."""
+
+    @directory_option
+    @_json_option
+    @functools.wraps(handler)
+    def run(**options: Any) -> None:
+        with boundary(as_json=wants_json()):
+            if (result := handler(**options)) is not None:
+                show(result)
+                sys.exit(result.exit_code)
+
+    return run
+
+
+def with_workspace(handler: _Handler) -> Callable[..., None]:
+    """Like `with_options`, and passes the Workspace first."""
+
+    @functools.wraps(handler)
+    def run(**options: Any) -> "Result | None":
+        from freshgraph.refresh.workspace import Workspace
+
+        with progress() as report, Workspace.open(directory(), report) as ws:
+            return handler(ws, **options)
+
+    return with_options(run)
+
+
+def show(result: "Result") -> None:
+    if wants_json():
+        click.echo(json.dumps(result.json()))
+    elif text := result.text():
+        click.echo(printable(text.rstrip("\n")))
+
+
+@contextmanager
+def boundary(*, as_json: bool = False) -> Iterator[None]:
+    """An expected failure becomes a sentence and an exit code; a bug goes to a log."""
+    try:
+        yield
+    except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+        raise
+    except FreshgraphError as error:
+        _fail(error, error.exit_code, as_json)
+    except OSError as error:
+        _fail(from_os_error(error), FreshgraphError.exit_code, as_json)
+    except Exception as error:  # noqa: BLE001
+        cause = f"This is a bug in freshgraph: {type(error).__name__}: {error}."
+        _fail(FreshgraphError(cause, f"Please report it with {log_bug()}"), BUG, as_json)
+
+
+def log_bug() -> str:
+    """Keep the traceback of the exception in flight, and say where it is."""
+    import traceback
+
+    text = f"freshgraph {__version__}, Python {sys.version}\n\n{traceback.format_exc()}"
+    with suppress(OSError):
+        log = user_cache() / "bug.log"
+        write_atomic(log, text.encode(errors="backslashreplace"))
+        return f"the traceback in {log}"
+    return f"this:\n{text}"
+
+
+def launch(command: click.Command) -> None:
+    """Run a console script."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    # Unwinding ends our children, which a bare signal would leave running.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    command(prog_name=command.name)
+
+
+def _fail(error: FreshgraphError, code: int, as_json: bool) -> NoReturn:
+    if as_json:
+        about = {"cause": error.cause, "mend": error.mend, "candidates": error.candidates}
+        click.echo(json.dumps({"schema": 1, "error": {"code": code, **about}}))
+    click.echo(f"freshgraph: {printable(str(error))}", err=True)
+    sys.exit(code)

@@ -1,0 +1,26 @@
+import click
+
+from freshgraph.cli.base import with_workspace
+from freshgraph.operations.base import Result
+from freshgraph.operations.core import gc
+from freshgraph.refresh.workspace import Workspace
+
+
+@click.command("gc")
+@click.option(
+    "--keep",
+    type=click.IntRange(0),
+    default=3,
+    show_default=True,
+    help="Recent snapshots that stay, besides HEAD's and the published one.",
+)
+@click.option("--all", "everything", is_flag=True, help="Remove all that can be rebuilt.")
+@with_workspace
+def command(ws: Workspace, keep: int, everything: bool) -> Result:
+    """Remove old snapshots. The semantic layer always stays.
+
+    \b
+    Example:
+      freshgraph gc --keep 10
+    """
+    return gc(ws, keep, everything)

@@ -1,0 +1,88 @@
+"""The affected report. Its field names are the JSON keys, which are a contract."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Change = Literal["added", "removed", "renamed", "moved", "signature", "body", "docs"]
+Evidence = Literal["resolved", "inferred", "name", "observed"]
+
+
+@dataclass(frozen=True)
+class Changed:
+    name: str  # qualified inside its file, with no `()`
+    path: str
+    line: int  # in the head; for a removed symbol, in the base
+    change: Change
+    kind: str = ""  # function, method, class, constant, import, module, ...
+    how: str = ""  # in words: "new required `ttl`"
+    was: str | None = None  # `path::name` before a rename or move
+    public: bool = False
+    breaks_api: bool = False  # public, and a caller outside the repository could break
+    callers: list[str] = field(default_factory=list)  # `path::name`, not touched by the change
+    tests: list[str] = field(default_factory=list)  # the likeliest test files for this symbol
+
+
+@dataclass(frozen=True)
+class Broken:
+    name: str  # the missing symbol
+    path: str  # with `line`, where it is still used
+    line: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Affected:
+    name: str
+    path: str
+    line: int
+    depth: int
+    evidence: Evidence  # the weakest link of the chain
+    via: list[str]  # `path::name` of each step, from what this uses back to the changed symbol
+    relation: str = "uses"  # to the first step: calls, imports, overrides, inherits, mentions, ...
+    origin: str = ""  # `path:line` of the changed line where the chain ends
+
+
+@dataclass(frozen=True)
+class SelectedTest:
+    path: str
+    likely: bool
+    why: str
+
+
+@dataclass(frozen=True)
+class Unknown:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Dependency:
+    source: str  # a folder that did not import from `target` before
+    target: str
+    path: str  # with `line`, the import that makes it
+    line: int
+
+
+@dataclass(frozen=True)
+class Owner:
+    owner: str
+    paths: list[str]
+
+
+@dataclass(frozen=True)
+class Report:
+    base: str  # a commit
+    head: str  # a commit, "staged" or "worktree"
+    changed: list[Changed] = field(default_factory=list)
+    broken: list[Broken] = field(default_factory=list)
+    affected: list[Affected] = field(default_factory=list)
+    tests: list[SelectedTest] = field(default_factory=list)  # the safe set, likeliest first
+    unknown: list[Unknown] = field(default_factory=list)
+    targets: list[str] = field(default_factory=list)  # set when it answers "what if?"
+    all_tests: str | None = None  # why every test is selected, when it is
+    test_commands: list[list[str]] = field(default_factory=list)  # argv that run the selection
+    levels: dict[str, str] = field(default_factory=dict)  # language: "full" or "basic"
+    dependencies: list[Dependency] = field(default_factory=list)
+    cycles: list[list[str]] = field(default_factory=list)  # new import cycles, as paths
+    owners: list[Owner] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # fallbacks taken, and what was not checked

@@ -1,0 +1,90 @@
+"""What an operation is.
+
+An operation is a function marked with `@operation`. Its first parameter is the Workspace; the
+others hold JSON values and are described with `Annotated[type, "words"]`. It returns a dataclass
+derived from Result, and its docstring's first line is its description as a tool.
+"""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from freshgraph.errors import from_os_error
+from freshgraph.refresh.workspace import Workspace
+from freshgraph.store.database import StoreDamaged
+
+SCHEMA = 1
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Result:
+    def text(self) -> str:
+        """The result in plain words, for a terminal or a model."""
+        raise NotImplementedError
+
+    @property
+    def exit_code(self) -> int:
+        """1 for a finding."""
+        return 0
+
+    def json(self) -> dict[str, Any]:
+        return {"schema": SCHEMA, **plain(self)}
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    run: Callable[..., Any]
+    writes: bool  # it changes more than the store
+    mcp: bool  # offered to every MCP client; the others need `freshgraph mcp --all`
+
+
+REGISTRY: dict[str, Operation] = {}
+
+_Function = Callable[Concatenate[Workspace, P], R]
+
+
+def operation(
+    *, writes: bool = False, mcp: bool = True
+) -> Callable[[_Function[P, R]], _Function[P, R]]:
+    """Enter a function in the table under its own name."""
+
+    def register(function: _Function[P, R]) -> _Function[P, R]:
+        run = recovering(function)
+        REGISTRY[function.__name__] = Operation(function.__name__, run, writes, mcp)
+        return run
+
+    return register
+
+
+def recovering(function: _Function[P, R]) -> _Function[P, R]:
+    """Run it again on a new store if the old one proves damaged, and explain a disk's refusal."""
+
+    @functools.wraps(function)
+    def run(ws: Workspace, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            try:
+                return function(ws, *args, **kwargs)
+            except StoreDamaged as damage:
+                ws.progress(f"warning: {damage.cause} It is being rebuilt.")
+                ws.store.reset()
+                return function(ws, *args, **kwargs)
+        except OSError as error:
+            raise from_os_error(error) from error
+
+    return run
+
+
+def plain(value: Any) -> Any:
+    """Dataclasses and named tuples as JSON values."""
+    if isinstance(value, str | int | float | None):
+        return value
+    if is_dataclass(value):
+        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, dict) or hasattr(value, "_asdict"):
+        items = value if isinstance(value, dict) else value._asdict()
+        return {key: plain(item) for key, item in items.items()}
+    return [plain(item) for item in value]

@@ -1,0 +1,164 @@
+"""Taking what others wrote to `graph.json` into the semantic layer."""
+
+import json
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from freshgraph import limits
+from freshgraph.errors import FreshgraphError
+from freshgraph.files import lock, read_json, remove_leftovers, signature, write_atomic
+from freshgraph.git.tracked import staged_under, whole_blob
+from freshgraph.graph import Json, source_of
+from freshgraph.refresh import semantic
+from freshgraph.refresh.semantic import Layer, Overlay
+from freshgraph.refresh.workspace import Workspace
+from freshgraph.store.database import digest
+from freshgraph.store.snapshot import Snapshot
+from freshgraph.text import decode
+
+GRAPH_PATH = "graphify-out/graph.json"
+LABELS_FILE = ".graphify_labels.json"
+
+
+def layer_file(ws: Workspace) -> Path:
+    return ws.keep / semantic.FILE_NAME
+
+
+def read_graph(path: Path) -> Json | None:
+    """The graph in a file; None when it cannot be read as one."""
+    if path.stat().st_size > limits.GRAPH_BYTES:
+        raise FreshgraphError(
+            f"{path} is larger than {limits.GRAPH_BYTES // limits.MIB} MiB.", "Move it away."
+        )
+    return _parse(path.read_bytes())
+
+
+def overlay(ws: Workspace, snapshot: Snapshot) -> Overlay:
+    """The semantic layer over a snapshot, with what others have written since we published."""
+    layer = Layer()
+    with suppress(FreshgraphError, OSError):  # a read must work on a read-only disk
+        take_in(ws)
+    with suppress(ValueError):
+        layer = semantic.load(layer_file(ws))
+    if not layer:
+        return Overlay([], [], [], {})
+    return layer.over(snapshot.files, lambda node_id: snapshot.node(node_id) is not None)
+
+
+def take_in(ws: Workspace) -> None:
+    """Bring the layer up to date with `graph.json`, if anyone else has written that."""
+    published, seen_file = ws.state.published(), ws.state.folder / "taken-in"
+    now = [signature(ws.graph_file), signature(ws.output / LABELS_FILE), signature(layer_file(ws))]
+    if not now[0] or now == [published.graph, published.labels, published.layer]:
+        return
+    if now == read_json(seen_file).get("signatures"):
+        return
+    theirs = now[:2] != [published.graph, published.labels]
+    labels = read_json(ws.output / LABELS_FILE) if now[1] != published.labels else {}
+    # If only the layer changed, another worktree added to it, or it is damaged.
+    absorb(ws, _graphs_on_disk(ws) if theirs or not _layer_is_sound(ws) else [], labels)
+    now[2] = signature(layer_file(ws))
+    write_atomic(seen_file, json.dumps({"version": 1, "signatures": now}).encode())
+
+
+def absorb(ws: Workspace, graphs: list[Json], labels: Json | None = None) -> None:
+    """Add the semantic items of graphs made from the working tree. `labels` go by community."""
+    path = layer_file(ws)
+    with lock(ws.keep.parent / "semantic.lock"):
+        layer = load_layer(ws)
+        before = repr(layer)
+        version_of = _versions(ws)
+        for graph in graphs:
+            _make_sources_relative(graph, ws.root)
+            layer.absorb(graph, version_of)
+            layer.relabel(_labels(graph, labels or {}))
+        if repr(layer) != before or (layer and not _layer_is_sound(ws)):
+            remove_leftovers(path)
+            # Two copies, so that damage to one file loses nothing.
+            layer.save(path.with_suffix(".copy"))
+            layer.save(path)
+
+
+def load_layer(ws: Workspace) -> Layer:
+    path = layer_file(ws)
+    try:
+        return semantic.load(path)
+    except ValueError:
+        _keep_unreadable(ws, path)
+    with suppress(ValueError):
+        return semantic.load(path.with_suffix(".copy"))
+    return Layer()
+
+
+def _layer_is_sound(ws: Workspace) -> bool:
+    try:
+        semantic.load(layer_file(ws))
+    except ValueError:
+        return False
+    return True
+
+
+def _graphs_on_disk(ws: Workspace) -> list[Json]:
+    if (graph := read_graph(ws.graph_file)) is not None:
+        return [graph]
+    _keep_unreadable(ws, ws.graph_file)
+    # In a merge conflict the index still holds both sides whole.
+    sides = (_parse(whole_blob(ws.repo, e.blob)) for e in staged_under(ws.repo, GRAPH_PATH))
+    return [side for side in sides if side is not None]
+
+
+def _parse(data: bytes) -> Json | None:
+    try:
+        graph = json.loads(decode(data))
+    except (ValueError, RecursionError):
+        return None
+    return graph if isinstance(graph, dict) and isinstance(graph.get("nodes"), list) else None
+
+
+def _keep_unreadable(ws: Workspace, path: Path) -> None:
+    data = path.read_bytes()
+    copy = ws.keep / "unreadable" / f"{digest(data)[:12]}-{path.name}"
+    if data and not copy.exists():
+        write_atomic(copy, data, durable=True)
+        ws.progress(f"warning: {path.name} cannot be read; a copy is kept at {copy}")
+
+
+def _versions(ws: Workspace) -> Callable[[str], str]:
+    worktree = cache(ws.worktree)
+
+    def version_of(source: str) -> str:
+        if blob := worktree().files.get(source):
+            return blob
+        elsewhere = not source or "://" in source or os.path.isabs(source)
+        on_disk = os.path.exists(ws.root / source)
+        return semantic.UNTRACKED if elsewhere or on_disk else semantic.ABSENT
+
+    return version_of
+
+
+def _make_sources_relative(graph: Json, root: Path) -> None:
+    for item in (*semantic.nodes_of(graph), *semantic.links_of(graph)):
+        source = source_of(item)
+        if os.path.isabs(source) and Path(source).is_relative_to(root):
+            item["source_file"] = Path(source).relative_to(root).as_posix()
+
+
+def _labels(graph: Json, by_number: Json) -> dict[str, list[str]]:
+    """Labels that someone chose. Graphify names every other community after one of its nodes."""
+    nodes = semantic.nodes_of(graph)
+    automatic = {str(node.get("label") or node["id"]).strip().removesuffix("()") for node in nodes}
+    if all(str(name) in automatic for name in by_number.values()):
+        by_number = {}
+    members = defaultdict(list)
+    for node in nodes:
+        name = by_number.get(str(node.get("community")))
+        if name is None and str(node.get("community_name")) not in automatic:
+            name = node.get("community_name")
+        if name and isinstance(name, str) and not re.fullmatch(r"Community \d+", name):
+            members[name].append(node["id"])
+    return members

@@ -1,0 +1,97 @@
+"""Replacing `graphify-out/graph.json`."""
+
+from enum import StrEnum
+
+from freshgraph import engine
+from freshgraph.errors import FreshgraphError
+from freshgraph.files import remove_leftovers, signature, write_atomic, write_json
+from freshgraph.git.exclude import exclude
+from freshgraph.git.tracked import staged_under
+from freshgraph.git.tree import OUTPUT_FOLDER, Tree
+from freshgraph.refresh.compose import compose
+from freshgraph.refresh.intake import GRAPH_PATH, LABELS_FILE, layer_file, load_layer, take_in
+from freshgraph.refresh.state import Published
+from freshgraph.refresh.workspace import Workspace
+
+EXCLUDE_BLOCK = "graph"
+# These go by community number, which a new graph changes.
+_SIGNATURES, _PENDING = f"{LABELS_FILE}.sig", ".graphify_labels.pending.json"
+
+
+class Outcome(StrEnum):
+    PUBLISHED = "published"
+    UNCHANGED = "unchanged"
+    TRACKED = "tracked"  # left alone, since the user did not ask
+    SUPERSEDED = "superseded"  # a newer request got there first
+
+
+def publish(ws: Workspace, tree: Tree, number: int, *, asked: bool) -> Outcome:
+    """Build the tree's graph if need be, and publish it as request `number`.
+
+    A tracked `graph.json` is written only when the user `asked` for that.
+    """
+    if not _is_current(ws, tree):
+        ws.snapshot(tree)  # outside the lock, which Graphify's own commands wait for
+    entries = staged_under(ws.repo, OUTPUT_FOLDER)
+    if link := next((entry.path for entry in entries if entry.mode == "120000"), None):
+        raise FreshgraphError(
+            f"{link} is a tracked symbolic link, and freshgraph does not write through one.",
+            f"Run `git rm {OUTPUT_FOLDER}` or remove that link.",
+        )
+    tracked = {entry.path for entry in entries}
+    if GRAPH_PATH in tracked and not asked:
+        return Outcome.TRACKED
+    exclude(ws.repo, EXCLUDE_BLOCK, [f"/{OUTPUT_FOLDER}/*"])
+    with engine.rebuild_lock(ws.output):
+        published = ws.state.published()
+        if published.number > number:
+            return Outcome.SUPERSEDED
+        if _is_current(ws, tree):
+            ws.state.record_published(published._replace(label=tree.label, number=number))
+            return Outcome.UNCHANGED
+        ws.state.record_published(_write(ws, tree, number, set() if asked else tracked))
+    return Outcome.PUBLISHED
+
+
+def is_ours(ws: Workspace) -> bool:
+    """Whether `graph.json` is still the file that we last published."""
+    ours = ws.state.published().graph
+    return bool(ours) and ours == signature(ws.graph_file)
+
+
+def _is_current(ws: Workspace, tree: Tree) -> bool:
+    published = ws.state.published()
+    beside = signature(ws.output / LABELS_FILE), signature(layer_file(ws))
+    same = published.key == ws.key(tree) and beside == (published.labels, published.layer)
+    return same and is_ours(ws)
+
+
+def _write(ws: Workspace, tree: Tree, number: int, spared: set[str]) -> Published:
+    snapshot = ws.snapshot(tree)
+    take_in(ws)
+    layer_signature = signature(layer_file(ws))
+    document = compose(snapshot.whole(), snapshot.files, load_layer(ws))
+    beside = {
+        LABELS_FILE: document.labels(),
+        _SIGNATURES: document.label_signatures(),
+        _PENDING: {},
+    }
+    beside = {name: v for name, v in beside.items() if f"{OUTPUT_FOLDER}/{name}" not in spared}
+    # Removed first: after a kill, old numbers must not label the new graph.
+    for name in beside:
+        (ws.output / name).unlink(missing_ok=True)
+    remove_leftovers(ws.graph_file)
+    write_atomic(ws.graph_file, document.graph_json())
+    for name, value in beside.items():
+        if value:
+            write_json(ws.output / name, value)
+    return Published(
+        key=snapshot.key,
+        label=tree.label,
+        number=number,
+        nodes=len(document.nodes),
+        edges=document.edge_count,
+        graph=signature(ws.graph_file),
+        labels=signature(ws.output / LABELS_FILE),
+        layer=layer_signature,
+    )

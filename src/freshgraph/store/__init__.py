@@ -1,0 +1,1 @@
+"""Snapshots and other data that can be rebuilt. docs/architecture.md gives the format."""

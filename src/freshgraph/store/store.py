@@ -1,0 +1,159 @@
+"""Saving, finding and evicting snapshots."""
+
+import json
+import os
+import time
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from freshgraph import limits
+from freshgraph.errors import FreshgraphError
+from freshgraph.graph import Build
+from freshgraph.store import parts
+from freshgraph.store.database import FILE_NAME, Database, StoreDamaged, encode
+from freshgraph.store.snapshot import Snapshot
+
+_SNAPSHOT = "snapshot"
+_OBJECT_SECONDS = 3600  # longer than any command needs the uncommitted blobs that it hashed
+
+
+class Store:
+    """Everything here can be rebuilt, holds data only and names no absolute path."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.objects = folder / "objects"  # blobs of uncommitted files
+        self.memo = folder / "memo"  # the engine's remembered steps
+        self.derived = folder / "derived"  # other files that may go at any time
+        self.locks = folder / "locks"
+        # Also a cache for anything derived: `get`, `put`, `get_many` and `put_many` by a kind
+        # of your own. Such values go whenever snapshots are evicted.
+        self.cache = Database(folder / FILE_NAME)
+        self._open: dict[str, Snapshot] = {}
+
+    def find(self, key: str) -> Snapshot | None:
+        if key not in self._open and (record := self.cache.get(_SNAPSHOT, key)):
+            self._open[key] = Snapshot(self.cache, key, json.loads(record))
+        return self._open.get(key)
+
+    def touch(self, key: str) -> None:
+        """Mark a snapshot as just used. A read-only store still answers."""
+        if self.keys()[:1] != [key]:
+            update = "UPDATE item SET used = ? WHERE kind = ? AND key = ?"
+            with suppress(FreshgraphError):
+                self.cache.rows(update, time.time(), _SNAPSHOT, key)
+
+    def keys(self) -> list[str]:
+        """Of all snapshots, the most recently used first."""
+        query = "SELECT key FROM item WHERE kind = ? ORDER BY used DESC"
+        return [key for (key,) in self.cache.rows(query, _SNAPSHOT)]
+
+    def save(
+        self, key: str, files: Mapping[str, str], build: Build, *, imported: bool = False
+    ) -> Snapshot:
+        size = sum(sum(map(len, shard.nodes + shard.links)) for shard in build.shards)
+        if size > limits.GRAPH_BYTES:
+            raise FreshgraphError(
+                f"The graph is larger than {limits.GRAPH_BYTES // limits.MIB} MiB.",
+                "Narrow it with `scope` or `exclude` in freshgraph.toml.",
+            )
+        rest = (build.communities, build.community_names, build.header, build.hyperedges)
+        with self.cache.transaction():
+            record = {
+                "files": parts.put_map(self.cache, files),
+                "shards": parts.put_map(self.cache, parts.put_shards(self.cache, build.shards)),
+                "rest": parts.put_values(self.cache, rest),
+                "nodes": len(build.communities),
+                "edges": sum(len(shard.links) for shard in build.shards),
+                "left_out": build.left_out,
+                "imported": imported,
+            }
+            self.cache.put(_SNAPSHOT, key, encode(record))
+        self._open[key] = Snapshot(self.cache, key, record)
+        return self._open[key]
+
+    def drop(self, keys: Collection[str]) -> None:
+        """Remove snapshots, the parts that only they used, and cached values as old as they."""
+        if not keys:
+            return
+        with self.cache.transaction() as connection:
+            delete = "DELETE FROM item WHERE kind = ? AND key = ?"
+            rows = connection.execute("SELECT kind, key, used FROM item").fetchall()
+            ages = [used for kind, key, used in rows if kind == _SNAPSHOT and key in keys]
+            connection.executemany(delete, [(_SNAPSHOT, key) for key in keys])
+            self._open.clear()
+            live = {part for key in self.keys() for part in self._must_find(key).parts()}
+            newest = max(ages, default=0)
+            unused = [
+                (kind, key)
+                for kind, key, used in rows
+                if (key not in live if kind in parts.KINDS else kind != _SNAPSHOT and used < newest)
+            ]
+            connection.executemany(delete, unused)
+
+    def trim(self, most_bytes: int, spare: Collection[str] = ()) -> None:
+        """Evict the least recently used until the store fits. The newest snapshot always stays."""
+        self.expire_objects()
+        if self.size() <= most_bytes:
+            return
+        _remove(self.derived)
+        while self.size() > most_bytes:
+            old = [key for key in self.keys()[1:] if key not in spare]
+            if not old:
+                _remove(self.memo)
+                return
+            self.drop(old[len(old) * 3 // 4 :])
+
+    def expire_objects(self) -> None:
+        for file in self.objects.glob("??/*"):
+            with suppress(OSError):
+                if file.stat().st_mtime < time.time() - _OBJECT_SECONDS:
+                    file.chmod(0o600)  # Windows keeps read-only files
+                    file.unlink()
+
+    def size(self) -> int:
+        total = 0
+        for folder, _, names in os.walk(self.folder):
+            for name in names:
+                with suppress(FileNotFoundError):
+                    total += os.path.getsize(os.path.join(folder, name))
+        return total
+
+    def verify(self) -> None:
+        """Read everything, and raise StoreDamaged at the first fault."""
+        if (verdict := self.cache.rows("PRAGMA quick_check")) not in ([], [("ok",)]):
+            raise StoreDamaged(verdict[0][0].rpartition("\n")[2])
+        present = set()
+        for (kind,) in self.cache.rows("SELECT DISTINCT kind FROM item"):
+            keys = [key for (key,) in self.cache.rows("SELECT key FROM item WHERE kind = ?", kind)]
+            for start in range(0, len(keys), 500):
+                present.update(self.cache.get_many(kind, keys[start : start + 500]))
+        if any(not self._must_find(key).parts() <= present for key in self.keys()):
+            raise StoreDamaged("part of a snapshot is missing")
+
+    def reset(self) -> None:
+        """Start anew. What cannot be rebuilt lives elsewhere."""
+        self._open.clear()
+        self.cache.discard()
+        _remove(self.derived)
+
+    def clear(self) -> None:
+        """Remove all that the store made, and nothing else that shares its folder."""
+        self.reset()
+        for folder in (self.memo, self.objects, self.locks):
+            _remove(folder)
+
+    def close(self) -> None:
+        self.cache.close()
+
+    def _must_find(self, key: str) -> Snapshot:
+        if snapshot := self.find(key):
+            return snapshot
+        raise StoreDamaged("a snapshot is listed but missing")
+
+
+def _remove(folder: Path) -> None:
+    import shutil
+
+    shutil.rmtree(folder, ignore_errors=True)
