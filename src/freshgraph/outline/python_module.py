@@ -1,0 +1,188 @@
+"""Python: imports, `__all__`, strings, and the code that guards against a missing name."""
+
+import re
+
+from tree_sitter import Node
+
+from freshgraph.outline.model import UNKNOWN, Export
+from freshgraph.outline.walker import Walker, child, field, line_of, parts
+
+_CATCHES = re.compile(
+    r"\b(?:ImportError|ModuleNotFoundError|AttributeError|NameError|(?:Base)?Exception)\b"
+)
+_PROBES = re.compile(r"\b(?:hasattr|getattr|find_spec|version_info|globals|dir|PY[23]\w*)\b")
+_DOTTED = re.compile(r"[^\W\d][\w.]*")
+_QUOTE = re.compile(r"""\\([\\"'])""")
+_NAMESPACE_CALLS = ("globals()", "exec()")
+
+
+class ModuleReader(Walker):
+    PUNCTUATED = frozenset({"format_specifier"})
+
+    in_type = False
+    _type_checking = False
+
+    def list_exports(self) -> list[Export]:
+        if any(draft.name == "__getattr__" for draft in self.drafts):
+            self.flags.add("open")
+        if "listed" in self.flags:
+            return list({export.name: export for export in self.exports}.values())
+        passed_on = (found for found in self.imports if found.reexport and not found.scope)
+        self.exports += (Export(found.bound, found.bound, found.line) for found in passed_on)
+        return super().list_exports()
+
+    def read_all(self, node: Node) -> bool:
+        """Take in a statement that builds `__all__`. True if nothing is left to visit."""
+        if self.draft is not self.module or not self.source.startswith(b"__all__", node.start_byte):
+            return False
+        target = self.text(node.children[0])
+        if target not in ("__all__", "__all__.extend", "__all__.append"):
+            return False
+        value = field(node, "right") or next(iter(parts(field(node, "arguments"))), None)
+        listed = value and value.type in ("list", "tuple", "expression_list", "set")
+        items = parts(value) if listed else [value] if value else []
+        names = [self.plain_string(item) for item in items]
+        for name, item in zip(names, items, strict=True):
+            if name:
+                self.exports.append(Export(name, name, line_of(item)))
+        if None in names:
+            self.flags.add("computed")
+            self.flags.discard("listed")
+            self.visit(value)
+        elif "computed" not in self.flags:
+            self.flags.add("listed")
+        return True
+
+    def notice_call(self, chain: str, node: Node) -> None:
+        if chain in _NAMESPACE_CALLS or (
+            self.scope.kind == "file" and chain in ("locals()", "vars()", "setattr()")
+        ):
+            self.flags.add("open")
+        elif chain.endswith(("import_module()", "__import__()", "importorskip()")):
+            first = next(iter(parts(field(node, "arguments"))), None)
+            if first and (module := self.plain_string(first)):
+                self.add_import(module, "", "", node, "dynamic", "guarded")
+
+    # Imports
+
+    def on_import_statement(self, node: Node) -> None:
+        for part in node.children_by_field_name("name"):
+            module, alias = self._aliased(part)
+            root = module.partition(".")[0]
+            self._import(module, "", alias or root, part, "" if alias else "root", alias == module)
+
+    def on_import_from_statement(self, node: Node) -> None:
+        module = "".join(self.text(field(node, "module_name")).replace("\\", "").split())
+        if child(node, "wildcard_import"):
+            self._import(module, "*", "", node, "", False)
+        for part in node.children_by_field_name("name"):
+            name, alias = self._aliased(part)
+            self._import(module, name, alias or name, part, "", alias == name)
+
+    def _aliased(self, node: Node) -> tuple[str, str]:
+        name = self.text(field(node, "name") or node)
+        return "".join(name.split()), self.text(field(node, "alias"))
+
+    def _import(self, module: str, name: str, bound: str, at: Node, flag: str, same: bool) -> None:
+        self.scope.outside.add(bound)
+        typed = "type" if self._type_checking else ""
+        self.add_import(module, name, bound, at, flag, typed, "reexport" if same else "")
+
+    def on_future_import_statement(self, node: Node) -> None:
+        self.tokens += sorted(self.text(name) for name in node.children_by_field_name("name"))
+
+    # Guards
+
+    def on_if_statement(self, node: Node) -> None:
+        condition, then = field(node, "condition"), field(node, "consequence")
+        test = self.text(condition)
+        before = self.conditional, self._type_checking
+        if test.rpartition(".")[2] == "TYPE_CHECKING" and self.scope.kind == "file":
+            self._type_checking = True
+            self.each(then)
+            self._type_checking = before[1]
+            for part in node.named_children:
+                if part not in (condition, then):
+                    self.visit(part)
+            return
+        self.conditional = not self.in_function
+        with self.guarding(_PROBES.search(test) is not None):
+            self.descend(node)
+        self.conditional = before[0]
+
+    def on_conditional_expression(self, node: Node) -> None:
+        text = self.source[node.start_byte : min(node.end_byte, node.start_byte + 500)]
+        with self.guarding(b"hasattr" in text):
+            self.descend(node)
+
+    on_boolean_operator = on_conditional_expression
+
+    def on_try_statement(self, node: Node) -> None:
+        clauses = [parts(part) for part in node.children if part.type == "except_clause"]
+        caught = any(len(each) == 1 or _CATCHES.search(self.text(each[0])) for each in clauses)
+        before, self.conditional = self.conditional, not self.in_function
+        with self.guarding(caught):
+            self.descend(node)
+        self.conditional = before
+
+    def on_with_statement(self, node: Node) -> None:
+        with self.guarding(_CATCHES.search(self.text(child(node, "with_clause"))) is not None):
+            self.descend(node)
+
+    # Strings and annotations
+
+    def on_type(self, node: Node) -> None:
+        before, self.in_type = self.in_type, True
+        if self.source.startswith((b"Literal", b"t.Literal", b"typing.Literal"), node.start_byte):
+            self.in_type = False
+            self.tokens.append("".join(self.text(node).replace("'", '"').split()).replace(",]", "]"))
+        else:
+            self.through(node)
+        self.in_type = before
+
+    def on_string(self, node: Node) -> None:
+        prefix = self.text(node.children[0]).rstrip("\"'").lower().replace("u", "")
+        if prefix:
+            self.tokens.append(prefix)
+        for part in node.named_children[1:-1]:
+            if part.type != "string_content":
+                self.visit(part)
+                continue
+            text = self.text(part)
+            self.literal(text if "r" in prefix or "\\" not in text else _QUOTE.sub(_unquote, text))
+            if self.in_type:
+                self._quoted_type(part, text)
+        self.tokens.append('"')
+
+    def _quoted_type(self, node: Node, text: str) -> None:
+        # It may be any text, as in `Annotated[int, "size"]`, so it proves no break.
+        with self.guarding():
+            for dotted in _DOTTED.findall(text):
+                receiver = ""
+                for name in filter(None, dotted.split(".")):
+                    self.record(node, name, receiver, "t")
+                    receiver = f"{receiver}.{name}" if receiver else name
+
+    def on_concatenated_string(self, node: Node) -> None:
+        whole = [self.plain_string(part) for part in parts(node)]
+        if None in whole or any(self.source[part.start_byte] not in b"\"'" for part in parts(node)):
+            self.descend(node)
+            return
+        for part in node.named_children:
+            if part.is_extra:
+                self.visit(part)
+        self.literal(_QUOTE.sub(_unquote, "".join(filter(None, whole))))
+        self.tokens.append('"')
+
+    def plain_string(self, node: Node) -> str | None:
+        if node.type != "string" or child(node, "interpolation"):
+            return None
+        return self.text(child(node, "string_content"))
+
+    def dotted(self, node: Node | None) -> str:
+        text = "".join(self.text(node).split())
+        return text if _DOTTED.fullmatch(text) else UNKNOWN
+
+
+def _unquote(match: re.Match[str]) -> str:
+    return match[0] if match[1] == "\\" else match[1]

@@ -1,0 +1,363 @@
+"""One pass over a syntax tree that hashes code and collects definitions and uses.
+
+A reader subclasses Walker with an `on_<node type>` method for each node that means something.
+Such a method returns the chain of the node's value, if it has one, and must get every child
+into the tokens, most simply through `descend`: what is left out cannot be seen to change.
+"""
+
+import bisect
+import functools
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from freshgraph import limits
+from freshgraph.outline import comments
+from freshgraph.outline.draft import Draft
+from freshgraph.outline.languages import LANGUAGES
+from freshgraph.outline.model import MODULE, UNKNOWN, Export, Import, Kind, Outline, Parameter, ParameterKind
+from freshgraph.outline.scopes import OWN, Binding, Scope, called, joined
+
+Handler = Callable[["Walker", Node], str | None]
+
+_NAME_OR_PATH = re.compile(r"[\w./:@$#~-]*[^\W\d][\w./:@$*-]*")
+_LONGEST_STRING = 160
+_OPENED = re.compile(r"([(\[]) |,? ([)\]])")
+_OWN_NAME = "\1"  # stands for a definition's name in its own tokens, so a rename keeps the hash
+
+
+class TooDeep(Exception):
+    """The file is nested past the limit."""
+
+
+class Walker:
+    # Punctuation that the shape of the tree already tells, and the nodes where it does not.
+    LAYOUT: ClassVar[frozenset[str]] = frozenset(",;(){}\n\0")
+    PUNCTUATED: ClassVar[frozenset[str]] = frozenset()
+
+    def __init__(self, language: str, source: bytes) -> None:
+        self.language = language
+        self.source = source
+        self.module = Draft(MODULE, MODULE, "", "module", 1, 1, max(1, len(source.splitlines()) - 1))
+        self.drafts: list[Draft] = []
+        self.imports: list[Import] = []
+        self.exports: list[Export] = []
+        self.package = ""
+        self.flags: set[str] = set()
+        self.draft = self.module  # the innermost definition
+        self.holder = self.module  # the innermost one that is not local
+        self.tokens = self.module.body
+        self.scope = Scope(None, "file")
+        self.guarded = False
+        self.conditional = False
+        self._handlers = _handlers(type(self))
+        self._depth = 0
+        self._uses: list[tuple[Draft, Scope, int, int, str, str, str]] = []
+        self._later: list[Callable[[], object]] = []
+        self._comments: list[comments.Comment] = []
+        self._comment_spans: list[tuple[int, int]] = []
+
+    def read(self, root: Node) -> Outline:
+        self.read_file(root)
+        for step in self._later:
+            step()
+        self._settle_uses()
+        code = (child for child in root.children if "comment" not in child.type)
+        first = next((child for child in code if "bang" not in child.type), None)
+        first_line = line_of(first) if first else self.module.end + 1
+        comments.attach(sorted(set(self._comments)), self.module, self.drafts, first_line)
+        exports = self.list_exports()
+        return Outline(
+            self.language,
+            LANGUAGES[self.language].level,
+            self.package,
+            "",
+            " ".join(sorted(self.flags)),
+            self.module.finish(),
+            [draft.finish() for draft in self.drafts],
+            self.imports,
+            exports,
+        )
+
+    def read_file(self, root: Node) -> None:
+        self.each(root)
+
+    def list_exports(self) -> list[Export]:
+        own = (d for d in self.drafts if not d.parent and "exported" in d.flags)
+        found = [*(Export(d.name, d.name, d.line) for d in own), *self.exports]
+        return list({export.name: export for export in reversed(found)}.values())[::-1]
+
+    # Walking
+
+    def visit(self, node: Node | None) -> str | None:
+        if node is None:
+            return None
+        kind = node.type
+        if not node.is_named:
+            if kind not in self.LAYOUT:
+                self.tokens.append(kind)
+            return None
+        self._depth += 1
+        if self._depth > limits.PARSED_FILE_NESTING:
+            raise TooDeep
+        handler = self._handlers.get(kind)
+        chain = handler(self, node) if handler else self.other(node)
+        self._depth -= 1
+        return chain
+
+    def other(self, node: Node) -> str | None:
+        if node.child_count:
+            self.descend(node)
+        else:
+            self.tokens.append(self.text(node))
+        return None
+
+    def descend(self, node: Node, *done: Node | None) -> None:
+        """Visit the children of a node, but for those that are `done`."""
+        kind = node.type
+        self.tokens.append(kind)
+        children = node.children
+        if done:
+            children = [child for child in children if child not in done]
+        if kind in self.PUNCTUATED:
+            self._punctuated(children)
+        else:
+            for child in children:
+                self.visit(child)
+        self.tokens.append(")")
+
+    def _punctuated(self, children: list[Node]) -> None:
+        children = [child for child in children if not child.is_extra or self.visit(child)]
+        for index, child in enumerate(children):
+            if child.is_named:
+                self.visit(child)
+            elif child.type != "," or index != len(children) - 2:
+                self.tokens.append(child.type)
+
+    def each(self, node: Node | None, *done: Node | None) -> None:
+        """Like `descend`, leaving no token for the node itself."""
+        for child in node.children if node else ():
+            if child not in done:
+                self.visit(child)
+
+    def through(self, node: Node) -> str | None:
+        """Visit a node that only groups, such as parentheses."""
+        chain = None
+        for child in node.named_children:
+            chain = self.visit(child) or chain
+        return chain
+
+    def note(self, node: Node, inner: bool = False) -> None:
+        start = node.start_byte
+        before = self.source[max(0, start - min(node.start_point[1], 200)) : start]
+        text = self.text(node).rstrip()
+        line = line_of(node)
+        end = line + text.count("\n")
+        self._comments.append(comments.Comment(line, end, text, not before.strip(), inner))
+        bisect.insort(self._comment_spans, (start, node.end_byte))
+
+    # Text
+
+    def text(self, node: Node | None) -> str:
+        return self.source[node.start_byte : node.end_byte].decode() if node else ""
+
+    def flat(self, node: Node | None) -> str:
+        return self.between(node.start_byte, node.end_byte) if node else ""
+
+    def between(self, start: int, end: int) -> str:
+        """Source on one line, without the comments that were visited."""
+        end = min(end, start + 4000)
+        parts = []
+        index = bisect.bisect_left(self._comment_spans, (start, 0))
+        while index < len(self._comment_spans) and self._comment_spans[index][0] < end:
+            parts.append(self.source[start : self._comment_spans[index][0]])
+            start = self._comment_spans[index][1]
+            index += 1
+        parts.append(self.source[start:end])
+        text = " ".join(b" ".join(parts).decode("utf-8", "ignore").split())
+        return _OPENED.sub(r"\1\2", text)
+
+    def literal(self, text: str) -> None:
+        self.tokens.append('"' + text)
+        if len(text) <= _LONGEST_STRING and _NAME_OR_PATH.fullmatch(text):
+            self.holder.strings.add(text)
+
+    # Uses
+
+    def use(self, node: Node, receiver: str = "", code: str = "r") -> str:
+        """Record the name in `node` as used, and return its chain."""
+        name = self.source[node.start_byte : node.end_byte].decode()
+        own = name == self.draft.short and (
+            receiver in (OWN, "self", "this") if self.draft.kind == "method" else not receiver
+        )
+        self.tokens.append(_OWN_NAME if own else name)
+        self.record(node, name, receiver, code)
+        return joined(receiver, name) if receiver else name or UNKNOWN
+
+    def record(self, node: Node, name: str, receiver: str, code: str) -> None:
+        if name:
+            code = code.upper() if self.guarded else code
+            line = node.start_point[0] + 1
+            self._uses.append((self.holder, self.scope, node.start_byte, line, name, receiver, code))
+
+    def member(self, node: Node, owner: Node | None, name: Node | None, code: str = "r") -> str:
+        receiver = self.visit(owner) or UNKNOWN
+        if node.child_count > 3:
+            self.each(node, owner, name)
+        self.tokens.append(".")
+        return self.use(name, receiver, code) if name else UNKNOWN
+
+    def callee(self, node: Node | None) -> str:
+        """Visit what is being called, and return the chain of the call's value."""
+        chain = self.visit(node)
+        self.mark(node, "c")
+        return called(chain)
+
+    def mark(self, node: Node | None, code: str) -> None:
+        """Set the kind of the use that a node, just visited, ends with."""
+        if node and self._uses:
+            last = self._uses[-1]
+            if last[2] + len(last[4].encode()) == node.end_byte:
+                self._uses[-1] = (*last[:6], code.upper() if self.guarded else code)
+
+    def _settle_uses(self) -> None:
+        for holder, scope, offset, line, name, receiver, code in self._uses:
+            if receiver:
+                receiver = scope.expand(receiver, offset)
+            elif binding := scope.find(name, offset):
+                if binding.chain != f"{OWN}.{name}" or binding.scope.kind != "class":
+                    continue
+                receiver = OWN[1:]
+            holder.uses.setdefault((name, receiver, line), code)
+
+    # Scopes
+
+    def bind(self, node: Node, chain: str | None = None, after: Node | None = None) -> None:
+        """Make a name local: from the end of `after`, or else in the whole scope."""
+        name = self.text(node)
+        self.tokens.append(name)
+        self.declare(name, chain, node.start_byte, after.end_byte if after else 0)
+
+    def declare(self, name: str, chain: str | None, offset: int = 0, since: int = 0) -> None:
+        if self.scope.kind != "file":
+            binding = Binding(since, chain or UNKNOWN, self.scope, offset)
+            self.scope.bindings.setdefault(name, []).append(binding)
+
+    @contextmanager
+    def scoped(self, kind: str = "block") -> Iterator[None]:
+        outer = self.scope
+        self.scope = Scope(outer, kind)
+        yield
+        self.scope = outer
+
+    @contextmanager
+    def guarding(self, guarded: bool = True) -> Iterator[None]:
+        before = self.guarded
+        self.guarded = before or guarded
+        yield
+        self.guarded = before
+
+    def block(self, node: Node) -> None:
+        with self.scoped():
+            self.descend(node)
+
+    def eventually(self, chain: str | None, node: Node, store: Callable[[str], object]) -> None:
+        """Hand a chain to `store` once all local variables are known."""
+        scope, offset = self.scope, node.start_byte
+        self._later.append(lambda: store(scope.expand(chain or UNKNOWN, offset)))
+
+    def yields(self, chain: str | None, node: Node) -> None:
+        """Set what the current definition returns or holds."""
+        draft = self.draft
+        self.eventually(chain, node, lambda found: setattr(draft, "result", found.strip(UNKNOWN)))
+
+    def extends(self, chain: str | None, node: Node) -> None:
+        self.eventually(chain, node, self.draft.bases.append)
+
+    def assign_field(self, owner: Draft, name: str, chain: str | None, node: Node) -> None:
+        def store(found: str) -> None:
+            if owner.fields.setdefault(name, found) != found:
+                owner.fields[name] = UNKNOWN
+
+        self.eventually(chain, node, store)
+
+    # Definitions
+
+    @property
+    def in_function(self) -> bool:
+        return self.scope.local
+
+    @contextmanager
+    def define(
+        self, name: Node | str, kind: Kind, span: Node, parent: str | None = None, dot: str = "."
+    ) -> Iterator[Draft]:
+        """Open a definition. Tokens go to its signature until `begin_body`."""
+        outer = self.draft, self.holder, self.tokens, self.conditional
+        short = name if isinstance(name, str) else self.flat(name)
+        if parent is None:
+            parent = "" if self.draft is self.module else self.draft.name
+        line = line_of(span if isinstance(name, str) else name)
+        qualified = parent + dot + short if parent else short
+        draft = Draft(qualified, short, parent, kind, line, line_of(span), last_line_of(span))
+        if self.conditional:
+            # The branch that holds it is a fact about the code around it.
+            self.tokens.append(short)
+            draft.flags.add("conditional")
+        if "test" in self.draft.flags:
+            draft.flags.add("test")
+        if self.in_function and (kind not in ("suite", "test") or "local" in self.draft.flags):
+            draft.flags.add("local")
+        else:
+            self.holder = draft
+        self.drafts.append(draft)
+        self.draft, self.tokens, self.conditional = draft, draft.head, False
+        yield draft
+        self.draft, self.holder, self.tokens, self.conditional = outer
+
+    def begin_body(self, node: Node, body: Node | None, start: int | None = None) -> None:
+        """Close the signature, which is the text of `node` before `body`."""
+        end = body.start_byte if body else node.end_byte
+        text = self.between(node.start_byte if start is None else start, end)
+        self.draft.signature = text.removesuffix("=>").rstrip(" :;,")
+        self.tokens = self.draft.body
+
+    def parameter(self, name: Node | None, type_: Node | None, rest: bool = False) -> None:
+        kind: ParameterKind = "rest" if rest else "plain"
+        self.draft.parameters.append(Parameter(self.flat(name), self.flat(type_), "", kind))
+
+    def add_import(self, module: str, name: str, bound: str, node: Node, *flags: str) -> None:
+        scope = "" if self.holder is self.module else self.holder.name
+        words = " ".join(sorted(filter(None, {*flags, "guarded" if self.guarded else ""})))
+        self.imports.append(Import(module, name, bound, line_of(node), scope, words))
+        if scope or (self.conditional and "type" not in flags):
+            self.tokens += ("import", module, name, bound)
+
+
+@functools.cache
+def _handlers(reader: type[Walker]) -> dict[str, Handler]:
+    return {name[3:]: getattr(reader, name) for name in dir(reader) if name.startswith("on_")}
+
+
+def line_of(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+def last_line_of(node: Node) -> int:
+    row, column = node.end_point
+    return max(row + 1 if column else row, line_of(node))
+
+
+def field(node: Node | None, name: str) -> Node | None:
+    return node.child_by_field_name(name) if node else None
+
+
+def child(node: Node | None, *kinds: str) -> Node | None:
+    return next((found for found in node.children if found.type in kinds), None) if node else None
+
+
+def parts(node: Node | None) -> list[Node]:
+    """The named children of a node, without comments."""
+    return [found for found in node.named_children if not found.is_extra] if node else []
