@@ -135,7 +135,9 @@ class ModuleReader(Walker):
         before, self.in_type = self.in_type, True
         if self.source.startswith((b"Literal", b"t.Literal", b"typing.Literal"), node.start_byte):
             self.in_type = False
-            self.tokens.append("".join(self.text(node).replace("'", '"').split()).replace(",]", "]"))
+            self.tokens.append(
+                "".join(self.text(node).replace("'", '"').split()).replace(",]", "]")
+            )
         else:
             self.through(node)
         self.in_type = before

@@ -18,8 +18,17 @@ from freshgraph import limits
 from freshgraph.outline import comments
 from freshgraph.outline.draft import Draft
 from freshgraph.outline.languages import LANGUAGES
-from freshgraph.outline.model import MODULE, UNKNOWN, Export, Import, Kind, Outline, Parameter, ParameterKind
-from freshgraph.outline.scopes import OWN, Binding, Scope, called, joined
+from freshgraph.outline.model import (
+    MODULE,
+    UNKNOWN,
+    Export,
+    Import,
+    Kind,
+    Outline,
+    Parameter,
+    ParameterKind,
+)
+from freshgraph.outline.scopes import FIXED, OWN, Binding, Scope, called, joined
 
 Handler = Callable[["Walker", Node], str | None]
 
@@ -41,7 +50,9 @@ class Walker:
     def __init__(self, language: str, source: bytes) -> None:
         self.language = language
         self.source = source
-        self.module = Draft(MODULE, MODULE, "", "module", 1, 1, max(1, len(source.splitlines()) - 1))
+        self.module = Draft(
+            MODULE, MODULE, "", "module", 1, 1, max(1, len(source.splitlines()) - 1)
+        )
         self.drafts: list[Draft] = []
         self.imports: list[Import] = []
         self.exports: list[Export] = []
@@ -56,13 +67,13 @@ class Walker:
         self._handlers = _handlers(type(self))
         self._depth = 0
         self._uses: list[tuple[Draft, Scope, int, int, str, str, str]] = []
-        self._later: list[Callable[[], object]] = []
+        self.later: list[Callable[[], object]] = []
         self._comments: list[comments.Comment] = []
         self._comment_spans: list[tuple[int, int]] = []
 
     def read(self, root: Node) -> Outline:
         self.read_file(root)
-        for step in self._later:
+        for step in self.later:
             step()
         self._settle_uses()
         code = (child for child in root.children if "comment" not in child.type)
@@ -190,8 +201,8 @@ class Walker:
     def use(self, node: Node, receiver: str = "", code: str = "r") -> str:
         """Record the name in `node` as used, and return its chain."""
         name = self.source[node.start_byte : node.end_byte].decode()
-        own = name == self.draft.short and (
-            receiver in (OWN, "self", "this") if self.draft.kind == "method" else not receiver
+        own = name == self.draft.short and receiver in (
+            (OWN, FIXED, "self", "this") if self.draft.kind == "method" else ("", FIXED)
         )
         self.tokens.append(_OWN_NAME if own else name)
         self.record(node, name, receiver, code)
@@ -201,7 +212,9 @@ class Walker:
         if name:
             code = code.upper() if self.guarded else code
             line = node.start_point[0] + 1
-            self._uses.append((self.holder, self.scope, node.start_byte, line, name, receiver, code))
+            self._uses.append(
+                (self.holder, self.scope, node.start_byte, line, name, receiver, code)
+            )
 
     def member(self, node: Node, owner: Node | None, name: Node | None, code: str = "r") -> str:
         receiver = self.visit(owner) or UNKNOWN
@@ -267,7 +280,7 @@ class Walker:
     def eventually(self, chain: str | None, node: Node, store: Callable[[str], object]) -> None:
         """Hand a chain to `store` once all local variables are known."""
         scope, offset = self.scope, node.start_byte
-        self._later.append(lambda: store(scope.expand(chain or UNKNOWN, offset)))
+        self.later.append(lambda: store(scope.expand(chain or UNKNOWN, offset)))
 
     def yields(self, chain: str | None, node: Node) -> None:
         """Set what the current definition returns or holds."""
