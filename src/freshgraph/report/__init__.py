@@ -1,0 +1,40 @@
+"""The affected report in each of its formats."""
+
+from importlib import import_module
+
+from freshgraph.errors import FreshgraphError
+from freshgraph.impact.model import Report
+from freshgraph.report.options import Options
+
+_MODULES = {
+    "text": "terminal",
+    "markdown": "markdown",
+    "json": "document",
+    "html": "page",
+    "sarif": "sarif",
+}
+FORMATS = tuple(_MODULES)
+
+__all__ = ["FORMATS", "render"]
+
+
+def render(
+    report: Report,
+    format: str,
+    *,
+    links: str | None = None,
+    limit: int | None = None,
+    color: bool = False,
+    everything: bool = False,
+) -> str:
+    """The report as text that is safe to show, ending in a newline.
+
+    `links` is the URL under which the head's files lie. `limit` caps the characters of text and
+    Markdown. Text shows the first rows of each long list unless it is asked for `everything`.
+    """
+    if format not in _MODULES:
+        raise FreshgraphError(f"There is no format {format!r}.", f"Use {', '.join(FORMATS)}.")
+    # Only the chosen format is imported: text is on the fast path, and HTML needs Jinja.
+    module = import_module(f"{__name__}.{_MODULES[format]}")
+    text: str = module.render(report, Options(links, limit, color, everything))
+    return text

@@ -1,0 +1,58 @@
+"""The report as a graph: changed symbols, and an edge from each dependent to what it uses."""
+
+from typing import NamedTuple
+
+from freshgraph.impact.model import Report
+from freshgraph.report import words
+
+
+class Spot(NamedTuple):
+    path: str
+    name: str
+    line: int
+    role: str  # changed, broken or affected
+    depth: int
+    uses: str = ""  # the key of the next spot on the way to a change
+    relation: str = ""
+    evidence: str = ""
+    about: str = ""
+
+
+def spots(report: Report) -> dict[str, Spot]:
+    """By key, each after the spot that it uses."""
+    found: dict[str, Spot] = {}
+    renamed: dict[str, str] = {}
+    by_name: dict[str, list[str]] = {}
+    for row in words.by_urgency(report.changed):
+        key = words.key(row.path, row.name)
+        about = "" if report.targets else words.how(row)
+        found.setdefault(key, Spot(row.path, row.name, row.line, "changed", 0, about=about))
+        if row.was:
+            renamed[words.key(*words.split(row.was))] = key
+        if row.change in ("removed", "renamed", "moved"):
+            by_name.setdefault(words.split(row.was or key)[1], []).append(key)
+    for use in report.broken:
+        causes = by_name.get(use.name, [])
+        cause = causes[0] if len(causes) == 1 else ""
+        spot = Spot(use.path, "", use.line, "broken", 1, cause, "still names", "", use.reason)
+        found.setdefault(f"{use.path}:{use.line}:{use.name}", spot)
+    for user in words.by_depth(report.affected):
+        target = ""
+        # A step of a chain need not be a row of its own; it is drawn all the same.
+        for depth, step in enumerate(reversed(user.via)):
+            path, name = words.split(step)
+            key = words.key(path, name)
+            key = renamed.get(key, key)
+            role = "affected" if depth else "changed"
+            found.setdefault(key, Spot(path, name, 0, role, depth, target, "uses"))
+            target = key
+        depth = found[target].depth + 1 if target else 1
+        about = target, user.relation, user.evidence
+        spot = Spot(user.path, user.name, user.line, "affected", depth, *about)
+        found.setdefault(words.key(user.path, user.name), spot)
+    return found
+
+
+def title(spot: Spot) -> str:
+    name = words.label(spot.path, spot.name)
+    return f"{name}:{spot.line}" if spot.role == "broken" else name

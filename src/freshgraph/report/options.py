@@ -1,0 +1,32 @@
+"""What a caller may ask of a format."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from freshgraph.errors import FreshgraphError
+
+
+class Options(NamedTuple):
+    links: str | None
+    limit: int | None
+    color: bool
+    everything: bool
+
+
+def fit(write: Callable[[int], str], most: int, limit: int | None) -> str | None:
+    """`write(rows)` for as many rows as fit the limit, up to `most`; None if none do."""
+    if limit is not None and limit < 1:
+        raise FreshgraphError(f"No report fits in {limit} characters.", "Raise the limit.")
+    if limit is None:
+        return write(most)
+    most = min(most, limit)  # a row takes at least a character
+    if len(text := write(most)) <= limit:
+        return text
+    best, low, high = None, 0, most - 1
+    while low <= high:
+        middle = (low + high) // 2
+        if len(text := write(middle)) <= limit:
+            best, low = text, middle + 1
+        else:
+            high = middle - 1
+    return best

@@ -1,0 +1,108 @@
+"""The report's findings as SARIF 2.1.0, for code scanning and editors."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from freshgraph import __version__
+from freshgraph.impact.model import Report
+from freshgraph.report.gates import Finding, findings
+from freshgraph.report.options import Options
+from freshgraph.text import one_line
+
+_SCHEMA = (
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+)
+_RULES = {
+    "broken": (
+        "error",
+        "Broken reference",
+        "An import or call still names a symbol or file that was removed, renamed or moved.",
+    ),
+    "public-api": (
+        "warning",
+        "Public API change",
+        "A public symbol changed in a way that can break callers outside the repository.",
+    ),
+    "import-cycle": ("note", "New import cycle", "The change makes files import one another."),
+    "folder-dependency": (
+        "note",
+        "New dependency between folders",
+        "A folder imports from one that it did not import from before.",
+    ),
+}
+
+
+def render(report: Report, options: Options) -> str:
+    notes = [
+        *(f"{row.path} was not analysed: {row.reason}" for row in report.unknown),
+        *report.notes,
+    ]
+    driver = {"name": "freshgraph", "version": __version__, "rules": list(map(_rule, _RULES))}
+    # A removed symbol's line is in the base, and would point at something else in the head.
+    gone = {(row.path, row.name) for row in report.changed if row.change == "removed"}
+    run = {
+        "tool": {"driver": driver},
+        "invocations": [
+            {
+                "executionSuccessful": True,
+                "toolExecutionNotifications": [
+                    {"level": "note", "message": _message(note)} for note in notes
+                ],
+            }
+        ],
+        "results": [
+            _result(found._replace(line=1) if _is_gone(found, gone) else found)
+            for found in _findings(report)
+        ],
+    }
+    return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"
+
+
+def _is_gone(found: Finding, gone: set[tuple[str, str]]) -> bool:
+    return found.gate == "public-api" and (found.path, found.name) in gone
+
+
+def _findings(report: Report) -> Iterator[Finding]:
+    yield from findings(report)
+    for cycle in filter(None, report.cycles):
+        name = " → ".join(cycle)
+        yield Finding("import-cycle", name, cycle[0], 1, f"New import cycle: {name}")
+    for row in report.dependencies:
+        message = f"`{row.source}/` now depends on `{row.target}/`"
+        yield Finding("folder-dependency", row.target, row.path, row.line, message)
+
+
+def _rule(name: str) -> dict[str, Any]:
+    level, title, meaning = _RULES[name]
+    return {
+        "id": name,
+        "shortDescription": {"text": title},
+        "fullDescription": {"text": meaning},
+        "help": {"text": meaning},
+        "defaultConfiguration": {"level": level},
+    }
+
+
+def _result(found: Finding) -> dict[str, Any]:
+    location = {
+        "artifactLocation": {"uri": quote(found.path, errors="replace"), "uriBaseId": "%SRCROOT%"},
+        "region": {"startLine": max(found.line, 1)},
+    }
+    identity = hashlib.sha256(found.waiver.encode(errors="replace")).hexdigest()[:32]
+    return {
+        "ruleId": found.gate,
+        "ruleIndex": list(_RULES).index(found.gate),
+        "level": _RULES[found.gate][0],
+        "message": _message(found.message),
+        "locations": [{"physicalLocation": location}],
+        "partialFingerprints": {"freshgraph/v1": identity},
+    }
+
+
+def _message(text: str) -> dict[str, str]:
+    """SARIF reads `[text](target)` as a link and `{0}` as a placeholder."""
+    text = one_line(text).replace("[", "\\[").replace("]", "\\]")
+    return {"text": text.replace("{", "{{").replace("}", "}}")}

@@ -1,0 +1,184 @@
+"""The report for a terminal or a model. Plain Python: importing Jinja would cost 65 ms."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from freshgraph.impact.model import Affected, Broken, Changed, Report, SelectedTest
+from freshgraph.report import words
+from freshgraph.report.options import Options, fit
+from freshgraph.text import count, one_line, some
+
+T = TypeVar("T")
+
+_ROWS = 15
+_LONGEST_COMMAND = 400
+_WIDEST_COLUMN = 48
+_BOLD, _DIM, _RED, _YELLOW, _CYAN = "1", "2", "1;31", "33", "36"
+_CHANGE_COLORS = {"added": "32", "removed": "31", "docs": _DIM, "body": ""}
+
+
+def render(report: Report, options: Options) -> str:
+    def write(rows: int) -> str:
+        return _Writer(report, rows, options).text()
+
+    most = sys.maxsize if options.everything else _ROWS
+    return fit(write, most, options.limit) or _last_resort(report, options.limit or 1)
+
+
+def _last_resort(report: Report, limit: int) -> str:
+    facts = [words.broken_count(report)] * bool(report.broken) + words.headline(report)
+    return words.clip(f"{', '.join(facts)}; details left out", limit - 1)[: limit - 1] + "\n"
+
+
+class _Writer:
+    def __init__(self, report: Report, rows: int, options: Options) -> None:
+        self.report, self.rows, self.options = report, rows, options
+        self.cut = False
+
+    def text(self) -> str:
+        report = self.report
+        affected = words.by_depth(report.affected)
+        blocks = [
+            [self.headline()],
+            self.section("Broken", report.broken, self.broken, _RED),
+            self.section(
+                "Targets" if report.targets else "Changed",
+                words.by_urgency(report.changed),
+                self.changed,
+            ),
+            self.section("Affected", affected, self.affected),
+            self.section("New dependencies between folders", self.dependencies(), self.plain),
+            self.section("New import cycles", [" → ".join(c) for c in report.cycles], self.plain),
+            self.tests(),
+            self.section("Owners", self.owners(), self.plain),
+            self.section("Not analysed", self.unknown(), self.plain),
+            self.section("Notes", report.notes, self.plain),
+        ]
+        return "\n\n".join("\n".join(block) for block in [*blocks, self.footer()] if block) + "\n"
+
+    def paint(self, text: str, color: str) -> str:
+        text = one_line(text)
+        return f"\x1b[{color}m{text}\x1b[0m" if self.options.color and color and text else text
+
+    def prose(self, sentence: str) -> str:
+        if not self.options.color:
+            return one_line(sentence)
+        return "".join(self.paint(part, _CYAN * code) for part, code in words.pieces(sentence))
+
+    def section(
+        self,
+        title: str,
+        rows: Sequence[T],
+        write: Callable[[Sequence[T]], Iterator[str]],
+        color: str = _BOLD,
+    ) -> list[str]:
+        if not rows:
+            return []
+        lines = [f"  {line}".rstrip() for line in write(rows[: self.rows])]
+        if len(rows) > self.rows:
+            self.cut = True
+            lines.append(self.paint(f"  … {len(rows) - self.rows:,} more", _DIM))
+        return [self.paint(title, color), *lines]
+
+    def headline(self) -> str:
+        facts = words.headline(self.report)
+        if self.report.broken:
+            return " · ".join([self.paint(words.broken_count(self.report), _RED), *facts])
+        line = " · ".join(facts)
+        return self.paint(line[0].upper() + line[1:], _BOLD)
+
+    def plain(self, rows: Sequence[str]) -> Iterator[str]:
+        return map(self.prose, rows)
+
+    def broken(self, rows: Sequence[Broken]) -> Iterator[str]:
+        for row, place in zip(rows, _column(f"{r.path}:{r.line}" for r in rows), strict=True):
+            yield f"{place}  {self.prose(row.reason)}"
+
+    def changed(self, rows: Sequence[Changed]) -> Iterator[str]:
+        whatif = bool(self.report.targets)
+        for row, change in zip(rows, _column(row.change for row in rows), strict=True):
+            kind = "" if whatif else self.paint(change, _CHANGE_COLORS.get(row.change, _YELLOW))
+            name = self.paint(words.label(row.path, row.name), _BOLD)
+            public = self.paint("public", _DIM) if row.public else ""
+            mark = self.paint("may break the public API", _YELLOW) if row.breaks_api else public
+            cells = kind, name, self.paint(f"{row.path}:{row.line}", _DIM), mark
+            yield "  ".join(filter(None, cells))
+            indent = " " * (2 if whatif else len(change) + 2)
+            yield from (indent + line for line in self.details(row))
+
+    def details(self, row: Changed) -> Iterator[str]:
+        if (row.how or row.was) and not self.report.targets:
+            yield self.prose(words.how(row))
+        if row.callers:
+            names = [words.label(*words.split(caller)) for caller in row.callers]
+            title = "callers:" if self.report.targets else "callers not touched:"
+            yield f"{self.paint(title, _DIM)} {some(list(dict.fromkeys(names)), 3)}"
+        if row.tests and row.tests != [row.path]:
+            yield f"{self.paint('tests:', _DIM)} {some(row.tests, 2)}"
+        elif not row.tests and words.wants_test(row) and not self.report.all_tests:
+            yield self.paint(words.NO_TEST, _DIM)
+
+    def affected(self, rows: Sequence[Affected]) -> Iterator[str]:
+        depth = 0
+        for row, place in zip(rows, _column(f"{r.path}:{r.line}" for r in rows), strict=True):
+            if row.depth != depth:
+                depth = row.depth
+                yield self.paint("directly" if depth == 1 else f"{depth} steps away", _DIM)
+            name = "" if row.name == words.MODULE else f"{self.paint(row.name, _BOLD)} "
+            evidence = {"resolved": "", "name": " (by name)"}.get(
+                row.evidence, f" ({row.evidence})"
+            )
+            chain = one_line(f"{row.relation} {' → '.join(words.chain(row))}")
+            yield f"  {self.paint(place, _DIM)}  {name}{chain}{self.paint(evidence, _DIM)}"
+
+    def dependencies(self) -> list[str]:
+        return [
+            f"{row.source or '.'} → {row.target or '.'}  ({row.path}:{row.line})"
+            for row in self.report.dependencies
+        ]
+
+    def owners(self) -> list[str]:
+        return [f"{row.owner}  {some(row.paths, 3)}" for row in self.report.owners]
+
+    def unknown(self) -> list[str]:
+        return [f"{row.path}  {row.reason}" for row in self.report.unknown]
+
+    def tests(self) -> list[str]:
+        report = self.report
+        likely = [test for test in report.tests if test.likely]
+        shown = (
+            report.tests if self.options.everything or not (likely or report.all_tests) else likely
+        )
+        lines = self.section("Tests", shown, self.test_rows)
+        if report.all_tests:
+            lines = lines or [self.paint("Tests", _BOLD)]
+            lines.insert(1, f"  Run all: {self.prose(report.all_tests)}")
+        elif rest := len(report.tests) - len(shown):
+            self.cut = True
+            lines.append(self.paint(f"  … {count(rest, 'more file')} for a safe run", _DIM))
+        for argv in report.test_commands[: self.rows]:
+            command = words.command(argv)
+            if len(command) > _LONGEST_COMMAND and not self.options.everything:
+                self.cut = True
+            else:
+                lines.append(f"  {self.paint('$', _DIM)} {one_line(command)}")
+        return lines
+
+    def test_rows(self, rows: Sequence[SelectedTest]) -> Iterator[str]:
+        for row, path in zip(rows, _column(row.path for row in rows), strict=True):
+            yield f"{path}  {self.prose(row.why)}"
+
+    def footer(self) -> list[str]:
+        subject = words.subject(self.report)
+        parts = [f"{subject[0].upper()}{subject[1:]}.", words.levels(self.report)]
+        if self.cut:
+            parts.append("Rows were left out." if self.options.limit else "--all shows every row.")
+        return [self.paint(" ".join(filter(None, parts)), _DIM)]
+
+
+def _column(cells: Iterator[str]) -> list[str]:
+    """Cells padded to one width. A very long one does not push the others along."""
+    texts = [one_line(cell) for cell in cells]
+    width = max((len(text) for text in texts if len(text) <= _WIDEST_COLUMN), default=0)
+    return [text.ljust(width) for text in texts]

@@ -1,0 +1,154 @@
+"""The sentences that every format shares. Backticks mark code; each format escapes the rest."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from urllib.parse import quote
+
+from freshgraph.impact.model import Affected, Changed, Report
+from freshgraph.text import count
+
+MODULE = "<module>"
+NO_TEST = "no path to a test found"
+
+_CODE = re.compile(r"`([^`]+)`")
+_COMMIT = re.compile(r"[0-9a-f]{40,64}")
+_STATES = {"worktree": "the working tree", "staged": "the index", "empty": "no commit"}
+_PLAIN = {"body": "body changed", "docs": "docs only", "signature": "signature changed"}
+_URGENCY = ("removed", "renamed", "moved", "signature", "body", "added", "docs")
+
+
+def pieces(sentence: str) -> Iterator[tuple[str, bool]]:
+    """A sentence's parts, each with whether it is code."""
+    for number, part in enumerate(_CODE.split(sentence)):
+        if part:
+            yield part, bool(number % 2)
+
+
+def state(label: str) -> str:
+    return _STATES.get(label) or (label[:8] if _COMMIT.fullmatch(label) else label)
+
+
+def subject(report: Report) -> str:
+    """What was compared."""
+    if report.targets:
+        return f"in {state(report.head)}"
+    return f"from {state(report.base)} to {state(report.head)}"
+
+
+def broken_count(report: Report) -> str:
+    return count(len(report.broken), "broken reference")
+
+
+def headline(report: Report) -> list[str]:
+    """The facts of the first line, but for broken references."""
+    changed = count(len(report.changed), "symbol")
+    if report.targets:
+        facts = [f"if {changed} changed"]
+    elif report.changed:
+        facts = [f"{changed} changed"]
+    else:
+        facts = ["no symbol changed" if report.unknown or report.tests else "no change"]
+    if breaking := sum(row.breaks_api for row in report.changed):
+        facts.append(f"{breaking:,} may break the public API")
+    if report.affected:
+        files = count(len({row.path for row in report.affected}), "file")
+        facts.append(f"{len(report.affected):,} affected in {files}")
+    if advice := _test_advice(report):
+        facts.append(advice)
+    if report.unknown:
+        facts.append(f"{count(len(report.unknown), 'file')} not analysed")
+    return facts
+
+
+def _test_advice(report: Report) -> str:
+    likely = sum(test.likely for test in report.tests)
+    if report.all_tests:
+        return "run all tests"
+    if 0 < likely < len(report.tests):
+        return f"run {count(likely, 'test file')} first"
+    if report.tests:
+        return f"run {count(len(report.tests), 'test file')}"
+    return NO_TEST if any(map(wants_test, report.changed)) else ""
+
+
+def wants_test(row: Changed) -> bool:
+    return row.change != "docs" and row.kind != "heading"
+
+
+def by_urgency(rows: list[Changed]) -> list[Changed]:
+    """What can hurt others comes first, so that it survives when a list is cut."""
+    return sorted(
+        rows, key=lambda row: (not row.breaks_api, _URGENCY.index(row.change), not row.callers)
+    )
+
+
+def by_depth(rows: list[Affected]) -> list[Affected]:
+    return sorted(rows, key=lambda row: row.depth)
+
+
+def how(row: Changed) -> str:
+    if row.how:
+        return row.how
+    if row.was:
+        path, name = split(row.was)
+        return f"{row.change} from `{name if row.change == 'renamed' and name else path}`"
+    return _PLAIN.get(row.change, row.change)
+
+
+def split(reference: str) -> tuple[str, str]:
+    """`path::name` as its two parts; a file alone has no name."""
+    path, _, name = reference.partition("::")
+    return path, name
+
+
+def key(path: str, name: str) -> str:
+    return f"{path}::{name or MODULE}"
+
+
+def file_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def label(path: str, name: str) -> str:
+    """What to call a symbol: code outside every definition goes by its file."""
+    return file_name(path) if name in ("", MODULE, path) else name
+
+
+def chain(row: Affected) -> list[str]:
+    return [label(*split(step)) for step in row.via]
+
+
+def levels(report: Report) -> str:
+    """How deeply each language was read."""
+    meanings = {"full": "in full", "basic": "by changed symbols and graph dependents only"}
+    parts = []
+    for level in sorted(set(report.levels.values()), reverse=True):
+        languages = sorted(name for name, found in report.levels.items() if found == level)
+        parts.append(f"{', '.join(languages)} {meanings.get(level, level)}")
+    return f"Analysed {'; '.join(parts)}." if parts else ""
+
+
+def command(argv: list[str]) -> str:
+    return shlex.join(argv)
+
+
+def clip(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def url(report: Report, links: str | None, path: str, line: int = 0, *, gone: bool = False) -> str:
+    """A link to a line, or "". The line of a symbol that is `gone` is in the base."""
+    if not links or not links.startswith(("https://", "http://")):
+        return ""
+    if any(part in ("", ".", "..") for part in path.split("/")):
+        return ""
+    prefix = links.rstrip("/")
+    if gone:
+        if not prefix.endswith(f"/{report.head}") or not _COMMIT.fullmatch(report.base):
+            return ""
+        prefix = prefix.removesuffix(report.head) + report.base
+    # GitHub shows lines of a rendered document only in its plain view.
+    plain = "?plain=1" if path.endswith((".md", ".rst", ".mdx")) else ""
+    anchor = f"{plain}#L{line}" if line > 0 else ""
+    return f"{quote(prefix, ':/%', errors='replace')}/{quote(path, errors='replace')}{anchor}"
