@@ -1,0 +1,21 @@
+import click
+
+from freshgraph.cli.base import boundary, directory, directory_option, log_bug
+
+
+@click.command("mcp")
+@click.option("--all", "everything", is_flag=True, help="Also offer the tools that set up or add.")
+@directory_option
+def command(everything: bool) -> None:
+    """Serve the graph to an MCP client on stdin and stdout.
+
+    \b
+    Example:
+      claude mcp add freshgraph -- freshgraph mcp
+    """
+    with boundary():
+        from freshgraph.mcp.calls import Caller
+        from freshgraph.mcp.server import serve
+        from freshgraph.mcp.tools import tools
+
+        serve(Caller(directory().absolute(), tools(everything=everything), log_bug))

@@ -1,0 +1,105 @@
+"""An operation as a tool: its description, its two schemas and the check of its arguments."""
+
+import inspect
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic.json_schema import GenerateJsonSchema
+
+from freshgraph.errors import FreshgraphError
+from freshgraph.graph import Json
+from freshgraph.mcp.schemas import output_schema
+from freshgraph.operations.base import Operation
+from freshgraph.operations.table import table
+from freshgraph.text import some
+
+
+class _Untitled(GenerateJsonSchema):
+    """A title only repeats the name, and a model pays for it on every turn."""
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class Tool:
+    operation: Operation
+
+    @property
+    def description(self) -> str:
+        return (inspect.getdoc(self.operation.run) or "").partition("\n")[0]
+
+    @property
+    def input_schema(self) -> Json:
+        schema = self._arguments.model_json_schema(schema_generator=_Untitled)
+        del schema["title"]
+        return schema
+
+    @property
+    def output_schema(self) -> Json:
+        return output_schema(get_type_hints(self.operation.run)["return"])
+
+    @property
+    def needs_repository(self) -> bool:
+        """False for an operation that takes `Workspace | None`."""
+        return type(None) not in get_args(self._hints[self._parameters[0].name])
+
+    def check(self, arguments: object) -> dict[str, Any]:
+        """The keyword arguments for the operation."""
+        try:
+            checked = self._arguments.model_validate(arguments)
+        except ValidationError as error:
+            faults = [f"{_where(each['loc'])}: {each['msg']}" for each in error.errors()]
+            raise self._refusal(some(faults)) from error
+        values = {name.removeprefix("the_"): value for name, value in checked}
+        for name, value in values.items():
+            if any("\0" in text for text in _strings(value)):
+                raise self._refusal(f"{name}: holds a NUL character")
+        return values
+
+    def _refusal(self, faults: str) -> FreshgraphError:
+        names = ", ".join(parameter.name for parameter in self._parameters[1:])
+        cause = f"Bad arguments for {self.operation.name} ({faults})."
+        return FreshgraphError(cause, f"It takes {names or 'none'}.")
+
+    @cached_property
+    def _parameters(self) -> list[inspect.Parameter]:
+        return list(inspect.signature(self.operation.run).parameters.values())
+
+    @cached_property
+    def _hints(self) -> dict[str, Any]:
+        return get_type_hints(self.operation.run, include_extras=True)
+
+    @cached_property
+    def _arguments(self) -> type[BaseModel]:
+        fields: dict[str, Any] = {}
+        for parameter in self._parameters[1:]:
+            hint = self._hints[parameter.name]
+            kind, words = get_args(hint)[:2] if get_origin(hint) is Annotated else (hint, None)
+            default = ... if parameter.default is parameter.empty else parameter.default
+            # Aliased, since names such as `json` and `copy` belong to BaseModel.
+            field = Field(default, alias=parameter.name, description=words)
+            fields[f"the_{parameter.name}"] = (kind, field)
+        config = ConfigDict(extra="forbid", allow_inf_nan=False)
+        return create_model(self.operation.name, __config__=config, **fields)
+
+
+def tools(*, everything: bool) -> dict[str, Tool]:
+    return {name: Tool(entry) for name, entry in table().items() if everything or entry.mcp}
+
+
+def _where(location: tuple[int | str, ...]) -> str:
+    return ".".join(map(str, location))[:80] or "arguments"
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping):
+        yield from _strings([*value, *value.values()])
+    elif isinstance(value, list | tuple):
+        for item in value:
+            yield from _strings(item)
