@@ -4,7 +4,7 @@ from importlib import import_module
 
 from freshgraph.errors import FreshgraphError
 from freshgraph.impact.model import Report
-from freshgraph.report.options import Options
+from freshgraph.report.options import Links, Options
 
 _MODULES = {
     "text": "terminal",
@@ -22,15 +22,15 @@ def render(
     report: Report,
     format: str,
     *,
-    links: str | None = None,
+    links: Links = None,
     limit: int | None = None,
     color: bool = False,
     everything: bool = False,
 ) -> str:
     """The report as text that is safe to show, ending in a newline.
 
-    `links` is the URL under which the head's files lie. `limit` caps the characters of text and
-    Markdown. Text shows the first rows of each long list unless it is asked for `everything`.
+    `limit` caps the bytes, and so the characters, of text and Markdown.
+    Text shows the first rows of each long list unless it is asked for `everything`.
     """
     if format not in _MODULES:
         raise FreshgraphError(f"There is no format {format!r}.", f"Use {', '.join(FORMATS)}.")

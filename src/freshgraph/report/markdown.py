@@ -6,7 +6,7 @@ from typing import TypeVar
 from freshgraph.impact.model import Affected, Broken, Changed, Dependency, Report, SelectedTest
 from freshgraph.report import mermaid, words
 from freshgraph.report.markup import block, code, fold, link, prose, table
-from freshgraph.report.options import Options, fit
+from freshgraph.report.options import Links, Options, fit, size
 from freshgraph.text import count, one_line
 
 T = TypeVar("T")
@@ -24,11 +24,11 @@ def render(report: Report, options: Options) -> str:
     if text := fit(writer.text, most, options.limit):
         return text
     fallbacks = f"{writer.headline()}\n\nThe details were left out.\n", "Report left out.\n", "\n"
-    return next(text for text in fallbacks if len(text) <= (options.limit or 1))
+    return next(text for text in fallbacks if size(text) <= (options.limit or 1))
 
 
 class _Writer:
-    def __init__(self, report: Report, links: str | None) -> None:
+    def __init__(self, report: Report, links: Links) -> None:
         self.report, self.links = report, links
         self.changes = words.by_urgency(report.changed)
         self.users = words.by_depth(report.affected)
@@ -164,8 +164,8 @@ class _Writer:
             table(["Test file", "Run first", "Why"], rows),
             block(command, "sh") if command else "",
         ]
-        size = "all" if report.all_tests else count(len(report.tests), "file")
-        return fold(f"Tests ({size})", blocks)
+        extent = "all" if report.all_tests else count(len(report.tests), "file")
+        return fold(f"Tests ({extent})", blocks)
 
     def test(self, row: SelectedTest) -> list[str]:
         return [self.place(row.path), "yes" if row.likely else "", prose(row.why, cell=True)]

@@ -5,12 +5,20 @@ from typing import NamedTuple
 
 from freshgraph.errors import FreshgraphError
 
+# A URL prefix for the head's files, or a function of commit, path and line.
+Links = str | Callable[[str, str, int], str] | None
+
 
 class Options(NamedTuple):
-    links: str | None
+    links: Links
     limit: int | None
     color: bool
     everything: bool
+
+
+def size(text: str) -> int:
+    """In bytes, which satisfies a limit however its owner counts."""
+    return len(text.encode())
 
 
 def fit(write: Callable[[int], str], most: int, limit: int | None) -> str | None:
@@ -20,12 +28,12 @@ def fit(write: Callable[[int], str], most: int, limit: int | None) -> str | None
     if limit is None:
         return write(most)
     most = min(most, limit)  # a row takes at least a character
-    if len(text := write(most)) <= limit:
+    if size(text := write(most)) <= limit:
         return text
     best, low, high = None, 0, most - 1
     while low <= high:
         middle = (low + high) // 2
-        if len(text := write(middle)) <= limit:
+        if size(text := write(middle)) <= limit:
             best, low = text, middle + 1
         else:
             high = middle - 1

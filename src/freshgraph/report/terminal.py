@@ -28,7 +28,7 @@ def render(report: Report, options: Options) -> str:
 
 def _last_resort(report: Report, limit: int) -> str:
     facts = [words.broken_count(report)] * bool(report.broken) + words.headline(report)
-    return words.clip(f"{', '.join(facts)}; details left out", limit - 1)[: limit - 1] + "\n"
+    return f"Details left out: {', '.join(facts)}"[: limit - 1] + "\n"
 
 
 class _Writer:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from freshgraph.impact.model import Affected, Changed, Report
+from freshgraph.report.options import Links
 from freshgraph.text import count
 
 MODULE = "<module>"
@@ -137,18 +138,24 @@ def clip(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
-def url(report: Report, links: str | None, path: str, line: int = 0, *, gone: bool = False) -> str:
+def url(report: Report, links: Links, path: str, line: int = 0, *, gone: bool = False) -> str:
     """A link to a line, or "". The line of a symbol that is `gone` is in the base."""
-    if not links or not links.startswith(("https://", "http://")):
+    if not links or any(part in ("", ".", "..") for part in path.split("/")):
         return ""
-    if any(part in ("", ".", "..") for part in path.split("/")):
-        return ""
-    prefix = links.rstrip("/")
+    if isinstance(links, str):
+        address = _under(report, links.rstrip("/"), path, line, gone)
+    else:
+        address = links(report.base if gone else report.head, path, line)
+    safe = address.startswith(("https://", "http://"))
+    return quote(address, ":/%#?=", errors="replace") if safe else ""
+
+
+def _under(report: Report, prefix: str, path: str, line: int, gone: bool) -> str:
     if gone:
         if not prefix.endswith(f"/{report.head}") or not _COMMIT.fullmatch(report.base):
             return ""
         prefix = prefix.removesuffix(report.head) + report.base
-    # GitHub shows lines of a rendered document only in its plain view.
+    # GitHub shows the lines of a rendered document only in its plain view.
     plain = "?plain=1" if path.endswith((".md", ".rst", ".mdx")) else ""
     anchor = f"{plain}#L{line}" if line > 0 else ""
-    return f"{quote(prefix, ':/%', errors='replace')}/{quote(path, errors='replace')}{anchor}"
+    return f"{prefix}/{quote(path, errors='replace')}{anchor}"

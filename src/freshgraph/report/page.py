@@ -1,0 +1,70 @@
+"""The report as one HTML page that needs no network."""
+
+import base64
+import hashlib
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from freshgraph.impact.model import Report
+from freshgraph.report import words
+from freshgraph.report.neighbourhood import spots, title
+from freshgraph.report.options import Links, Options
+from freshgraph.text import one_line
+
+_TEMPLATES = Path(__file__).with_name("templates")
+
+
+def render(report: Report, options: Options) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        finalize=lambda value: one_line(value) if type(value) is str else value,
+    )
+    style, script = ((_TEMPLATES / name).read_text("utf-8") for name in ("page.css", "page.js"))
+    return environment.get_template("page.html").render(
+        report=report,
+        words=words,
+        url=partial(words.url, report, options.links),
+        nodes=_nodes(report, options.links),
+        style=style,
+        script=script,
+        style_hash=_digest(style),
+        script_hash=_digest(script),
+    )
+
+
+def _digest(source: str) -> str:
+    """The policy allows exactly these two texts, so nothing from a repository can run."""
+    return base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
+
+
+def _nodes(report: Report, links: Links) -> list[dict[str, Any]]:
+    """The graph for page.js. Each node comes after the one that it `uses`."""
+    found = spots(report)
+    numbers = {key: number for number, key in enumerate(found)}
+    changes = {words.key(row.path, row.name): row for row in report.changed}
+    nodes = []
+    for key, spot in found.items():
+        change = changes.get(key)
+        gone = change is not None and change.change == "removed"
+        nodes.append(
+            {
+                "name": one_line(title(spot)),
+                "place": one_line(f"{spot.path}:{spot.line}" if spot.line else spot.path),
+                "url": words.url(report, links, spot.path, spot.line, gone=gone),
+                "role": spot.role,
+                "uses": numbers.get(spot.uses),
+                "relation": one_line(spot.relation),
+                "evidence": spot.evidence,
+                "about": one_line(spot.about),
+                "tests": [one_line(test) for test in change.tests] if change else [],
+            }
+        )
+    return nodes
