@@ -1,0 +1,21 @@
+"""The arguments that say which change is meant, shared by `affected` and `tests`."""
+
+from collections.abc import Callable
+
+import click
+
+_Command = Callable[..., None]
+_OPTIONS: tuple[Callable[[_Command], _Command], ...] = (
+    click.argument("targets", nargs=-1, metavar="[TARGET]..."),
+    click.option(
+        "--base", metavar="R", help="Compare with the merge base of R. Default: the default branch."
+    ),
+    click.option("--head", metavar="R", help="The changed code. Default: the working tree."),
+    click.option("--staged", is_flag=True, help="Compare HEAD with the index."),
+)
+
+
+def change_options(command: _Command) -> _Command:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command

@@ -1,0 +1,128 @@
+"""Which files define or use a name: a few words for each blob, so that few outlines are decoded."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from freshgraph import outline
+from freshgraph.git.tree import Tree
+from freshgraph.outline.model import Definition, Outline
+from freshgraph.refresh.workspace import Workspace
+
+_KIND = "mentions"
+_FORMAT = 1
+_WORD = re.compile(r"[\w$#]+")
+_TEST_METHOD = re.compile(r"test[_A-Z0-9]")
+# One search of every file costs a hundredth of turning the whole index around.
+_MOST_SEARCHES = 100
+
+
+class _Row(NamedTuple):
+    defined: str  # words, with a space before and after each
+    used: str
+    holds_tests: str
+    problem: str
+
+
+class Mentions:
+    def __init__(self, ws: Workspace, tree: Tree) -> None:
+        keys = {
+            path: f"{_FORMAT}:{outline.VERSION}:{language}:{blob}"
+            for path, blob in sorted(tree.files.items())
+            if (language := outline.language_of(path))
+        }
+        found = ws.store.cache.get_many(_KIND, set(keys.values()))
+        if missing := [path for path, key in keys.items() if key not in found]:
+            outlines = ws.outlines(tree, missing)
+            new = {keys[path]: _encode(outlines.get(path)) for path in missing}
+            ws.store.cache.put_many(_KIND, new)
+            found |= new
+        self._rows = {path: _Row(*found[key].decode().split("\n", 3)) for path, key in keys.items()}
+        self._defined = _Search({path: row.defined for path, row in self._rows.items()})
+        self._used = _Search({path: row.used for path, row in self._rows.items()})
+
+    def defining(self, name: str) -> list[str]:
+        """The files with a definition of this unqualified name."""
+        return self._defined.find(name)
+
+    def using(self, word: str) -> list[str]:
+        """The files with this word in a use, an import, a parameter or a name-like string."""
+        return self._used.find(word)
+
+    def uses(self, path: str, word: str) -> bool:
+        return path in self._rows and f" {word} " in self._rows[path].used
+
+    def words(self, path: str) -> list[str]:
+        row = self._rows.get(path)
+        return [*row.defined.split(), *row.used.split()] if row else []
+
+    def names(self) -> set[str]:
+        """Every unqualified name that is defined."""
+        return {name for row in self._rows.values() for name in row.defined.split()}
+
+    def holds_tests(self, path: str) -> bool:
+        return path in self._rows and bool(self._rows[path].holds_tests)
+
+    def problems(self) -> dict[str, str]:
+        """The files that could not be read in full, and why."""
+        return {path: row.problem for path, row in self._rows.items() if row.problem}
+
+
+class _Search:
+    def __init__(self, texts: Mapping[str, str]) -> None:
+        self._texts = texts
+        self._found: dict[str, list[str]] = {}
+        self._complete = False
+
+    def find(self, word: str) -> list[str]:
+        if word not in self._found and not self._complete:
+            if len(self._found) < _MOST_SEARCHES:
+                padded = f" {word} "
+                self._found[word] = [path for path, text in self._texts.items() if padded in text]
+            else:
+                self._invert()
+        return self._found.get(word, [])
+
+    def _invert(self) -> None:
+        self._found, self._complete = defaultdict(list), True
+        for path, text in self._texts.items():
+            for word in text.split():
+                self._found[word].append(path)
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+def _encode(found: Outline | None) -> bytes:
+    if found is None:
+        return b"\n\n\ntoo large to read"
+    defined = {each.short for each in found.definitions if each.kind not in ("suite", "test")}
+    used: set[str] = set()
+    for each in found.code():
+        used.update(each.names, each.attributes, words_of(each.packed_strings))
+        if found.language == "python":  # a parameter may ask for a fixture
+            used.update(parameter.name for parameter in each.parameters)
+    for imported in found.imports:
+        used.update(words_of(f"{imported.module} {imported.name}"))
+    lines = (
+        _padded({name for name in defined if len(name.split()) == 1}),
+        _padded(used),
+        "tests" if any(_is_test(found, each) for each in found.definitions) else "",
+        found.problem,
+    )
+    return "\n".join(lines).encode(errors="replace")
+
+
+def _padded(words: set[str]) -> str:
+    return f" {' '.join(sorted(words))} "
+
+
+def _is_test(found: Outline, each: Definition) -> bool:
+    if found.language == "python":
+        return each.kind == "method" and _TEST_METHOD.match(each.short) is not None
+    if found.language == "rust":
+        marked = any("cfg" not in name and "test" in name for name in each.decorator_names)
+        return marked or (each.test and each.has("dynamic"))  # a macro may write the tests
+    return each.test

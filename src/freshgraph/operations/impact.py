@@ -1,0 +1,115 @@
+"""What a change touches: affected, tests and observe."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from freshgraph.errors import FreshgraphError
+from freshgraph.impact import analysis, comparison
+from freshgraph.impact.model import Report, SelectedTest
+from freshgraph.operations.base import SCHEMA, Result, operation, plain
+from freshgraph.refresh.workspace import Workspace
+from freshgraph.text import count, one_line
+
+Targets = Annotated[
+    Sequence[str], "Ask what if these changed: path, path:LINE, path::Qualified.name or a name"
+]
+Base = Annotated[str | None, "Compare with the merge base of this; default: the default branch"]
+Head = Annotated[str | None, "A revision; default: the working tree"]
+Staged = Annotated[bool, "Compare HEAD with the index"]
+
+
+@dataclass(frozen=True)
+class Reported(Result):
+    report: Report
+
+    def text(self) -> str:
+        from freshgraph.report import render
+
+        return render(self.report, "text")
+
+    def json(self) -> dict[str, Any]:
+        return {"schema": SCHEMA, **plain(self.report)}
+
+
+@operation()
+def affected(
+    ws: Workspace,
+    targets: Targets = (),
+    base: Base = None,
+    head: Head = None,
+    staged: Staged = False,
+    depth: Annotated[int, "How many steps of dependents to follow"] = analysis.DEPTH,
+) -> Reported:
+    """Report what a change breaks and affects, and which tests to run."""
+    if depth < 1:
+        raise FreshgraphError(f"A depth of {depth} follows nothing.", "Give 1 or more.")
+    return Reported(_ask(ws, targets, base, head, staged).report(depth))
+
+
+@dataclass(frozen=True)
+class Selected(Result):
+    base: str
+    head: str
+    tests: list[SelectedTest]  # likeliest first
+    all_tests: str | None  # why every test is selected, when it is
+    test_commands: list[list[str]]
+    notes: list[str]
+
+    def text(self) -> str:
+        return "\n".join(one_line(test.path) for test in self.tests) or "No path to a test found."
+
+    def shell(self) -> str:
+        return "\n".join(map(shlex.join, self.test_commands))
+
+
+@operation()
+def tests(
+    ws: Workspace,
+    targets: Targets = (),
+    base: Base = None,
+    head: Head = None,
+    staged: Staged = False,
+    likely: Annotated[bool, "Only the short list, which is not a safe set"] = False,
+) -> Selected:
+    """List the test files that a change can reach, likeliest first."""
+    found = _ask(ws, targets, base, head, staged).tests(likely)
+    return Selected(
+        found.base, found.head, found.tests, found.all_tests, found.test_commands, found.notes
+    )
+
+
+@dataclass(frozen=True)
+class Observed(Result):
+    test_files: int
+    source_files: int
+    functions: int  # that some test ran
+    skipped: list[str]  # files that changed after the run, so its line numbers do not fit them
+
+    def text(self) -> str:
+        ran = f"{count(self.functions, 'function')} in {count(self.source_files, 'file')}"
+        text = f"Recorded which of {count(self.test_files, 'test file')} ran {ran}."
+        late = count(len(self.skipped), "file")
+        return f"{text} Left out {late} edited since the run." if self.skipped else text
+
+
+@operation(writes=True, mcp=False)
+def observe(
+    ws: Workspace,
+    file: Annotated[str, "A coverage.py data file with test contexts"],
+) -> Observed:
+    """Record which tests ran which functions, to narrow later selections."""
+    from freshgraph.impact.recording import record
+
+    return Observed(*record(ws, ws.cwd / file))
+
+
+def _ask(
+    ws: Workspace, targets: Sequence[str], base: str | None, head: str | None, staged: bool
+) -> analysis.Analysis:
+    if not targets:
+        return analysis.of_change(ws, *comparison.choose(ws, base, head, staged))
+    if base:
+        raise FreshgraphError("Targets are not compared with a base.", "Leave out --base.")
+    return analysis.of_targets(ws, comparison.head_of(ws, head, staged), targets)
