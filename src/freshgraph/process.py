@@ -61,13 +61,13 @@ def run(
     deadline = time.monotonic() + timeout
     try:
         while output.open_streams:
-            _check_patience(name, deadline, timeout)
+            check_patience(name, deadline, timeout)
             if child.poll() is not None:
                 end_group(child)  # a grandchild may still hold the pipes
             with suppress(Empty):
                 output.add(*chunks.get(timeout=0.05))
         while child.poll() is None:
-            _check_patience(name, deadline, timeout)
+            check_patience(name, deadline, timeout)
             with suppress(subprocess.TimeoutExpired):
                 child.wait(0.05)
     finally:
@@ -102,7 +102,16 @@ def end_group(child: "subprocess.Popen[bytes]") -> None:
     child.wait()
 
 
-def _check_patience(name: str, deadline: float, timeout: float) -> None:
+def check_output(name: str, size: int, most: int) -> None:
+    if size > most:
+        raise FreshgraphError(
+            f"{name} wrote more than {most:,} bytes and was stopped.",
+            "Run it yourself to see what it prints.",
+        )
+
+
+def check_patience(name: str, deadline: float, timeout: float) -> None:
+    """Raise if the caller has cancelled or the time is up."""
     event = cancellation.get()
     if event is not None and event.is_set():
         raise Cancelled(f"{name} was cancelled.")
@@ -130,11 +139,7 @@ class _Output:
         data = self.data[number]
         data += chunk
         self.open_streams -= not chunk
-        if sum(map(len, self.data)) > self.most:
-            raise FreshgraphError(
-                f"{self.name} wrote more than {self.most:,} bytes and was stopped.",
-                "Run it yourself to see what it prints.",
-            )
+        check_output(self.name, sum(map(len, self.data)), self.most)
         if self.on_line:
             begin = self.reported[number]
             end = max(begin, data.rfind(b"\n", begin) + 1) if chunk else len(data)

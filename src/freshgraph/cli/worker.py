@@ -27,7 +27,10 @@ def main() -> None:
     # A hook's GIT_INDEX_FILE may be gone by now.
     repo = replace(Repo.discover(Path()), index=None)
     with Workspace(repo, repo.root) as ws:
-        worker.work(ws, _refresh)
+        if worker.work(ws, _refresh):
+            from freshgraph.companions import gitnexus_index
+
+            gitnexus_index.follow(ws)  # with our lock free, so that it delays nothing of ours
 
 
 if __name__ == "__main__":

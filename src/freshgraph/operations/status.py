@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 
 from freshgraph import engine
+from freshgraph.companions import gitnexus_index
 from freshgraph.git.tree import Tree, differences
 from freshgraph.operations.base import Result, operation
 from freshgraph.operations.core import describe
@@ -100,7 +101,7 @@ def status(ws: Workspace) -> Status:
         hooks=_hooks(ws),
         pending=_pending(ws),
         last_refresh=LastRefresh(finished, last.seconds, last.error or None) if last[0] else None,
-        companions={},
+        companions={"gitnexus": line} if (line := gitnexus_index.summary(ws)) else {},
     )
 
 

@@ -38,11 +38,13 @@ def is_running(ws: Workspace) -> bool:
         return not free
 
 
-def work(ws: Workspace, job: Job) -> None:
-    """Serve the newest request until there is none, unless another worker is doing that."""
+def work(ws: Workspace, job: Job) -> bool:
+    """Serve the newest request until there is none. False if another worker is doing that."""
+    worked = False
     # The outer loop looks once more after letting go of the lock: a hook may have found it held.
     while ws.state.pending() and _await_turn(ws, job):
-        pass
+        worked = True
+    return worked
 
 
 def tree_of(ws: Workspace, wanted: str) -> Tree:

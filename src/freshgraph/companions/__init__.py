@@ -1,0 +1,1 @@
+"""Optional outside programs. Neither is bundled or required."""
