@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Collection
@@ -9,9 +10,11 @@ from pathlib import Path
 
 from freshgraph import limits, process
 from freshgraph.engine import wire
-from freshgraph.engine.inputs import root_name
+from freshgraph.engine.inputs import SOUGHT_ABOVE, root_name
+from freshgraph.engine.versions import VERSION, installed
 from freshgraph.errors import FreshgraphError
-from freshgraph.git.blobs import quoted
+from freshgraph.files import user_cache
+from freshgraph.git.checkout import environment, prefetch
 from freshgraph.git.tree import Tree
 from freshgraph.graph import Build
 
@@ -35,14 +38,27 @@ def build(
     plain: bool = False,
 ) -> Build:
     """The graph of a tree. `support` names files that resolution sees but that give no nodes."""
+    if not tree.files.keys() - support:
+        return Build([], [], [], {"schema_version": 1, "graphify_version": VERSION})
+    prefetch(tree)
+    plain = plain or os.environ.get("FRESHGRAPH_PLAIN", "0") not in ("", "0")
+    if not plain and installed().get("graphifyy") == VERSION:
+        try:
+            return _run(tree, list(support), memo, progress)
+        except _Crash as crash:
+            progress(f"{crash.cause} Building again without shortcuts")
+            shutil.rmtree(memo, ignore_errors=True)  # in case the fault lies there
+    return _build_plainly(tree, support, progress)
+
+
+def _build_plainly(tree: Tree, support: Collection[str], progress: Callable[[str], None]) -> Build:
     crashing: list[str] = []
     while True:
         try:
             result = _run(tree, [*support, *crashing], None, progress)
         except _Crash as crash:
-            if len(crashing) == _MOST_CRASHING_FILES or not _crashes_alone(tree, crash.suspect):
-                raise
-            if crash.suspect in crashing:
+            hopeless = crash.suspect in crashing or len(crashing) == _MOST_CRASHING_FILES
+            if hopeless or not _crashes_alone(tree, crash.suspect):
                 raise
             crashing.append(crash.suspect)
         else:
@@ -68,7 +84,8 @@ def _run(tree: Tree, skip: list[str], memo: Path | None, progress: Callable[[str
         elif line.startswith(wire.REFUSAL):
             raise FreshgraphError(*json.loads(line.removeprefix(wire.REFUSAL)))
 
-    with tempfile.TemporaryDirectory(prefix="freshgraph-", ignore_cleanup_errors=True) as name:
+    place = None if memo else _neutral_place()
+    with tempfile.TemporaryDirectory("", "freshgraph-", place, ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
         request = wire.Request(dict(tree.files), skip, memo and str(memo.resolve()), os.getpid())
         request.write(folder)
@@ -86,11 +103,22 @@ def _run(tree: Tree, skip: list[str], memo: Path | None, progress: Callable[[str
         raise _Crash(done, suspect)
 
 
+def _neutral_place() -> Path:
+    """A folder with nothing above it that Graphify would take for the tree's settings."""
+    for place in (Path(tempfile.gettempdir()).resolve(), user_cache().resolve()):
+        above = (folder / name for folder in (place, *place.parents) for name in SOUGHT_ABOVE)
+        if not (found := next(filter(os.path.exists, above), None)):
+            place.mkdir(parents=True, exist_ok=True)
+            return place
+    raise FreshgraphError(
+        f"Graphify would read {found}, which lies above the private checkout.",
+        "Set TMPDIR to a folder with no such file in or above it.",
+    )
+
+
 def _environment(tree: Tree) -> dict[str, str]:
-    env = {k: v for k, v in tree.repo.environment().items() if not k.startswith(_DROPPED)}
+    env = {k: v for k, v in environment(tree).items() if not k.startswith(_DROPPED)}
     env[wire.ROOT_NAME] = root_name(tree.blob("go.mod") or b"")
-    if tree.objects:
-        env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = quoted(str(tree.objects))
     if "PYTHONPATH" in env:
         folders = [Path(entry).resolve() for entry in env["PYTHONPATH"].split(os.pathsep)]
         env["PYTHONPATH"] = os.pathsep.join(str(f) for f in folders if _is_ours(f, tree.repo.root))

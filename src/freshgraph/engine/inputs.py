@@ -2,6 +2,15 @@
 
 import re
 
+# Graphify looks for these in every folder above a file, also past the root.
+SOUGHT_ABOVE = (
+    "Cargo.toml",
+    "go.mod",
+    "jsconfig.json",
+    "package.json",
+    "pnpm-workspace.yaml",
+    "tsconfig.json",
+)
 _NAMES = frozenset(
     {
         ".gitignore",

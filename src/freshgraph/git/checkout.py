@@ -1,23 +1,45 @@
 """The private checkout: a tree's files and folders, with contents read from git on demand.
 
-Nothing is written to disk, so no filter or export attribute applies, names that differ only in
-case stay apart, and a file that nobody opens costs nothing.
+No filter or export attribute applies. Until `write_to`, nothing is on disk, so names that differ
+only in case stay apart and a file that nobody opens costs nothing.
 """
 
+import errno
+import os
 import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 
-from freshgraph import limits
 from freshgraph.errors import FreshgraphError
+from freshgraph.git.blobs import _fetch_missing, quoted
+from freshgraph.git.tree import Tree
+from freshgraph.limits import PARSED_FILE_BYTES
 
+_CAT_FILE = ("git", "-c", "core.fsmonitor=", "cat-file")
 _HEAD_BYTES = 4096
+_ANY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
+_BAD_NAME = (errno.EEXIST, errno.EILSEQ, errno.EINVAL, errno.ENAMETOOLONG, errno.ENOTDIR)
+
+
+def environment(tree: Tree) -> dict[str, str]:
+    """The environment in which git finds a tree's blobs, from any folder."""
+    private = {"GIT_ALTERNATE_OBJECT_DIRECTORIES": quoted(str(tree.objects))}
+    return tree.repo.environment(private if tree.objects else None)
+
+
+def prefetch(tree: Tree) -> None:
+    """In a partial clone, get the absent blobs through one connection rather than one each."""
+    if any(tree.repo.common_dir.glob("objects/pack/*.promisor")):
+        _fetch_missing(tree.repo, list(tree.files.values()), environment(tree))
 
 
 class Blobs:
-    """Reads blobs one by one, in a process that was given `environment()`."""
+    """Reads blobs one by one, from the repository that this process's GIT_DIR names."""
 
     def __init__(self) -> None:
+        self.env = dict(os.environ)
         self._git: subprocess.Popen[bytes] | None = None
 
     def read(self, blob: str) -> tuple[int, bytes]:
@@ -29,15 +51,17 @@ class Blobs:
             git.stdin.flush()
         header = git.stdout.readline().split()
         if header[1:2] != [b"blob"]:
-            raise self._unreadable(blob)
+            self.close()
+            raise _unreadable(blob)
         size = int(header[2])
-        if size > limits.PARSED_FILE_BYTES:
+        if size > PARSED_FILE_BYTES:
             head = git.stdout.read(_HEAD_BYTES)
             self.close()  # cheaper than reading to the end of it
             return size, head
         data = git.stdout.read(size)
         if git.stdout.read(1) != b"\n":
-            raise self._unreadable(blob)
+            self.close()
+            raise _unreadable(blob)
         return size, data
 
     def close(self) -> None:
@@ -49,18 +73,19 @@ class Blobs:
 
     def _start(self) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(
-            ["git", "-c", "core.fsmonitor=", "cat-file", "--batch"],
+            [*_CAT_FILE, "--batch"],
+            env=self.env,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
         )
 
-    def _unreadable(self, blob: str) -> FreshgraphError:
-        self.close()
-        return FreshgraphError(
-            f"Git cannot read the object {blob}.",
-            "Run `git fsck`; in a partial clone, check that the remote can be reached.",
-        )
+
+def _unreadable(blob: str) -> FreshgraphError:
+    return FreshgraphError(
+        f"git could not read the object {blob}.",
+        "A partial clone has to reach its remote; otherwise run `git fsck` and `freshgraph gc`.",
+    )
 
 
 class Checkout:
@@ -75,6 +100,43 @@ class Checkout:
 
     def read(self, path: str) -> tuple[int, bytes]:
         return self.blobs.read(self.files[path])
+
+    def too_large(self, paths: list[str]) -> set[str]:
+        """Those that are over the size limit. One that git cannot find fails when it is read."""
+        request = "".join(f"{self.files[path]}\n" for path in paths).encode()
+        command = [*_CAT_FILE, "--batch-check=%(objectsize)", "--buffer"]
+        done = subprocess.run(command, input=request, env=self.blobs.env, capture_output=True)
+        sizes = done.stdout.splitlines()
+        if len(sizes) != len(paths):
+            raise _unreadable(self.files[paths[len(sizes)]])
+        pairs = zip(paths, sizes, strict=True)
+        return {path for path, size in pairs if size.isdigit() and int(size) > PARSED_FILE_BYTES}
+
+    def write_to(self, root: Path) -> list[str]:
+        """Write every file below `root`. Returns those whose names the file system refuses."""
+        root.mkdir(parents=True)
+        refused = []
+        for path in sorted(self.files):
+            target = root / path
+            try:
+                if not target.is_relative_to(root):  # a drive letter
+                    raise OSError(errno.EINVAL, path)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                with target.open("xb") as file:
+                    file.write(self.read(path)[1])
+            except OSError as error:
+                if error.errno not in _BAD_NAME:
+                    raise
+                refused.append(path)
+        self.blobs.close()
+        return refused
+
+    def track_in(self, root: Path) -> None:
+        """Make `root` a repository in which every file is tracked, as it is in a clone."""
+        entries = "".join(f"100644 {_ANY_BLOB}\t{path}\0" for path in self.files).encode()
+        git = partial(subprocess.run, cwd=root, check=True, capture_output=True)
+        git(["git", "init", "--quiet", "--template="])
+        git(["git", "update-index", "-z", "--index-info"], input=entries)
 
     def _enter(self, path: str) -> None:
         while True:

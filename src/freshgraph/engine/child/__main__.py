@@ -1,16 +1,17 @@
 """Builds the graph that the request in the given folder asks for."""
 
+import errno
 import json
 import os
 import shutil
 import signal
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 from freshgraph.engine import wire
-from freshgraph.engine.child.mount import Mount, Unreadable
-from freshgraph.engine.child.pipeline import Pipeline
+from freshgraph.engine.child import plain
+from freshgraph.engine.child.shortcuts import pipeline
+from freshgraph.engine.child.shortcuts.mount import Unreadable
 from freshgraph.errors import FreshgraphError, from_os_error
 from freshgraph.git.checkout import Blobs, Checkout
 
@@ -19,19 +20,20 @@ def main(folder: Path) -> None:
     request = wire.Request.read(folder)
     _end_with_parent(request.parent, folder)
     sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115 (Graphify's chatter)
-    mount = Mount(Checkout(request.files, Blobs()), _note_reads(folder))
-    mount.install(folder)
+    build = pipeline.build if request.memo else plain.build
+    checkout = Checkout(request.files, Blobs())
     try:
-        build = Pipeline(mount, folder, _progress).build(set(request.skip))
-        wire.write_build(folder, build)
+        wire.write_build(folder, build(request, checkout, folder, _progress))
     except Unreadable as error:
         _refuse(error.args[0])
+    except FreshgraphError as error:
+        _refuse(error)
     except OSError as error:
-        if isinstance(error, FileNotFoundError):
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
         _refuse(from_os_error(error))
     finally:
-        mount.checkout.blobs.close()
+        checkout.blobs.close()
 
 
 def _progress(text: str) -> None:
@@ -40,16 +42,6 @@ def _progress(text: str) -> None:
 
 def _refuse(error: FreshgraphError) -> None:
     os.write(1, f"{wire.REFUSAL}{json.dumps([error.cause, error.mend])}\n".encode())
-
-
-def _note_reads(folder: Path) -> Callable[[str], None]:
-    marker = (folder / wire.LAST_READ).open("wb", buffering=0)
-
-    def note(path: str) -> None:
-        marker.seek(0)
-        marker.write(f"{path}\0".encode())
-
-    return note
 
 
 def _end_with_parent(parent: int, folder: Path) -> None:
@@ -68,5 +60,7 @@ def _end_with_parent(parent: int, folder: Path) -> None:
 
 if __name__ == "__main__":
     main(Path(sys.argv[1]))
+    if "coverage" not in sys.modules:  # which saves its data at exit
+        os._exit(0)  # freeing the graph object by object takes a tenth of a build
     if sys.platform != "win32":
         signal.setitimer(signal.ITIMER_REAL, 0)

@@ -6,33 +6,38 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from freshgraph import limits
 from freshgraph.engine.child.communities import communities
-from freshgraph.engine.child.mount import ROOT, Mount
+from freshgraph.git.checkout import Checkout
+from freshgraph.git.worktree import TOO_LARGE
 from freshgraph.graph import Build, Json, into_shards
 
 
 class Pipeline:
-    def __init__(self, mount: Mount, scratch: Path, progress: Callable[[str], None]) -> None:
-        self.mount = mount
+    def __init__(
+        self, checkout: Checkout, root: Path, scratch: Path, progress: Callable[[str], None]
+    ) -> None:
+        self.checkout = checkout
+        self.root = root  # where Graphify finds the checkout
         self.scratch = scratch
         self.progress = progress
-        self.left_out: dict[str, str] = {}
 
     def build(self, skip: Collection[str]) -> Build:
-        found = self.detect()
-        sources = [path for path in found if path not in skip and self._fits(path)]
-        self.progress(f"Extracting {len(sources):,} files")
-        extraction = self.extract([ROOT / path for path in sources])
-        for failed in extraction.get("failed_sources", ()):
-            self._explain(Path(failed))
+        sources = [path for path in self.detect() if path not in skip]
+        left_out = dict.fromkeys(self.checkout.too_large(sources), TOO_LARGE)
+        paths = [self.root / path for path in sources if path not in left_out]
+        self.progress(f"Extracting {len(paths):,} files")
+        extraction = self.extract(paths)
+        for failed in map(Path, extraction["failed_sources"]):
+            if reason := self._why_failed(failed):
+                left_out[self._relative(failed)] = reason
         self.progress("Assembling the graph")
         data = self.assemble(extraction)
+        del extraction
         labels = {node["id"]: str(node.get("label") or "") for node in data["nodes"]}
         ends = ((link["source"], link["target"]) for link in data["links"])
         community_of, names = communities(labels, ends)
         shards, numbers = into_shards(data["nodes"], data["links"], community_of)
-        left_out = dict(sorted(self.left_out.items()))
+        left_out = dict(sorted(left_out.items()))
         return Build(shards, numbers, names, data["graph"], data["hyperedges"], left_out)
 
     def detect(self) -> list[str]:
@@ -40,20 +45,17 @@ class Pipeline:
         from graphify.detect import detect
         from graphify.extract import _get_extractor
 
-        found = detect(ROOT, cache_root=self.scratch)["files"]
+        found = detect(self.root, cache_root=self.scratch)["files"]
         documents = [Path(path) for path in (*found["document"], *found["paper"])]
         paths = [*map(Path, found["code"]), *filter(_get_extractor, documents)]
         # With Graphify's office extra, converted documents lie outside the tree.
-        return [relative(path) for path in paths if path.is_relative_to(ROOT)]
-
-    def size(self, path: str) -> int:
-        return (ROOT / path).stat().st_size
+        return [self._relative(path) for path in paths if path.is_relative_to(self.root)]
 
     def extract(self, paths: list[Path]) -> Json:
         from graphify.extract import extract
 
-        # Graphify's worker processes would not see the mount.
-        result: Json = extract(paths, self.scratch, root=ROOT, parallel=False)
+        # In one process, so that a crash can be traced to a file.
+        result: Json = extract(paths, self.scratch, root=self.root, parallel=False)
         return result
 
     def assemble(self, extraction: Json) -> Json:
@@ -66,30 +68,21 @@ class Pipeline:
         data: Json = json.loads(output.read_bytes())
         return data
 
-    def _fits(self, path: str) -> bool:
-        from graphify.extract import _get_extractor
-
-        if self.size(path) <= limits.PARSED_FILE_BYTES:
-            return True
-        if _get_extractor(ROOT / path):
-            self.left_out[path] = f"larger than {limits.PARSED_FILE_BYTES // limits.MIB} MiB"
-        return False
-
-    def _explain(self, path: Path) -> None:
+    def error_of(self, path: Path) -> str:
         """Graphify names the files that gave nothing, but keeps the reason to itself."""
         graphify: Any = import_module("graphify.extract")
-        result = graphify._safe_extract_with_xaml_root(graphify._get_extractor(path), path, ROOT)
-        if not (error := result.get("error")):
-            return
-        extra = graphify._EXTRA_FOR_EXTENSION.get(path.suffix.lower())
-        if extra and graphify._DEP_MISSING_MARKER in error:
-            reason = f"its grammar is not installed; install graphifyy[{extra}]"
-        elif error == "recursion_limit_exceeded":
-            reason = "nested too deeply for Graphify"
-        else:
-            reason = "Graphify failed on it: " + str(error).replace(str(path), path.name)[:200]
-        self.left_out[relative(path)] = reason
+        extractor = graphify._get_extractor(path)
+        return graphify._safe_extract_with_xaml_root(extractor, path, self.root).get("error") or ""
 
+    def _why_failed(self, path: Path) -> str:
+        error = self.error_of(path)
+        if "not installed" in error:
+            extras = getattr(import_module("graphify.extract"), "_EXTRA_FOR_EXTENSION", {})
+            extra = extras.get(path.suffix.lower(), "all")
+            return f"its grammar is not installed; install graphifyy[{extra}]"
+        if error == "recursion_limit_exceeded":
+            return "nested too deeply for Graphify"
+        return error and f"Graphify failed on it: {error.replace(str(self.root), '.')[:200]}"
 
-def relative(path: Path) -> str:
-    return path.relative_to(ROOT).as_posix()
+    def _relative(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()

@@ -17,13 +17,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
-from freshgraph.engine.wire import ROOT_NAME
+from freshgraph.engine.wire import PADDING, ROOT_NAME
 from freshgraph.errors import FreshgraphError
 from freshgraph.git.checkout import Checkout
 
-# Deep, so that imports which climb out stay imaginary. No part is an identifier: Graphify would
-# take `part.name` in a Markdown file to mean any `name` below that folder.
-ROOT = Path(os.path.abspath("/freshgraph-mount/0/0/0/0"), os.environ.get(ROOT_NAME, "work-tree"))
+ROOT = Path(os.path.abspath("/freshgraph-mount"), PADDING, os.environ.get(ROOT_NAME, "work-tree"))
 _ROOT = str(ROOT)
 _INSIDE = _ROOT + os.sep
 _ABOVE = {str(parent) for parent in ROOT.parents}
@@ -93,11 +91,10 @@ class _Listing:
 
 
 class Mount:
-    """`kind`, `names` and `content` are the only ways in which Graphify learns about the tree."""
+    """`kind`, `names`, `content` and `tracked` are all that Graphify learns about the tree."""
 
-    def __init__(self, checkout: Checkout, on_read: Callable[[str], None]) -> None:
+    def __init__(self, checkout: Checkout) -> None:
         self.checkout = checkout
-        self._on_read = on_read
         self._read = lru_cache(maxsize=16)(checkout.read)
         self._real: tuple[str, ...] = ()
 
@@ -113,15 +110,20 @@ class Mount:
     def content(self, path: str) -> tuple[int, bytes] | None:
         if path not in self.checkout.files:
             return None
-        self._on_read(path)
         try:
             return self._read(path)
         except FreshgraphError as error:
             raise Unreadable(error) from error
 
-    def install(self, scratch: Path) -> None:
-        """From now on only the checkout, Python's own modules and `scratch` exist."""
-        real = [os.path.abspath(folder) for folder in (*sys.path, scratch)]
+    def tracked(self) -> Iterable[str]:
+        return self.checkout.files
+
+    def runs_program(self) -> None:
+        """Graphify is about to run the C preprocessor, for Fortran."""
+
+    def install(self, *ours: Path) -> None:
+        """From now on only the checkout, Python's own modules and the given folders exist."""
+        real = [os.path.abspath(folder) for folder in (*sys.path, *ours)]
         self._real = tuple(os.path.join(folder, "") for folder in real)
         self._divert(os, "stat", self._stat)
         self._divert(os, "lstat", self._stat)
@@ -140,6 +142,21 @@ class Mount:
         setattr(os, "getcwd", lambda: _ROOT)  # noqa: B010
         setattr(subprocess, "run", self._answer_git(subprocess.run))  # noqa: B010
         _rebind_glob()
+        self._check()
+
+    def _check(self) -> None:
+        """A Python that reaches the disk some other way must fail, not see an empty tree."""
+        head = ROOT / ".git" / "HEAD"
+        top = sorted(self.checkout.folders[""])
+        seen = [
+            head.exists() and head.is_file() and head.parent.is_dir() and not head.is_symlink(),
+            Path(".git", "HEAD").resolve() == head and head.relative_to(Path.cwd()),
+            sorted(path.name for path in ROOT.iterdir()) == top,
+            sorted(path.name for path in ROOT.glob("*")) == top,
+            sorted(name for names in next(os.walk(ROOT))[1:] for name in names) == top,
+        ]
+        if not all(seen):
+            raise RuntimeError(f"the mount does not work on this Python: {seen}")
 
     def _divert(self, module: object, name: str, virtual: Callable[..., Any]) -> None:
         original, real = getattr(module, name), self._real
@@ -207,7 +224,8 @@ class Mount:
         """To Graphify's two questions: every file is tracked, and git has no settings."""
 
         def answering(args: list[str], **kwargs: Any) -> Any:
-            if args[0] != "git":
+            if args[:3] != ["git", "-C", _ROOT]:
+                self.runs_program()
                 return run(args, **kwargs)
             if "ls-files" not in args:
                 return subprocess.CompletedProcess(args, 1, b"")
@@ -215,8 +233,9 @@ class Mount:
 
         return answering
 
-    def tracked(self) -> Iterable[str]:
-        return self.checkout.files
+
+def relative(path: Path) -> str:
+    return str(path)[len(_INSIDE) :].replace(os.sep, "/")
 
 
 def _absolute(path: str) -> str:

@@ -1,0 +1,1 @@
+"""Quicker ways to the plain path's graph. They lean on private names of one Graphify version."""

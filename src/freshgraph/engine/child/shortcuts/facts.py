@@ -1,0 +1,91 @@
+"""Remembers each Python, JS and TS file's imports, exports and uses, to save parsing it again."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from freshgraph.engine.child.shortcuts.mount import ROOT, relative
+from freshgraph.engine.child.shortcuts.observed import ObservedMount, ObservedSet
+from freshgraph.engine.child.shortcuts.patching import module
+from freshgraph.engine.child.shortcuts.steps import Steps
+
+Rows = dict[str, list[list[Any]]]
+
+_CLASSES = {
+    "declarations": "_SymbolDeclarationFact",
+    "imports": "_SymbolImportFact",
+    "aliases": "_SymbolAliasFact",
+    "exports": "_SymbolExportFact",
+    "star_exports": "_StarExportFact",
+    "namespace_exports": "_NamespaceExportFact",
+    "uses": "_SymbolUseFact",
+}
+# Where a row holds the path of another file. Its own comes first, and is not stored.
+_TARGET = {"imports": 1, "exports": 3, "star_exports": 0, "namespace_exports": 1}
+_TARGET["module_imports"] = 0
+
+
+def remember_facts(steps: Steps, mount: ObservedMount) -> None:
+    resolution = module("extractors.resolution")
+    collect_js = resolution._collect_js_symbol_resolution_facts
+    collect_python = resolution._collect_python_symbol_resolution_facts
+
+    def of_js(paths: list[Path], facts: Any) -> None:
+        def js_facts(path: str) -> Rows:
+            found = resolution._SymbolResolutionFacts()
+            collect_js([ROOT / path], found)
+            return _rows(found)
+
+        suffixes = resolution._JS_CACHE_BYPASS_SUFFIXES
+        paths = [path for path in paths if resolution.effective_suffix(path) in suffixes]
+        _add(facts, paths, steps.run(js_facts, [relative(path) for path in paths]))
+        # Given many files, Graphify lists the calls of all before the class members of any.
+        facts.uses.sort(key=lambda use: use.relation != "calls")
+
+    def of_python(
+        paths: list[Path], root: Path, facts: Any, ambiguous_python_modules: Collection[str] | None
+    ) -> None:
+        ambiguous = ObservedSet(mount, "ambiguous", ambiguous_python_modules or ())
+
+        def python_facts(path: str) -> Rows:
+            found = resolution._SymbolResolutionFacts()
+            collect_python([ROOT / path], root, found, ambiguous)
+            return _rows(found)
+
+        paths = [path for path in paths if resolution.effective_suffix(path) == ".py"]
+        _add(facts, paths, steps.run(python_facts, [relative(path) for path in paths]))
+
+    resolution._collect_js_symbol_resolution_facts = of_js
+    resolution._collect_python_symbol_resolution_facts = of_python
+
+
+def _rows(facts: Any) -> Rows:
+    # Most uses are of names that the file does not import, and Graphify passes over those.
+    # The first stays, since having no fact at all takes another branch.
+    known = {fact.local_name for fact in facts.imports} | {fact.alias for fact in facts.aliases}
+    facts.uses[1:] = [
+        use
+        for use in facts.uses[1:]
+        if use.local_name in known or use.relation in ("inherits", "implements")
+    ]
+    return {
+        field: [_row(fact if type(fact) is tuple else vars(fact).values()) for fact in found]
+        for field, found in vars(facts).items()
+        if found
+    }
+
+
+def _row(values: Collection[object]) -> list[object]:
+    return [str(value) if isinstance(value, Path) else value for value in values][1:]
+
+
+def _add(facts: Any, paths: list[Path], results: list[Rows]) -> None:
+    models = module("extractors.models")
+    makers = {field: getattr(models, name) for field, name in _CLASSES.items()}
+    makers["module_imports"] = lambda *values: values
+    for path, rows_by_field in zip(paths, results, strict=True):
+        for field, rows in rows_by_field.items():
+            if (column := _TARGET.get(field)) is not None:
+                for row in rows:
+                    row[column] = row[column] and models.Path(row[column])
+            getattr(facts, field).extend([makers[field](path, *row) for row in rows])

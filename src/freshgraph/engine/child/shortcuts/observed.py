@@ -1,0 +1,126 @@
+"""Records every question that a step asks about the tree, those answered "no" included."""
+
+import hashlib
+import json
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+from freshgraph.engine.child.shortcuts.mount import Mount
+from freshgraph.git.checkout import Checkout
+
+Question = tuple[str, str]  # a topic, and what it is asked about
+Questions = dict[str, list[str]]  # the same, by topic
+
+_MOST_LISTINGS = 100
+
+
+class ObservedMount(Mount):
+    def __init__(self, checkout: Checkout) -> None:
+        super().__init__(checkout)
+        self.trail: list[Question] | None = None
+        self.topics: dict[str, Callable[[str], object]] = {
+            "kind": super().kind,
+            "names": super().names,
+            "content": checkout.files.get,
+            "layout": lambda _: self._layout,
+            "program": lambda _: None,
+        }
+
+    def note(self, topic: str, subject: str = "") -> None:
+        if self.trail is not None:
+            self.trail.append((topic, subject))
+
+    def kind(self, path: str) -> int:
+        self.note("kind", path)
+        return super().kind(path)
+
+    def names(self, path: str) -> list[str] | None:
+        self.note("names", path)
+        return super().names(path)
+
+    def content(self, path: str) -> tuple[int, bytes] | None:
+        self.note("content", path)
+        return super().content(path)
+
+    def tracked(self) -> Iterable[str]:
+        self.note("layout")
+        return super().tracked()
+
+    def runs_program(self) -> None:
+        self.note("program")
+
+    @contextmanager
+    def observing(self) -> Iterator[Questions]:
+        """Yields a table that holds the block's questions once it has ended."""
+        questions: Questions = {}
+        trail = self.trail = []
+        try:
+            yield questions
+        finally:
+            self.trail = None
+        for topic, subject in sorted(set(trail)):
+            questions.setdefault(topic, []).append(subject)
+        # After a walk of the whole tree, one question about all paths replaces thousands.
+        if "layout" in questions or len(questions.get("names", ())) > _MOST_LISTINGS:
+            questions.pop("kind", None)
+            questions.pop("names", None)
+            questions["layout"] = [""]
+
+    def answers(self, questions: Mapping[str, list[str]]) -> str:
+        """A digest of what this tree replies."""
+        return digest([list(map(self.topics[t], subjects)) for t, subjects in questions.items()])
+
+    @cached_property
+    def _layout(self) -> str:
+        return digest(sorted(self.checkout.files))
+
+
+class ObservedCache(dict[Any, Any]):
+    """Replaces one of Graphify's caches, which would hide questions from all steps but the first.
+
+    What was asked between a miss and the filling of that entry is asked again by each hit.
+    """
+
+    def __init__(self, mount: ObservedMount) -> None:
+        self._mount = mount
+        self._missed_at: dict[object, int] = {}
+        self._asked: dict[object, set[Question]] = {}
+
+    def __contains__(self, key: object) -> bool:
+        trail = self._mount.trail
+        if trail is None:
+            return super().__contains__(key)
+        if super().__contains__(key) and key in self._asked:
+            trail += self._asked[key]
+            return True
+        self._missed_at[key] = len(trail)
+        return False
+
+    def get(self, key: object, default: Any = None) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401
+
+    def __setitem__(self, key: object, value: object) -> None:
+        super().__setitem__(key, value)
+        start = self._missed_at.pop(key, 0)
+        if self._mount.trail is None:
+            self._asked.pop(key, None)
+        else:
+            self._asked[key] = set(self._mount.trail[start:])
+
+
+class ObservedSet:
+    """A set of names that a step may only test for members."""
+
+    def __init__(self, mount: ObservedMount, topic: str, members: Collection[str]) -> None:
+        self._mount, self._topic, self._members = mount, topic, members
+        mount.topics[topic] = members.__contains__
+
+    def __contains__(self, name: str) -> bool:
+        self._mount.note(self._topic, name)
+        return name in self._members
+
+
+def digest(value: object) -> str:
+    return hashlib.blake2b(json.dumps(value).encode(), digest_size=16).hexdigest()

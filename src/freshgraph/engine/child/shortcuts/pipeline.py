@@ -1,0 +1,119 @@
+"""The plain path's steps, with those that are pure remembered from one build to the next."""
+
+import gc
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from freshgraph.engine.child.pipeline import Pipeline
+from freshgraph.engine.child.shortcuts import tuning
+from freshgraph.engine.child.shortcuts.facts import remember_facts
+from freshgraph.engine.child.shortcuts.memo import Memo
+from freshgraph.engine.child.shortcuts.mount import ROOT, relative
+from freshgraph.engine.child.shortcuts.observed import ObservedCache, ObservedMount
+from freshgraph.engine.child.shortcuts.patching import module, replace
+from freshgraph.engine.child.shortcuts.skeleton import remember_skeletons
+from freshgraph.engine.child.shortcuts.steps import Steps
+from freshgraph.engine.versions import VERSION, identity
+from freshgraph.engine.wire import Request
+from freshgraph.git.checkout import Checkout
+from freshgraph.graph import Build, Json
+
+_STEPS_FORMAT = 1  # raise it when a step's result changes its shape or meaning
+# Every cache that keeps what one file's extraction read for the next file's.
+CACHES = {
+    "extract": ("_XAML_CSHARP_CLASS_CACHE",),
+    "extractors.markdown": ("_MD_LINK_INDEX_CACHE",),
+    "extractors.resolution": (
+        "_PACKAGE_IMPORTS_CACHE",
+        "_SCAN_ROOT_NAMESPACE_CACHE",
+        "_TSCONFIG_ALIAS_CACHE",
+        "_TSCONFIG_BASEURL_CACHE",
+        "_WORKSPACE_PACKAGE_CACHE",
+        "_pascal_class_stem_cache",
+        "_pascal_unit_cache",
+    ),
+}
+
+
+def build(
+    request: Request, checkout: Checkout, folder: Path, progress: Callable[[str], None]
+) -> Build:
+    assert request.memo
+    gc.disable()  # nearly all that a build makes lives to its end; `Steps` collects the rest
+    memo = Memo(Path(request.memo))
+    mount = ObservedMount(checkout)
+    mount.install(folder, Path(request.memo))
+    result = QuickPipeline(mount, folder, progress, memo).build(set(request.skip))
+    memo.save()
+    return result
+
+
+class QuickPipeline(Pipeline):
+    def __init__(
+        self, mount: ObservedMount, scratch: Path, progress: Callable[[str], None], memo: Memo
+    ) -> None:
+        super().__init__(mount.checkout, ROOT, scratch, progress)
+        self._errors: dict[Path, str] = {}
+        tuning.import_less()
+        caches = [getattr(module(home), name) for home, names in CACHES.items() for name in names]
+        replace([(cache, ObservedCache(mount)) for cache in caches])
+        languages = module("rcfile").activate_language_overrides(ROOT)
+        tuning.cache_pure_helpers()
+        context = [_STEPS_FORMAT, identity(), sys.version_info[:2], str(ROOT), languages]
+        self._steps = Steps(mount, memo, context)
+        remember_facts(self._steps, mount)
+        remember_skeletons(self._steps)
+        # Graphify's own caches have keys that miss inputs, and word counts never reach the graph.
+        module("cache").cached_word_count = lambda *_, **__: 0
+        module("extract").load_cached = lambda *_, **__: None
+        module("extract")._extract_sequential = self._extract_files
+
+    def detect(self) -> list[str]:
+        detect = super().detect
+
+        def detection(_: str) -> list[str]:
+            return detect()
+
+        found: list[str] = self._steps.run(detection, [""])[0]
+        return found
+
+    def assemble(self, extraction: Json) -> Json:
+        """What `to_json` adds to the graph, without the sorting, writing and reading back."""
+        export = module("export")
+        graph = module("build").build_from_json(extraction)
+        nodes = [{**attributes, "id": node} for node, attributes in graph.nodes(data=True)]
+        for node in nodes:
+            label = node.get("label", "")
+            simple = type(label) is str and label.isascii()
+            node["norm_label"] = (label if simple else export._strip_diacritics(label)).lower()
+        links = [attributes for _, _, attributes in graph.edges(data=True)]
+        for link in links:
+            link["source"], link["target"] = link.pop("_src"), link.pop("_tgt")
+            if "confidence_score" not in link:
+                confidence = link.get("confidence", "EXTRACTED")
+                link["confidence_score"] = export._CONFIDENCE_SCORE_DEFAULTS.get(confidence, 1.0)
+        # Extraction yields no hyperedges: only the semantic layer has them.
+        header = {"schema_version": export.GRAPH_SCHEMA_VERSION, "graphify_version": VERSION}
+        return {"nodes": nodes, "links": links, "graph": header, "hyperedges": []}
+
+    def error_of(self, path: Path) -> str:
+        return self._errors[path]
+
+    def _extract_files(self, work: list[tuple[int, Path]], results: list[Any], *_: object) -> None:
+        graphify = module("extract")
+
+        def extraction(path: str) -> object:
+            extractor = graphify._get_extractor(ROOT / path)
+            return graphify._safe_extract_with_xaml_root(extractor, ROOT / path, ROOT)
+
+        def on_count(done: int, total: int) -> None:
+            if done % 100 == 0:
+                self.progress(f"Extracted {done:,} of {total:,} files")
+
+        found = self._steps.run(extraction, [relative(path) for _, path in work], on_count)
+        for (index, path), result in zip(work, found, strict=True):
+            results[index] = result
+            self._errors[path] = result.get("error") or ""
+        self.progress("Resolving references")

@@ -1,0 +1,48 @@
+"""Makes Graphify's own steps cheaper without changing what they return."""
+
+import sys
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from freshgraph.engine.child.shortcuts.patching import module, replace
+
+_UNUSED_OF_NETWORKX = ("algorithms", "drawing", "generators", "linalg", "readwrite")
+# Called for every node or edge, with few distinct arguments. None of them reads a file.
+_PURE = {
+    "ids": ("normalize_id", "make_id", "_file_stem"),
+    "paths": ("_is_test_path",),
+    "rcfile": ("effective_suffix",),
+    "extractors.base": ("_make_id",),
+    "extractors.resolution": ("_js_source_path", "_resolve_cached"),
+    "extract": ("_lang_family", "_lang_is_case_insensitive", "_file_node_id"),
+    "build": ("_is_abs",),
+}
+
+
+def import_less() -> None:
+    """Graphify needs `networkx.Graph`; the rest is nearly half of its import time."""
+    for name in _UNUSED_OF_NETWORKX:
+        sys.modules.setdefault(f"networkx.{name}", ModuleType(f"networkx.{name}"))
+    vars(sys.modules["networkx.readwrite"]).setdefault("json_graph", None)
+
+
+def cache_pure_helpers() -> None:
+    """Call it once the language overrides are active, since some helpers read them."""
+    helpers = [getattr(module(home), name) for home, names in _PURE.items() for name in names]
+    replace([(Path, _SharedPath), *((helper, cache(helper)) for helper in helpers)])
+
+
+class _Sharing(type):
+    __call__ = staticmethod(cache(Path))
+
+    def __instancecheck__(cls, instance: object) -> bool:
+        return isinstance(instance, Path)
+
+    def __getattr__(cls, name: str) -> Any:
+        return getattr(Path, name)
+
+
+class _SharedPath(metaclass=_Sharing):
+    """Stands for `Path`, and gives one object for equal arguments."""
