@@ -1,0 +1,1 @@
+"""From a name in a file to its definition, with no graph: one resolver for each language."""

@@ -1,0 +1,141 @@
+"""The files of one tree, each decoded only when it is asked for."""
+
+import posixpath
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+
+from freshgraph.git.tree import Tree
+from freshgraph.impact.mentions import Mentions, words_of
+from freshgraph.outline import Definition, Import, Outline, family_of, language_of, outline
+from freshgraph.refresh.workspace import Workspace
+from freshgraph.text import decode
+
+
+class Names:
+    """An outline with its definitions and imports indexed by name."""
+
+    def __init__(self, source: Outline) -> None:
+        self.outline = source
+        self.defined: dict[str, list[Definition]] = {}
+        self.bound: dict[tuple[str, str], list[Import]] = {}  # by scope and name; "*" for stars
+        for definition in source.definitions:
+            if "local" not in definition.flags:
+                self.defined.setdefault(definition.name, []).append(definition)
+        for found in source.imports:
+            name = "*" if found.name == "*" else found.bound
+            self.bound.setdefault((found.scope, name), []).append(found)
+
+    def definitions(self, name: str, parent: str = "") -> list[Definition]:
+        return self.defined.get(f"{parent}.{name}" if parent else name, [])
+
+    def imports(self, name: str, scope: str = "") -> list[Import]:
+        return self.bound.get((scope, name), [])
+
+
+class Sources:
+    def __init__(self, ws: Workspace, tree: Tree, share: "Sources | None" = None) -> None:
+        self.ws = ws
+        self.tree = tree
+        self.files = tree.files
+        self._outlines: dict[tuple[str, str], Outline] = share._outlines if share else {}
+        self._indexed: dict[tuple[str, str], Names] = share._indexed if share else {}
+        self._texts: dict[str, str] = share._texts if share else {}
+
+    @cached_property
+    def outlines(self) -> Mapping[str, Outline]:
+        """Every file in the user's scope that has a language. The first use parses new files."""
+        return self.ws.outlines(self.ws.scoped(self.tree))
+
+    def outline(self, path: str) -> Outline:
+        """An empty one, with `problem` set, for a file that is absent or cannot be read."""
+        key = path, self.files.get(path, "")
+        if key not in self._outlines:
+            self.load([path])
+        return self._outlines[key]
+
+    def load(self, paths: Iterable[str]) -> None:
+        """Fetch many outlines in one go, which is quicker than one by one."""
+        new = [path for path in paths if (path, self.files.get(path, "")) not in self._outlines]
+        found: Mapping[str, Outline] = self.__dict__.get("outlines", {})
+        if not all(path in found for path in new):
+            found = self.ws.outlines(self.tree, new)
+        for path in new:
+            self._outlines[path, self.files.get(path, "")] = found.get(path) or self._unread(path)
+
+    def _unread(self, path: str) -> Outline:
+        empty = outline("", b"")
+        if path not in self.files:
+            return empty._replace(problem="no such file")
+        return empty._replace(problem="too large to read") if language_of(path) else empty
+
+    def names(self, path: str) -> Names:
+        key = path, self.files.get(path, "")
+        if key not in self._indexed:
+            self._indexed[key] = Names(self.outline(path))
+        return self._indexed[key]
+
+    def text(self, path: str) -> str:
+        """A file's text; "" if it is absent or too large."""
+        return self.texts([path])[0] if path in self.files else ""
+
+    def texts(self, paths: Collection[str]) -> list[str]:
+        new = [path for path in paths if self.files[path] not in self._texts]
+        for path, data in self.tree.read(new) if new else ():
+            self._texts[self.files[path]] = decode(data or b"")
+        return [self._texts[self.files[path]] for path in paths]
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        return Mentions(self.ws, self.ws.scoped(self.tree))
+
+    def mentioning(self, names: Iterable[str], family: str | None = None) -> list[str]:
+        """The files in scope that define or use one of the names, loaded."""
+        words = {max(words_of(name), key=len, default="") for name in names}
+        found = {p for w in words for p in (*self.mentions.using(w), *self.mentions.defining(w))}
+        paths = sorted(path for path in found if family in (None, family_of(path)))
+        self.load(paths)
+        return paths
+
+    @cached_property
+    def folders(self) -> dict[str, list[str]]:
+        """The files directly in each folder; a folder that holds only folders has none."""
+        listing: dict[str, list[str]] = {"": []}
+        for path in self.files:
+            folder = path.rpartition("/")[0]
+            if folder not in listing:
+                for above in ancestors(path):
+                    listing.setdefault(above, [])
+            listing[folder].append(path)
+        return listing
+
+    def called(self, name: str) -> list[str]:
+        """Every file with this base name, outside installed packages."""
+        found = (path for path in self.files if path.endswith(name))
+        return [p for p in found if base_name(p) == name and "node_modules/" not in p]
+
+
+def folder_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def base_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def stem_of(path: str) -> str:
+    return base_name(path).partition(".")[0]
+
+
+def ancestors(path: str) -> list[str]:
+    """The folders around a path, nearest first, ending with the root: ""."""
+    found = []
+    while path:
+        path = folder_of(path)
+        found.append(path)
+    return found
+
+
+def join(*parts: str) -> str:
+    """Join and normalise; the root is ""."""
+    joined = posixpath.normpath("/".join(filter(None, parts)))
+    return "" if joined == "." else joined

@@ -1,0 +1,73 @@
+"""What a name can turn out to be."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from freshgraph.outline import Definition
+
+
+class Symbol(NamedTuple):
+    path: str
+    definition: Definition
+
+    @property
+    def key(self) -> str:
+        return f"{self.path}::{self.definition.name}"
+
+
+class Module(NamedTuple):
+    """A file, a package, or a namespace inside a file."""
+
+    place: str  # the file; the folder of a Go or Python namespace package; a Java package's name
+    files: tuple[str, ...]
+    inner: str = ""  # the qualified name of an inline module
+    guessed: bool = False  # found by its name alone, on no path that the importer is known to have
+
+
+class Target(NamedTuple):
+    """The answer to "what does this name mean?".
+
+    | kind    | means                                                                  |
+    | symbol  | `symbols`: several for overloads or for definitions in `if` branches   |
+    | module  | `module`, one of ours                                                  |
+    | field   | an attribute that the methods of `owner` assign, with no definition    |
+    | foreign | surely outside the repository                                          |
+    | unknown | it could be anything of that name                                      |
+    | missing | `name` is not in `module`, in the class `owner`, or else in the file   |
+    """
+
+    kind: Literal["symbol", "module", "field", "foreign", "unknown", "missing"]
+    symbols: tuple[Symbol, ...] = ()
+    module: Module | None = None
+    owner: Symbol | None = None
+    name: str = ""
+    instance: bool = False  # a value of the class in `symbols`, not the class itself
+
+    @property
+    def found(self) -> bool:
+        return self.kind in ("symbol", "module", "field")
+
+
+FOREIGN = Target("foreign")
+UNKNOWN = Target("unknown")
+
+
+def of_definitions(path: str, definitions: Iterable[Definition]) -> Target:
+    return Target("symbol", tuple(Symbol(path, definition) for definition in definitions))
+
+
+def of_module(module: Module | None) -> Target:
+    return Target("module", module=module) if module else FOREIGN
+
+
+def merged(targets: Iterable[Target]) -> Target | None:
+    """One answer for a name that is bound in several ways; None if there are none."""
+    options = list(targets)
+    if symbols := tuple(dict.fromkeys(s for option in options for s in option.symbols)):
+        return Target("symbol", symbols)
+    if found := next((option for option in options if option.found), None):
+        return found
+    if not options:
+        return None
+    # A name whose own import is broken is not missing: the import is what needs mending.
+    return FOREIGN if all(option.kind == "foreign" for option in options) else UNKNOWN
