@@ -1,0 +1,1 @@
+"""`freshgraph ci`: GitHub's events in; a comment, a summary, annotations and outputs out."""

@@ -1,0 +1,164 @@
+"""One CI run on a checkout: compare, report, judge."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from freshgraph.errors import FreshgraphError
+from freshgraph.git.remote import Remote
+from freshgraph.git.tree import Tree
+from freshgraph.github import outputs, span
+from freshgraph.github.delivery import PAGE_FILE, REPORT_FILE, Delivery
+from freshgraph.github.event import Job
+from freshgraph.github.placing import Context, place
+from freshgraph.github.runner import Runner
+from freshgraph.impact.analysis import analyse, everything
+from freshgraph.impact.model import Report
+from freshgraph.operations import core
+from freshgraph.operations.base import Result, recovering
+from freshgraph.refresh.workspace import Workspace
+from freshgraph.report.gates import judge
+from freshgraph.text import count, one_line
+
+CHECKS = ("graph", "hints")
+
+_CACHED_SNAPSHOTS = 20  # enough for the bases of pull requests that lag behind
+_MOST_PROBLEMS = 20
+
+
+@dataclass(frozen=True)
+class Choices:
+    reports: Path
+    gates: Sequence[str] = ()
+    checks: Sequence[str] = ()
+    comment: bool = True
+    shards: int = 1
+    share: bool = False
+
+
+@dataclass(frozen=True)
+class Finished(Result):
+    comment: str  # created, updated, unchanged, quiet, superseded, failed or off
+    failed: list[str]  # gates and checks
+    outputs: dict[str, Any]
+
+    @property
+    def exit_code(self) -> int:
+        return int(bool(self.failed))
+
+    def text(self) -> str:
+        return {
+            "created": "Commented on the pull request.",
+            "updated": "Updated the comment.",
+            "unchanged": "The comment already says this.",
+            "quiet": "There is nothing to comment on.",
+            "superseded": "The pull request has moved on, so the comment is left to a newer run.",
+        }.get(self.comment, "")
+
+
+def run(ws: Workspace, job: Job, runner: Runner, choices: Choices) -> Finished:
+    remote = span.origin(ws.repo, job)
+    commits = span.find(remote, job)
+    head = ws.tree(commits.head)
+    report = _analyse(ws, commits, head, seed=job.on_default_branch)
+    if commits.doubt:
+        runner.annotate("notice", f"Every test is selected: {commits.doubt}.")
+    report, context = _place(ws, remote, job, report, head)
+    delivery = Delivery(job, runner, report, context)
+
+    delivery.write_files(choices.reports)
+    values = outputs.of_report(report, choices.shards) | {
+        "report-json": str(choices.reports / REPORT_FILE),
+        "report-html": str(choices.reports / PAGE_FILE),
+        "seeded": job.on_default_branch,
+    }
+    runner.set_outputs(outputs.as_text(values))
+    delivery.summarise()
+    failed = _gates(ws, delivery, choices.gates)
+    pull = job.event.pull_request
+    commented = delivery.try_to_comment(pull) if pull and choices.comment else "off"
+    failed += [name for name in choices.checks if not _check(ws, delivery, name)]
+    if choices.share and job.on_default_branch:
+        _share(ws, remote, runner, head)
+    return Finished(commented, failed, values)
+
+
+@recovering
+def _analyse(ws: Workspace, commits: span.Span, head: Tree, *, seed: bool) -> Report:
+    if seed:  # first, so that the analysis needs no snapshot of the base
+        ws.snapshot(head)
+        ws.store.drop(ws.store.keys()[_CACHED_SNAPSHOTS:])
+    if commits.base is None:
+        return everything(ws, head, commits.doubt)
+    report = analyse(ws, ws.tree(commits.base), head)
+    if not commits.doubt:
+        return report
+    safe = everything(ws, head, commits.doubt)
+    first = {test.path for test in report.tests}
+    tests = [*report.tests, *(test for test in safe.tests if test.path not in first)]
+    return replace(report, tests=tests, all_tests=safe.all_tests, test_commands=safe.test_commands)
+
+
+def _place(
+    ws: Workspace, remote: Remote, job: Job, report: Report, analysed: Tree
+) -> tuple[Report, Context]:
+    pull = job.event.pull_request
+    context = Context(pull_request=pull.number if pull else None)
+    if pull and pull.head.sha != analysed.label:
+        context.merge = analysed.label
+        with suppress(FreshgraphError):  # then lines and links stay those of the merge commit
+            remote.fetch(pull.head.sha)
+            report, context.only_merged = place(report, analysed, ws.tree(pull.head.sha))
+    return report, context
+
+
+def _gates(ws: Workspace, delivery: Delivery, gates: Sequence[str]) -> list[str]:
+    verdict = judge(delivery.report, gates, ws.settings.waive)
+    delivery.annotate(verdict)
+    if verdict.tripped:
+        delivery.remark(verdict.text(flag=None))
+    if gates and not delivery.report.base:
+        delivery.runner.annotate("warning", "With no base, the gates had nothing to judge.")
+    return sorted({finding.gate for finding in verdict.findings})
+
+
+def _check(ws: Workspace, delivery: Delivery, name: str) -> bool:
+    """Whether tracked files are those of the commit that is checked out."""
+    complaint = _stale_graph(ws) if name == "graph" else _stale_hints(ws)
+    if complaint:
+        delivery.runner.annotate("error", complaint, title=f"Tracked {name}")
+        delivery.remark(complaint)
+    return not complaint
+
+
+def _stale_graph(ws: Workspace) -> str:
+    checked = core.check(ws)
+    fault = checked.text().partition("\n")[0]
+    mend = "Merge the base branch if it has moved, run `freshgraph sync`, and commit the file."
+    return "" if checked.fresh else f"{fault}\n{mend}"
+
+
+@recovering
+def _stale_hints(ws: Workspace) -> str:
+    from freshgraph import hints
+
+    if hints.mode(ws) != "tracked":
+        return "No hint file is tracked.\nRun `freshgraph hints init --track`, and commit them."
+    problems = hints.check(ws, ws.head())
+    lines = [one_line(f"  {found.path}: {found.reason}") for found in problems[:_MOST_PROBLEMS]]
+    mend = "Run `freshgraph hints validate --fix`, and commit the files."
+    title = f"The hint files have {count(len(problems), 'problem')}."
+    return "\n".join([title, *lines, mend]) if problems else ""
+
+
+def _share(ws: Workspace, remote: Remote, runner: Runner, head: Tree) -> None:
+    from freshgraph.share.exchange import send
+
+    try:
+        if recovering(send)(ws, remote, head):
+            runner.say(f"Shared the snapshot of {head.label[:8]}.")
+    except FreshgraphError as error:
+        mend = "Sharing needs `contents: write`."
+        runner.annotate("warning", f"The snapshot was not shared. {error.cause} {mend}")

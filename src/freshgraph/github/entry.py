@@ -1,0 +1,42 @@
+"""Where `freshgraph ci` starts: it picks the mode, and keeps all that is said harmless."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TextIO
+
+from freshgraph.errors import FreshgraphError, from_os_error
+from freshgraph.github import ci
+from freshgraph.github.event import Job
+from freshgraph.github.runner import Runner, inert
+from freshgraph.refresh.workspace import Workspace
+
+
+def start(
+    folder: Path, choices: ci.Choices, log: TextIO, progress: Callable[[str], None]
+) -> ci.Finished:
+    job = Job.read(os.environ)
+    runner = Runner(log, job.redact)
+
+    def safe(text: str) -> str:
+        return inert(job.redact(text))
+
+    try:
+        if run := job.event.workflow_run:
+            from freshgraph.github.relay import relay
+
+            return relay(job, run, runner, choices.reports)
+        with _open(folder, lambda message: progress(safe(message))) as ws:
+            return ci.run(ws, job, runner, choices)
+    except (FreshgraphError, OSError) as fault:
+        error = from_os_error(fault) if isinstance(fault, OSError) else fault
+        runner.annotate("error", str(error))
+        raise FreshgraphError(safe(error.cause), safe(error.mend)) from None
+
+
+def _open(folder: Path, progress: Callable[[str], None]) -> Workspace:
+    try:
+        return Workspace.open(folder, progress)
+    except FreshgraphError as error:
+        mend = "Run actions/checkout first; `working-directory` names the folder that it made."
+        raise FreshgraphError(error.cause, mend) from error

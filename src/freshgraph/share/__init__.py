@@ -1,0 +1,1 @@
+"""Snapshots that travel through a ref on a git remote."""

@@ -1,0 +1,68 @@
+"""Sending a snapshot to the remote, and taking snapshots from it."""
+
+from typing import Literal
+
+from freshgraph.errors import FreshgraphError
+from freshgraph.git import parcel
+from freshgraph.git.remote import Remote
+from freshgraph.git.tree import Tree
+from freshgraph.limits import MIB
+from freshgraph.refresh.workspace import Workspace
+from freshgraph.share import rows
+from freshgraph.share.shelf import REF, Entry, Shelf
+
+Outcome = Literal["imported", "known", "absent", "incompatible", "damaged"]
+
+_PUSH_ATTEMPTS = 4
+
+
+def send(ws: Workspace, remote: Remote, tree: Tree) -> bool:
+    """Push the snapshot of a commit. Returns False when the remote has it already."""
+    remote = remote.for_pushing()
+    if not remote.has(tree.label):
+        raise FreshgraphError(
+            f"{remote.name} does not have {tree.label[:8]}, and a snapshot would give away "
+            "its names and paths.",
+            "Push the commit first, or name a pushed one with --rev.",
+        )
+    shelf = Shelf.fetch(remote)
+    snapshot = ws.snapshot(tree)
+    if snapshot.imported:
+        if shelf.find(snapshot.key):
+            return False
+        ws.store.drop([snapshot.key])  # we vouch only for what we built
+        snapshot = ws.snapshot(tree)
+    item = parcel.add(ws.repo, rows.dumps(snapshot.key, snapshot.whole()))
+    attempts = 0
+    while shelf.find(snapshot.key) != item:
+        attempts += 1
+        try:
+            shelf.push(Entry(key=snapshot.key, commit=tree.label), item)
+            return True
+        except FreshgraphError:
+            lost_a_race = remote.refs(REF).get(REF) != shelf.commit
+            if not lost_a_race or attempts == _PUSH_ATTEMPTS:
+                raise
+        shelf = Shelf.fetch(remote)
+    return False
+
+
+def receive(ws: Workspace, shelf: Shelf, tree: Tree) -> Outcome:
+    """Import the snapshot of a commit, unless the store has one."""
+    if ws.known(tree):
+        return "known"
+    key, where = ws.key(tree), shelf.remote.name
+    item = shelf.find(key)
+    if item is None:
+        listed = any(entry.commit == tree.label for entry in shelf.entries)
+        return "incompatible" if listed else "absent"
+    try:
+        build = rows.loads(key, shelf.read(item))
+    except rows.Damaged as damage:
+        ws.progress(f"warning: The snapshot of {tree.label[:8]} on {where} is damaged: {damage}.")
+        ws.snapshot(tree)
+        return "damaged"
+    # The list of files comes from our own clone, never from the remote.
+    ws.store.save(key, ws.engine_input(tree)[0].files, build, imported=True)
+    ws.store.trim(ws.settings.store_max_mb * MIB, {ws.state.published().key})
+    return "imported"
