@@ -1,0 +1,230 @@
+"""The logic of the Pi extension. Only the extension calls these, and none starts a first build."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from freshgraph.errors import FreshgraphError
+from freshgraph.operations.base import Result, operation
+from freshgraph.operations.core import Synced, sync_now
+from freshgraph.operations.gitnexus import companions
+from freshgraph.pi import places, settings, standing
+from freshgraph.pi.checkpoint import Checkpoint
+from freshgraph.refresh.workspace import Workspace
+
+if TYPE_CHECKING:
+    from freshgraph.hints.config import MapSettings
+
+_Folder = Annotated[str | None, "Pi's agent folder"]
+_Trusted = Annotated[bool, "Whether the project's settings apply"]
+
+
+@dataclass(frozen=True)
+class Opening(Result):
+    root: str
+    store: str
+    graph: bool
+    mode: str
+    settings: settings.Settings
+    settings_file: str
+    companions: dict[str, bool]
+    warnings: list[str]
+
+    def text(self) -> str:
+        return "\n".join(self.warnings)
+
+
+@operation(mcp=False)
+def agent_open(ws: Workspace, agent_folder: _Folder = None, trusted: _Trusted = False) -> Opening:
+    """Tell the Pi extension its settings, and what this repository has."""
+    chosen, hinting, warnings = _settings(ws, agent_folder, trusted)
+    found = companions(ws)
+    if chosen.augment_source == "gitnexus" and not found.gitnexus:
+        warnings.append(f"augmentSource is gitnexus. {_why_no_gitnexus()}")
+        chosen = replace(chosen, augment_source="graphify")
+    try:
+        graph = standing.has_graph(ws)
+    except FreshgraphError as error:  # the tools that diagnose it must still work
+        graph = False
+        warnings.append(str(error))
+    return Opening(
+        root=str(ws.root),
+        store=str(ws.store.folder),
+        graph=graph,
+        mode=hinting.prompt_injection_mode,
+        settings=chosen,
+        settings_file=str(_user_file(agent_folder)),
+        companions={name: bool(path) for name, path in vars(found).items()},
+        warnings=warnings,
+    )
+
+
+def _why_no_gitnexus() -> str:
+    from freshgraph.companions import locate
+
+    try:
+        return str(locate.gitnexus())
+    except FreshgraphError as error:
+        return str(error)
+
+
+def _user_file(agent_folder: str | None) -> Path:
+    return Path(agent_folder or places.agent_folder()) / settings.FILE
+
+
+def _settings(
+    ws: Workspace, agent_folder: str | None, trusted: bool
+) -> tuple[settings.Settings, "MapSettings", list[str]]:
+    from freshgraph.hints import config
+
+    chosen, warnings = settings.load(_user_file(agent_folder), ws.root if trusted else None)
+    hinting = config.MapSettings()
+    try:
+        hinting = config.load(ws.root) if trusted else hinting
+    except FreshgraphError as error:
+        warnings.append(str(error))
+    mode = chosen.prompt_injection_mode or hinting.prompt_injection_mode
+    return chosen, replace(hinting, prompt_injection_mode=mode), warnings
+
+
+@dataclass(frozen=True)
+class Standing(Result):
+    graph: bool
+    revision: str
+    note: str
+
+    def text(self) -> str:
+        return self.note
+
+
+@operation(mcp=False)
+def agent_standing(
+    ws: Workspace, revision: Annotated[str, "The one that the model knows of"] = ""
+) -> Standing:
+    """Tell whether there is a graph, and its revision if that is news."""
+    if not standing.has_graph(ws):
+        return Standing(False, "", standing.NO_GRAPH)
+    now = ws.key(ws.worktree())
+    return Standing(True, now, standing.revision_note(ws, now, revision))
+
+
+@dataclass(frozen=True)
+class Brief(Result):
+    mode: str
+    graph: bool
+    note: str
+    checkpoint: Checkpoint
+    visible: bool  # it holds a suggestion for the user
+    more: bool  # ask again for the rest
+    warnings: list[str]
+
+    def text(self) -> str:
+        return self.note
+
+
+@operation(mcp=False)
+def agent_brief(
+    ws: Workspace,
+    agent_folder: _Folder = None,
+    trusted: _Trusted = False,
+    window: Annotated[int | None, "The model's context window, in tokens"] = None,
+    revision: Annotated[str, "The graph revision that the model knows of"] = "",
+    hints: Annotated[dict[str, str] | None, "The digest of each folder's pair that it has"] = None,
+    notes: Annotated[list[str] | None, "The names of the notes that it has"] = None,
+) -> Brief:
+    """Give what a model should be told now: the graph's revision, and the hints that fit."""
+    from freshgraph.pi.brief import Briefing
+    from freshgraph.pi.budget import tokens_allowed
+
+    _, hinting, warnings = _settings(ws, agent_folder, trusted)
+    mode, graph = hinting.prompt_injection_mode, standing.has_graph(ws)
+    brief = Briefing(ws, notes or ())
+    if mode != "off":
+        budgets = hinting.context_budget_percent, hinting.context_budget_max_tokens
+        brief.add_graph(graph, revision)
+        brief.add_hints(mode, hints or {}, tokens_allowed(*budgets, window))
+    note = "\n\n".join(brief.parts)
+    return Brief(mode, graph, note, brief.checkpoint, brief.visible, brief.more, warnings)
+
+
+@dataclass(frozen=True)
+class Annotations(Result):
+    heading: str
+    files: dict[str, str]
+    nudge: str
+
+    def text(self) -> str:
+        return "\n".join([*self.files.values(), self.nudge])
+
+
+@operation(mcp=False)
+def agent_annotate(
+    ws: Workspace,
+    tool: Annotated[Literal["grep", "find", "read", "bash"], "Which of Pi's tools ran"],
+    given: Annotated[str, "Its path, or its command"] = "",
+    output: Annotated[str, "What it printed"] = "",
+    source: Annotated[Literal["graphify", "gitnexus"] | None, "Whose graph"] = "graphify",
+    skip: Annotated[list[str] | None, "Files that have had their context"] = None,
+    nudge: Annotated[bool, "Steer a broad search to the graph"] = False,
+) -> Annotations:
+    """Give a few lines of graph context for the files that a search found."""
+    from freshgraph.pi import annotations, searches
+
+    if not searches.is_search(tool, given):
+        return Annotations("", {}, "")
+    tree = ws.worktree()
+    found = searches.found_files(tool, given, output, root=ws.root, cwd=ws.cwd, files=tree.files)
+    new = [path for path in found if path not in (skip or ())]
+    if source == "gitnexus":
+        files = annotations.from_callers(ws, tree, new, output, _gitnexus_callers)
+    else:
+        files = annotations.from_graph(ws, new) if source else {}
+    heading = "[freshgraph] From GitNexus's index:" if source == "gitnexus" else annotations.HEADING
+    return Annotations(heading, files, annotations.nudge(found) if nudge else "")
+
+
+def _gitnexus_callers(ws: Workspace, path: str, name: str) -> list[str]:
+    from freshgraph.errors import Ambiguous, NoMatch
+    from freshgraph.operations.gitnexus import gitnexus_context
+
+    try:
+        incoming = gitnexus_context(ws, name, path).answer.get("incoming") or {}
+    except (Ambiguous, NoMatch):
+        return []
+    return [str(user.get("filePath")) for users in incoming.values() for user in users]
+
+
+@dataclass(frozen=True)
+class EditCheck(Result):
+    changed: bool
+    note: str
+    mark: str
+
+    def text(self) -> str:
+        return self.note
+
+
+@operation(mcp=False)
+def agent_edits(
+    ws: Workspace,
+    since: Annotated[str | None, "The mark of an earlier call"] = None,
+    report: Annotated[bool, "Say what the changes broke, and what to test"] = True,
+) -> EditCheck:
+    """Mark the state of the working tree, and check what has changed since an earlier mark."""
+    from freshgraph.pi import edits
+
+    tree = ws.worktree()
+    mark = edits.mark(ws, tree)
+    if since is None or edits.same_files(since, mark):
+        return EditCheck(False, "", mark)
+    return EditCheck(True, edits.note(ws, since, tree) if report else "", mark)
+
+
+@operation(writes=True, mcp=False)
+def agent_refresh(ws: Workspace) -> Synced:
+    """Publish the working tree's graph as a background refresh does: no tracked file changes."""
+    if not standing.has_graph(ws):
+        raise FreshgraphError(standing.NO_GRAPH)
+    # Built first: Pi may exit meanwhile, and a hook's request that we had replaced would be lost.
+    ws.snapshot(ws.worktree())
+    return sync_now(ws, "worktree", asked=False)

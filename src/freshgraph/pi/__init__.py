@@ -1,0 +1,1 @@
+"""The Pi extension: its installer, and the logic that its TypeScript calls."""

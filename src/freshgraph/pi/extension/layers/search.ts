@@ -1,0 +1,70 @@
+// A few lines of graph context under search results.
+
+import type { ExtensionAPI, ToolResultEvent } from "@earendil-works/pi-coding-agent";
+import { unlessCancelled } from "../backend/wire.ts";
+import type { Session, Sessions } from "../session.ts";
+import type { Checkpoint } from "../state.ts";
+import { appended } from "./append.ts";
+
+const SEARCHES = new Set(["grep", "find", "read", "bash"]);
+
+interface Annotations {
+  heading: string;
+  files: Record<string, string>;
+  nudge: string;
+}
+
+export function registerSearch(pi: ExtensionAPI, sessions: Sessions): void {
+  pi.on("tool_result", async (event, ctx) => {
+    // A nested call's result goes to a script, which may parse it.
+    if (!SEARCHES.has(event.toolName) || event.isError || event.parentToolCallId) return undefined;
+    const session = sessions(ctx);
+    const found = await lookUp(session, event, ctx.signal).catch(() => undefined);
+    if (!found) return undefined;
+
+    // A call that ran beside this one may have brought the same files.
+    const { state } = session;
+    const files = Object.entries(found.files).filter(([path]) => !state.annotated.has(path));
+    const lines = files.length ? [found.heading, ...files.map(([, line]) => line)] : [];
+    const checkpoint: Checkpoint = { annotated: files.map(([path]) => path) };
+    if (found.nudge && !state.told.has("nudge")) {
+      lines.push(found.nudge);
+      checkpoint.told = ["nudge"];
+    }
+    if (!lines.length) return undefined;
+    return {
+      ...appended(event, lines.join("\n")),
+      details: state.record(checkpoint, event.details),
+    };
+  });
+}
+
+async function lookUp(session: Session, event: ToolResultEvent, signal?: AbortSignal) {
+  const { opening, state, hasGraph } = session;
+  if (!opening || !(hasGraph || opening.settings.augment_source === "gitnexus")) return undefined;
+  const { augment, augment_source, augment_timeout_ms, nudge } = opening.settings;
+  if (!augment && !nudge) return undefined;
+  const { toolName, input, content } = event;
+  const output = content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
+  const args = {
+    tool: toolName,
+    given: clean(String(input.command ?? input.path ?? "")),
+    output: toolName === "read" ? "" : clean(output),
+    source: augment ? augment_source : null,
+    skip: [...state.annotated],
+    nudge,
+  };
+  const limit = AbortSignal.timeout(augment_timeout_ms);
+  // GitNexus may need longer than the limit to start. Cancelling would start it anew each time.
+  const options =
+    args.source === "gitnexus"
+      ? { signal }
+      : { signal, hurry: true, timeoutMs: augment_timeout_ms };
+  const call = session.call<Annotations>("agent_annotate", args, options);
+  return (await unlessCancelled(call, limit)).data;
+}
+
+/** freshgraph takes no NUL, which `grep -Z` and `find -print0` put after each name. */
+function clean(text: string): string {
+  return text.replaceAll("\0", "\n").toWellFormed();
+}
