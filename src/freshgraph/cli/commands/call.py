@@ -11,12 +11,12 @@ from freshgraph.text import decode
 
 @click.command("call", hidden=True)
 @click.argument("name")
-@click.argument("arguments", metavar="[JSON]", required=False)
+@click.argument("arguments", metavar="[JSON]", default="-")
 @directory_option
-def command(name: str, arguments: str | None) -> None:
+def command(name: str, arguments: str) -> None:
     """Call one MCP tool with no server, and print its reply as JSON.
 
-    Without JSON, the arguments are read from stdin.
+    Without JSON, or with `-`, the arguments are read from stdin.
 
     \b
     Example:
@@ -28,7 +28,7 @@ def command(name: str, arguments: str | None) -> None:
 
         caller = Caller(directory(), tools(everything=True), log_bug)
         try:
-            values = _parse(_stdin() if arguments is None else arguments)
+            values = _parse(_stdin() if arguments == "-" else arguments)
         except FreshgraphError as error:
             reply = failure(error, [])
         else:

@@ -1,0 +1,12 @@
+"""The options that query, path and explain share."""
+
+import click
+
+rev_option = click.option("--rev", metavar="R", help="Ask a revision, not the working tree.")
+wait_option = click.option(
+    "--no-wait",
+    "wait",
+    flag_value=False,
+    default=True,
+    help="Never build: answer at once, and name the files not yet seen.",
+)

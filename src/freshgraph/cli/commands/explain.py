@@ -1,0 +1,25 @@
+import click
+
+from freshgraph.cli.base import with_workspace
+from freshgraph.cli.commands._reading import rev_option, wait_option
+from freshgraph.operations.base import Result
+from freshgraph.operations.query import explain
+from freshgraph.refresh.workspace import Workspace
+
+
+@click.command("explain")
+@click.argument("target", metavar="X")
+@click.option("--limit", default=20, metavar="N", help="Rows in each list; default 20, 0 for all.")
+@rev_option
+@wait_option
+@with_workspace
+def command(ws: Workspace, target: str, limit: int, rev: str | None, wait: bool) -> Result:
+    """Show a symbol or file, with its callers, callees and tests.
+
+    X is a name, a path, path:LINE or path::Qualified.name.
+
+    \b
+    Example:
+      freshgraph explain Session.save
+    """
+    return explain(ws, target, limit, rev, wait)

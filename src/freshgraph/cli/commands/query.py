@@ -1,0 +1,52 @@
+from typing import TYPE_CHECKING
+
+import click
+
+from freshgraph.cli.base import with_workspace
+from freshgraph.cli.commands._reading import rev_option, wait_option
+from freshgraph.operations.base import Result
+from freshgraph.operations.query import query
+from freshgraph.refresh.workspace import Workspace
+
+if TYPE_CHECKING:
+    from freshgraph.operations.graphify import Outcome
+
+
+@click.command("query")
+@click.argument("text", nargs=-1, required=True)
+@click.option("--budget", default=2000, metavar="N", help="Tokens for the answer; default 2000.")
+@click.option("--within", metavar="PATH", help="Match only in this file or folder.")
+@rev_option
+@wait_option
+@click.option(
+    "--save",
+    type=click.Choice(["useful", "dead_end", "corrected"]),
+    help="Keep the result for `reflect`, with how it turned out.",
+)
+@click.option("--correction", metavar="TEXT", help="The right answer, for --save corrected.")
+@with_workspace
+def command(
+    ws: Workspace,
+    text: tuple[str, ...],
+    budget: int,
+    within: str | None,
+    rev: str | None,
+    wait: bool,
+    save: "Outcome | None",
+    correction: str | None,
+) -> Result:
+    """Find the code that a question is about.
+
+    \b
+    Example:
+      freshgraph query "where is the session cookie signed?"
+    """
+    if correction and not save:
+        raise click.UsageError("--correction goes with --save corrected.")
+    question = " ".join(text)
+    found = query(ws, question, budget, within, rev, wait)
+    if save:
+        from freshgraph.operations.graphify import save_found
+
+        click.echo(save_found(ws, question, found, save, correction).text(), err=True)
+    return found

@@ -1,0 +1,160 @@
+"""Asking the graph: query, path and explain."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from freshgraph.errors import FreshgraphError
+from freshgraph.operations.base import Result, operation
+from freshgraph.query import chains, explanation, render, subjects
+from freshgraph.query.atlas import Atlas
+from freshgraph.query.context import notes_in
+from freshgraph.query.model import Link, Place, Symbol
+from freshgraph.refresh.workspace import Workspace
+from freshgraph.text import count, one_line
+
+Rev = Annotated[str | None, "A revision; default: the working tree"]
+Wait = Annotated[bool, "False: never build, and name the files not yet seen"]
+
+LEAST_BUDGET = 100
+_PURPOSE_CHARACTERS = 1200
+
+
+@dataclass(frozen=True)
+class Answer(Result):
+    revision: str  # the key of the graph that answered
+    unseen: list[str]  # files whose changes that graph lacks
+
+
+@dataclass(frozen=True)
+class Found(Answer):
+    matches: list[Symbol]
+    links: list[Link]
+    more: bool  # the budget left matches out
+
+    def text(self) -> str:
+        lines = [*map(render.match, self.matches)]
+        lines += render.section(render.LINKS, [*map(render.link, self.links)], len(self.links))
+        lines += ["", render.MORE] if self.more else []
+        return "\n".join(lines + render.unseen(self.unseen))
+
+
+@operation()
+def query(
+    ws: Workspace,
+    text: Annotated[str, "A question or some keywords"],
+    budget: Annotated[int, "Tokens that the answer may take"] = 2000,
+    within: Annotated[str | None, "Match only in this file or folder"] = None,
+    rev: Rev = None,
+    wait: Wait = True,
+) -> Found:
+    """Find the code that a question is about, with what it connects to."""
+    from freshgraph.query.subgraph import subgraph
+
+    if not text.strip():
+        raise FreshgraphError("The question is empty.", "Give a few words.")
+    if budget < LEAST_BUDGET:
+        raise FreshgraphError(f"{budget} tokens hold no answer.", f"Allow {LEAST_BUDGET} or more.")
+    atlas = Atlas(ws, ws.view(rev, wait=wait))
+    found = subgraph(atlas, text, min(budget, 10**7), subjects.folder(atlas, within or ""))
+    if not found.matches:
+        raise subjects.no_words(atlas, text)
+    return Found(atlas.snapshot.key, atlas.view.unseen, *found)
+
+
+@dataclass(frozen=True)
+class Chain(Answer):
+    source: Place
+    target: Place
+    directed: bool
+    hops: list[Link] | None  # in order from the source; None when there is no chain
+
+    @property
+    def exit_code(self) -> int:
+        return int(self.hops is None)
+
+    def text(self) -> str:
+        ends = f"from {one_line(self.source.name)} to {one_line(self.target.name)}"
+        if self.hops is None:
+            hint = " Try it the other way round, or undirected." if self.directed else ""
+            lines = [f"No chain leads {ends}.{hint}"]
+        else:
+            lines = [f"{count(len(self.hops), 'hop')} {ends}", *map(render.link, self.hops)]
+        return "\n".join(lines + render.unseen(self.unseen))
+
+
+@operation()
+def path(
+    ws: Workspace,
+    source: Annotated[str, "A name, path, path:LINE or path::name"],
+    target: Annotated[str, "The other end"],
+    undirected: Annotated[bool, "Also follow links backwards"] = False,
+    rev: Rev = None,
+    wait: Wait = True,
+) -> Chain:
+    """Show the shortest chain of calls, uses and imports from one symbol or file to another."""
+    atlas = Atlas(ws, ws.view(rev, wait=wait))
+    start, end = subjects.find(atlas, source), subjects.find(atlas, target)
+    steps = chains.shortest(atlas, start, end, directed=not undirected)
+    hops = None if steps is None else [step.link for step in steps]
+    ends = start.symbol.place, end.symbol.place
+    return Chain(atlas.snapshot.key, atlas.view.unseen, *ends, not undirected, hops)
+
+
+@dataclass(frozen=True)
+class Explained(Answer):
+    symbol: Symbol
+    members: list[Symbol]
+    callers: list[Link]  # all that use it, not only by a call
+    callees: list[Link]
+    tests: list[str]  # the likeliest files
+    totals: dict[str, int]  # the lengths of the first three lists, before the limit
+
+    def text(self) -> str:
+        symbol = self.symbol
+        lines = [render.heading(symbol)]
+        lines += [f"    {one_line(symbol.signature)}"] if symbol.signature else []
+        if purpose := explanation.clipped(symbol.purpose.strip(), _PURPOSE_CHARACTERS):
+            lines += ["", *(f"    {line}".rstrip() for line in purpose.splitlines())]
+        for title, key, rows in (
+            ("Defines", "members", map(render.member, self.members)),
+            ("Used by", "callers", map(render.caller, self.callers)),
+            ("Uses", "callees", map(render.callee, self.callees)),
+        ):
+            lines += render.section(title, [*rows], self.totals[key])
+        lines += render.section("Tests", [f"  {one_line(p)}" for p in self.tests], len(self.tests))
+        return "\n".join(lines + render.unseen(self.unseen))
+
+
+@operation()
+def explain(
+    ws: Workspace,
+    target: Annotated[str, "A name, path, path:LINE or path::name"],
+    limit: Annotated[int, "Rows in each list; 0 for all"] = 20,
+    rev: Rev = None,
+    wait: Wait = True,
+) -> Explained:
+    """Show a symbol or file: signature, purpose, callers, callees and tests."""
+    if limit < 0:
+        raise FreshgraphError(f"A limit of {limit} rows is no limit.", "Give 0 for all rows.")
+    atlas = Atlas(ws, ws.view(rev, wait=wait))
+    subject = subjects.find(atlas, target)
+    members, callers, callees, tests = explanation.explain(atlas, subject)
+    totals = {"members": len(members), "callers": len(callers), "callees": len(callees)}
+    end = limit or None
+    lists = members[:end], callers[:end], callees[:end], tests
+    return Explained(atlas.snapshot.key, atlas.view.unseen, subject.symbol, *lists, totals)
+
+
+@dataclass(frozen=True)
+class Notes(Answer):
+    notes: dict[str, str]  # by target; those that the graph cannot place are left out
+
+    def text(self) -> str:
+        return "\n".join([*self.notes.values(), *render.unseen(self.unseen)])
+
+
+@operation(mcp=False)
+def context(ws: Workspace, targets: Annotated[list[str], "Paths from the root, or names"]) -> Notes:
+    """Give a few lines on each file or name. Never builds."""
+    atlas = Atlas(ws, ws.view(wait=False))
+    return Notes(atlas.snapshot.key, atlas.view.unseen, notes_in(atlas, targets))

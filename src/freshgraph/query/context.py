@@ -1,0 +1,59 @@
+"""A few lines on a file or a name, for an agent that has just looked at it."""
+
+from collections.abc import Iterable
+
+from freshgraph.query import explanation
+from freshgraph.query.atlas import Atlas, Subject
+from freshgraph.query.model import location
+from freshgraph.refresh.workspace import Workspace
+from freshgraph.text import one_line, some
+
+_MOST_TARGETS = 20
+_MOST_NAMES = 4
+
+
+def notes(ws: Workspace, targets: Iterable[str]) -> dict[str, str]:
+    """By target, for each root-relative path or unambiguous name. It never builds."""
+    return notes_in(Atlas(ws, ws.view(wait=False)), targets)
+
+
+def notes_in(atlas: Atlas, targets: Iterable[str]) -> dict[str, str]:
+    found = {}
+    for text in list(dict.fromkeys(targets))[:_MOST_TARGETS]:
+        if (subject := _subject(atlas, text)) and (note := _note(atlas, subject)):
+            found[text] = note
+    return found
+
+
+def _subject(atlas: Atlas, text: str) -> Subject | None:
+    """Unlike `subjects.find`, it spends no time on a miss."""
+    if text in atlas.tree.files:
+        return atlas.file(text)
+    found = {
+        (path, each.name): atlas.defined(path, each)
+        for path in atlas.program.mentions.defining(text.rpartition(".")[2])
+        for each in atlas.program.outline(path).definitions
+        if f".{each.name}".endswith(f".{text}") and not each.local and each.kind != "heading"
+    }
+    return found.popitem()[1] if len(found) == 1 else None
+
+
+def _note(atlas: Atlas, subject: Subject) -> str:
+    symbol = subject.symbol
+    into, out = explanation.users(atlas, subject), explanation.used(atlas, subject)
+    if subject.is_file:
+        title = symbol.path
+        rows = {
+            "used by": [step.source.symbol.path for step in into],
+            "uses": [step.target.symbol.path for step in out],
+        }
+    else:
+        title = f"{symbol.name} ({location(symbol.path, symbol.line)})"
+        rows = {
+            "used by": [f"{s.source.symbol.name} ({location(s.path, s.line)})" for s in into],
+            "uses": [step.target.symbol.name for step in out],
+        }
+    rows["tests"] = explanation.tests(atlas, subject)
+    rows = {k: [name for name in dict.fromkeys(v) if name != title] for k, v in rows.items()}
+    lines = [f"  {label}: {some(names, _MOST_NAMES)}" for label, names in rows.items() if names]
+    return "\n".join([one_line(title), *lines]) if lines else ""

@@ -1,0 +1,61 @@
+"""Rows as text. Every row starts with `path:line`, which terminals and editors open."""
+
+from collections.abc import Sequence
+
+from freshgraph.query.model import Link, Place, Symbol, location
+from freshgraph.text import one_line, some
+
+MORE = "More matches did not fit; raise the budget to see them."
+LINKS = "Links"
+OVERHEAD = len(MORE) + len(LINKS) + 6
+
+
+def heading(symbol: Symbol) -> str:
+    return f"{_at(symbol.place, symbol.path, symbol.line)}  ({symbol.about})"
+
+
+def match(symbol: Symbol) -> str:
+    first = heading(symbol) if symbol.semantic else _at(symbol.place, symbol.path, symbol.line)
+    details = (text for text in (symbol.signature, symbol.purpose) if text)
+    return "\n".join([first, *(f"    {one_line(text)}" for text in details)])
+
+
+def link(row: Link) -> str:
+    doubt = f"  [{row.doubt}]" if row.doubt else ""
+    return f"  {_at(row.source, row.path, row.line)} {row.verb} {_named(row.target)}{doubt}"
+
+
+def caller(row: Link) -> str:
+    return f"  {_at(row.source, row.path, row.line)}{_how(row)}"
+
+
+def callee(row: Link) -> str:
+    return f"  {_at(row.target, row.target.path, row.target.line)}{_how(row)}"
+
+
+def member(symbol: Symbol) -> str:
+    return f"  {_at(symbol.place, symbol.path, symbol.line)}"
+
+
+def section(title: str, rows: Sequence[str], total: int) -> list[str]:
+    rest = [f"  and {total - len(rows):,} more"] if total > len(rows) else []
+    return ["", title, *rows, *rest] if total else []
+
+
+def unseen(paths: Sequence[str]) -> list[str]:
+    return ["", f"The graph has not yet seen changes to {some(paths)}."] if paths else []
+
+
+def _at(place: Place, path: str, line: int) -> str:
+    where = location(path, line)
+    return where if place.name == path else f"{where}  {one_line(place.name)}"
+
+
+def _named(place: Place) -> str:
+    where = location(place.path, place.line)
+    return one_line(place.path) if place.name == place.path else f"{one_line(place.name)} ({where})"
+
+
+def _how(row: Link) -> str:
+    remarks = [text for text in (row.verb, row.doubt) if text not in ("", "calls")]
+    return f"  [{', '.join(remarks)}]" if remarks else ""
