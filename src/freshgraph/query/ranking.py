@@ -14,7 +14,7 @@ _WEIGHTS = {"name": 4.0, "holder": 1.0, "path": 6.0, "prose": 1.0, "code": 0.6}
 _SATURATION = 1.6  # BM25's k1
 _BY_LENGTH = 0.5  # BM25's b
 _BEST_ENTRY = 0.6  # how much a file gains from holding the words in one place
-_ASIDE = 0.55  # what is left of the score of a test, an example or a document, unless asked for
+_ASIDE = 0.4  # what is left of the score of a test, an example or a document, unless asked for
 
 # Files that repeat the code's words without being the code, with the words that ask for them.
 _ASIDES = (

@@ -1,0 +1,21 @@
+import click
+
+from freshgraph.cli.base import with_workspace
+from freshgraph.operations.base import Result
+from freshgraph.operations.graphify import add
+from freshgraph.refresh.workspace import Workspace
+
+
+@click.command("add")
+@click.argument("source", metavar="URL|FILE")
+@click.option("--author", metavar="NAME", help="Who wrote the page.")
+@click.option("--contributor", metavar="NAME", help="Who adds it.")
+@with_workspace
+def command(ws: Workspace, source: str, author: str | None, contributor: str | None) -> Result:
+    """Put a web page or a file in the graph.
+
+    \b
+    Example:
+      freshgraph add https://example.com/design-notes
+    """
+    return add(ws, source, author, contributor)

@@ -1,0 +1,1 @@
+"""The Graphify that the user installed, which holds their model extras."""

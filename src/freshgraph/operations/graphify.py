@@ -1,0 +1,249 @@
+"""What Graphify's own commands do for us: versions, adding sources, lessons, model extraction."""
+
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Literal
+
+from packaging.version import Version
+
+from freshgraph import __version__, engine
+from freshgraph.engine.installed import commands, releases, urls
+from freshgraph.engine.installed.extraction import extract
+from freshgraph.engine.installed.locate import install_command
+from freshgraph.engine.installed.probe import Installed, probe
+from freshgraph.errors import FreshgraphError, NoMatch
+from freshgraph.git.exclude import exclude
+from freshgraph.git.tree import OUTPUT_FOLDER, differences
+from freshgraph.graph import source_of
+from freshgraph.operations.base import Result, operation, recovering
+from freshgraph.operations.core import sync_now
+from freshgraph.operations.query import Found
+from freshgraph.query import render
+from freshgraph.query.atlas import Atlas
+from freshgraph.query.subjects import label_of
+from freshgraph.refresh import intake, semantic
+from freshgraph.refresh.publish import EXCLUDE_BLOCK
+from freshgraph.refresh.workspace import Workspace
+from freshgraph.text import count, decode, one_line
+
+Outcome = Literal["useful", "dead_end", "corrected"]
+
+_SAVED_CHARACTERS = 24_000  # it travels as arguments, of which Windows allows 32,767
+_SOURCES = "raw"
+_MEMORY, _LESSONS = f"{OUTPUT_FOLDER}/memory", f"{OUTPUT_FOLDER}/reflections/LESSONS.md"
+_URL = re.compile(r"[A-Za-z][\w+.-]+://")
+_SECONDS = 600
+_JUDGED = 3
+
+
+@dataclass(frozen=True)
+class Versions(Result):
+    freshgraph: str
+    python: str
+    engine: str  # the bundled Graphify, which builds every code graph
+    graphify: Installed  # the user's own
+    newest: str | None  # on pip's index, if that was asked
+    update: str | None  # the command, when `newest` is newer than the user's own
+
+    def text(self) -> str:
+        own = self.graphify
+        rows = [("freshgraph", self.freshgraph), ("Python", self.python)]
+        rows.append(("engine", f"Graphify {self.engine}, bundled"))
+        if own.path and own.state != "broken":
+            rows.append(("your Graphify", f"{own.version or '?'} at {own.path} ({own.installer})"))
+            rows.append(("it runs", ", ".join(own.features) or "nothing"))
+        if own.problem:
+            rows.append(("note", f"{own.problem} The bundled one stands in."))
+        rows += [("mend", own.mend)] if own.mend else []
+        rows += [("newest", f"Graphify {self.newest}")] if self.newest else []
+        rows += [("update", self.update)] if self.update else []
+        return "\n".join(f"{name:<15}{one_line(value)}" for name, value in rows)
+
+
+@operation()
+def version(
+    ws: Workspace | None, check: Annotated[bool, "Ask pip's index for a newer Graphify"] = False
+) -> Versions:
+    """Show versions, and what the user's own Graphify can do."""
+    own = probe()
+    newest = releases.newest() if check else None
+    update = None
+    if newest and own.path and own.version and newest > Version(own.version):
+        update = install_command(Path(own.path), str(newest))
+    python = sys.version.split()[0]
+    latest = str(newest) if newest else None
+    return Versions(__version__, python, engine.VERSION, own, latest, update)
+
+
+@dataclass(frozen=True)
+class Added(Result):
+    path: str
+    nodes: int
+
+    def text(self) -> str:
+        if self.nodes:
+            return f"{one_line(self.path)} is in the graph, with {count(self.nodes, 'node')}."
+        return (
+            f"{one_line(self.path)} is in place, but only a model can read it."
+            " Run `freshgraph sync --semantic`."
+        )
+
+
+@operation(writes=True, mcp=False)
+def add(
+    ws: Workspace,
+    source: Annotated[str, "An http(s) URL, or a file in the repository"],
+    author: Annotated[str | None, "Who wrote the page"] = None,
+    contributor: Annotated[str | None, "Who adds it"] = None,
+) -> Added:
+    """Save a URL under raw/, or take a file of the repository, and put it in the graph."""
+    if _URL.match(source):
+        path = _download(ws, source, {"--author": author, "--contributor": contributor})
+    else:
+        path = _inside(ws, ws.relative(source))
+        if not (ws.root / path).is_file():
+            raise NoMatch(f"{source} is not a file.", "Give a file, or an http(s) URL.")
+    tree = ws.worktree()
+    if path not in ws.scoped(tree).files:
+        why = "outside `scope`" if path in tree.files else "ignored by git"
+        raise FreshgraphError(
+            f"{path} is there, but the graph leaves it out: {tree.left_out.get(path, why)}.",
+            "Change that (`git add -f` lifts an ignore rule), then run `freshgraph sync`.",
+        )
+    sync_now(ws, "worktree", asked=True)
+    atlas = Atlas(ws, ws.view())
+    return Added(path, len([*atlas.snapshot.nodes_in(path), *atlas.concepts_by_path.get(path, ())]))
+
+
+def _download(ws: Workspace, url: str, credits: dict[str, str | None]) -> str:
+    urls.check_url(url, urls.addresses_of)
+    options = [word for flag, name in credits.items() if name for word in (flag, name)]
+    return _saved(ws, _graphify(ws, "add", url, "--dir", _inside(ws, _SOURCES), *options))
+
+
+@dataclass(frozen=True)
+class Saved(Result):
+    path: str
+
+    def text(self) -> str:
+        return f"Saved to {one_line(self.path)}, for `freshgraph reflect`."
+
+
+@operation(writes=True, mcp=False)
+def save_result(
+    ws: Workspace,
+    question: Annotated[str, "What was asked"],
+    answer: Annotated[str, "What was found"],
+    nodes: Annotated[list[str] | None, "The symbols that the answer rests on"] = None,
+    outcome: Annotated[Outcome | None, "How it turned out"] = None,
+    correction: Annotated[str | None, "The right answer, for `corrected`"] = None,
+) -> Saved:
+    """Keep a question and its answer for `reflect`."""
+    if not question.strip() or not answer.strip():
+        raise FreshgraphError("The question or the answer is empty.", "Give both.")
+    if (outcome == "corrected") != bool(correction):
+        raise FreshgraphError("A correction and the outcome `corrected` go together.", "Give both.")
+    if len("".join([question, answer, correction or "", *(nodes or ())])) > _SAVED_CHARACTERS:
+        raise FreshgraphError(
+            f"The result is longer than {_SAVED_CHARACTERS:,} characters.", "Sum it up."
+        )
+    given = {"question": question, "answer": answer, "outcome": outcome, "correction": correction}
+    options = [f"--{name}={value}" for name, value in given.items() if value]
+    if nodes:
+        atlas = Atlas(ws, ws.view())
+        labels = dict.fromkeys(label_of(atlas, name).lstrip("-") for name in nodes[:10])
+        options += ["--nodes", *labels]
+    exclude(ws.repo, EXCLUDE_BLOCK, [f"/{OUTPUT_FOLDER}/*"])
+    said = _graphify(ws, "save-result", f"--memory-dir={_inside(ws, _MEMORY)}", *options)
+    return Saved(_saved(ws, said))
+
+
+def save_found(
+    ws: Workspace, question: str, found: Found, outcome: Outcome, correction: str | None
+) -> Saved:
+    """Keep the head of a query's result: the verdict is on what came first."""
+    best = found.matches[:_JUDGED]
+    names = [m.name if m.semantic or m.name == m.path else f"{m.path}::{m.name}" for m in best]
+    answer = "\n".join(map(render.match, best))
+    return save_result(ws, question, answer, names, outcome, correction)
+
+
+@dataclass(frozen=True)
+class Reflected(Result):
+    path: str | None  # None when no result has been saved
+    lessons: str  # Markdown
+
+    def text(self) -> str:
+        if self.path is None:
+            return "No result has been saved yet. Use `freshgraph query TEXT --save useful`."
+        return f"{self.lessons.rstrip()}\n\nWritten to {self.path}."
+
+
+@operation(writes=True, mcp=False)
+def reflect(ws: Workspace) -> Reflected:
+    """Sum up saved results as lessons: what helped, and what led nowhere. No model."""
+    if not any((ws.root / _inside(ws, _MEMORY)).glob("*.md")):
+        return Reflected(None, "")
+    sync_now(ws, "worktree", asked=True)  # lessons about code that is gone are dropped
+    _graphify(ws, "reflect", "--out", _inside(ws, _LESSONS))
+    return Reflected(_LESSONS, decode((ws.root / _LESSONS).read_bytes()))
+
+
+@dataclass(frozen=True)
+class SemanticSynced(Result):
+    revision: str
+    nodes: int
+    edges: int
+    semantic_nodes: int
+    semantic_edges: int
+    graphify: str  # the version that asked the model
+    usage: str | None  # tokens and cost; None when no model was asked
+
+    def text(self) -> str:
+        size = f"{count(self.nodes, 'node')}, {count(self.edges, 'edge')}"
+        layer = f"{count(self.semantic_nodes, 'node')} and {count(self.semantic_edges, 'edge')}"
+        usage = f"Tokens: {one_line(self.usage)}." if self.usage else "No tokens were spent."
+        return f"Published the graph of the working tree: {size}; {layer} are a model's.\n{usage}"
+
+
+@recovering
+def sync_semantic(ws: Workspace, backend: str | None) -> SemanticSynced:
+    """Let a model read the documents. It is no operation, so that no agent can spend by it."""
+    if backend is not None and not re.fullmatch(r"\w[\w.-]*", backend):
+        raise FreshgraphError(f"{backend!r} is not a backend.", "Give a name such as `openai`.")
+    read = ws.scoped(ws.worktree())
+    if not read.files:
+        raise FreshgraphError("There is no file for a model to read.", "Add some first.")
+    intake.take_in(ws)  # what others wrote is older, so it goes in first
+    found = extract(read, ws.keep / "extraction", ws.output, backend, ws.progress)
+    edited_meanwhile = set(differences(read.files, ws.worktree().files))
+    for node in semantic.nodes_of(found.graph):
+        if source_of(node) in edited_meanwhile:
+            node[semantic.FLAG] = True
+    intake.absorb(ws, [found.graph])
+    synced = sync_now(ws, "worktree", asked=True)
+    layer = intake.overlay(ws, ws.view().snapshot)
+    sizes = synced.nodes, synced.edges, len(layer.nodes), len(layer.links)
+    return SemanticSynced(synced.revision, *sizes, found.version, found.usage)
+
+
+def _graphify(ws: Workspace, command: str, *arguments: str) -> str:
+    ran = commands.run(command, arguments, cwd=ws.root, timeout=_SECONDS, progress=ws.progress)
+    return ran.stdout
+
+
+def _inside(ws: Workspace, path: str) -> str:
+    """The path, unless a symbolic link takes it out of the repository."""
+    if not (ws.root / path).resolve().is_relative_to(ws.root.resolve()):
+        raise FreshgraphError(f"{path} leads outside the repository.", "Remove the symbolic link.")
+    return path
+
+
+def _saved(ws: Workspace, said: str) -> str:
+    if not (found := re.search(r"(?m)^Saved to (.+?)\s*$", said)):
+        raise FreshgraphError(
+            "Graphify did not say where it saved the file.", "Run `freshgraph version` to check it."
+        )
+    return ws.relative(ws.root / found[1])
