@@ -47,8 +47,8 @@ def spots(report: Report) -> dict[str, Spot]:
             found.setdefault(key, Spot(path, name, 0, role, depth, target, "uses"))
             target = key
         depth = found[target].depth + 1 if target else 1
-        about = target, user.relation, user.evidence
-        spot = Spot(user.path, user.name, user.line, "affected", depth, *about)
+        link = target, user.relation, user.evidence
+        spot = Spot(user.path, user.name, user.line, "affected", depth, *link)
         found.setdefault(words.key(user.path, user.name), spot)
     return found
 

@@ -1,0 +1,79 @@
+"""A compact bundle of hints for a question, best first. It asks no model."""
+
+from typing import NamedTuple
+
+from freshgraph.hints import answers, config, frame, keeper
+from freshgraph.hints.disk import Disk
+from freshgraph.hints.frame import INDEX, MAP
+from freshgraph.hints.model import File
+from freshgraph.hints.survey import survey
+from freshgraph.query.search import ranked_files
+from freshgraph.refresh.workspace import Workspace
+from freshgraph.report.markup import code
+
+CHARACTERS_PER_TOKEN = 4
+
+_MOST_FILES = 8
+_MOST_FOLDERS = 3
+_MOST_PATHS = 4
+
+
+class Match(NamedTuple):
+    path: str
+    purpose: str
+    model_written: bool
+    symbols: list[str]  # those that match the query
+    dependents: list[str]
+    tests: list[str]
+
+
+class Bundle(NamedTuple):
+    indexes: list[str]
+    maps: list[str]
+    files: list[Match]
+    left_out: int = 0  # files that matched, and did not fit the budget
+
+    def text(self) -> str:
+        lines = [line for match in self.files for line in _entry(match)]
+        if self.left_out:
+            lines.append(f"Left out to fit the budget: {self.left_out} more.")
+        for title, paths in (("Indexes", self.indexes), ("Maps", self.maps)):
+            lines += [f"{title}: {', '.join(map(code, paths))}"] if paths else []
+        return frame.defuse("\n".join(lines)) + f"\n{frame.RULE}"
+
+
+def bundle(ws: Workspace, query: str, budget: int) -> Bundle:
+    """It reads the code, not the hint files, so it is current even when they are not."""
+    tracked = keeper.mode(ws) == "tracked"
+    folders = survey(ws, ws.worktree(), config.load(ws.root), {} if tracked else answers.load(ws))
+    files = {file.path: file for folder in folders.values() for file in folder.files}
+    hits = [hit for hit in ranked_files(ws, ws.view(), query, 4 * _MOST_FILES) if hit.path in files]
+    matches = [_match(files[hit.path], hit.names) for hit in hits[:_MOST_FILES]]
+    for count in range(len(matches), 0, -1):
+        found = Bundle(*_pairs(ws, matches[:count]), matches[:count], len(matches) - count)
+        if count == 1 or len(found.text()) <= budget * CHARACTERS_PER_TOKEN:
+            return found
+    return Bundle([], [], [])
+
+
+def _match(file: File, symbols: list[str]) -> Match:
+    purpose = f"{code(file.main)}: {file.purpose}" if file.main else file.purpose
+    lists = file.dependents[:_MOST_PATHS], file.tests[:_MOST_PATHS]
+    return Match(file.path, purpose, file.model_written, symbols, *lists)
+
+
+def _pairs(ws: Workspace, matches: list[Match]) -> tuple[list[str], list[str]]:
+    disk = Disk(ws.root)
+    folders = list(dict.fromkeys(frame.folder_of(match.path) for match in matches))[:_MOST_FOLDERS]
+    indexes, maps = (
+        [path for folder in folders if disk.ours(path := frame.inside(folder, name))]
+        for name in (INDEX, MAP)
+    )
+    return indexes, maps
+
+
+def _entry(match: Match) -> list[str]:
+    mark = " (model-written)" if match.model_written else ""
+    lines = [f"- {code(match.path)}{mark}{': ' if match.purpose else ''}{match.purpose}"]
+    lists = ("Symbols", match.symbols), ("Used by", match.dependents), ("Tests", match.tests)
+    return lines + [f"  {title}: {', '.join(map(code, items))}" for title, items in lists if items]

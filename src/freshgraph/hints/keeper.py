@@ -1,0 +1,222 @@
+"""Turning hints on and off, and keeping the files current. Light: every refresh imports it."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from freshgraph import __version__
+from freshgraph.files import lock, read_json, signature, write_json
+from freshgraph.git import hintfiles
+from freshgraph.git.exclude import exclude
+from freshgraph.git.repo import Repo
+from freshgraph.git.tracked import staged_under
+from freshgraph.git.tree import HINT_FILES, Tree
+from freshgraph.hints import agents, config, frame
+from freshgraph.hints.disk import Disk
+from freshgraph.hints.frame import INDEX, MAP
+from freshgraph.refresh.workspace import Workspace
+from freshgraph.text import decode
+
+Mode = Literal["off", "local", "tracked"]
+
+PURPOSES = "purposes.json"  # under `Workspace.keep`
+
+
+@dataclass(frozen=True)
+class Pair:
+    folder: str
+    index: str
+    map: str
+
+
+@dataclass
+class Changes:
+    wanted: dict[str, str] = field(default_factory=dict)  # path: text, of each hint that we hold
+    written: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    foreign: list[str] = field(default_factory=list)  # someone else's file has the name
+
+
+def mode(ws: Workspace) -> Mode:
+    switch = read_json(_switch(ws.repo))
+    if not switch and not Disk(ws.root).ours(INDEX):
+        return "off"
+    if switch.get("track") or (Disk(ws.root).ours(INDEX) and staged_under(ws.repo, INDEX)):
+        return "tracked"
+    return "local" if switch else "off"
+
+
+def chosen_folders(ws: Workspace) -> list[str]:
+    """Those that `hints init` was given; `[""]` is everything."""
+    if text := Disk(ws.root).ours(INDEX):
+        return frame.folders_of(text)
+    stored = read_json(_switch(ws.repo)).get("folders")
+    return [str(folder) for folder in stored] if isinstance(stored, list) and stored else [""]
+
+
+def turn_on(ws: Workspace, folder: str, *, track: bool | None) -> Changes:
+    """Add a folder to those that have hints. With `track` None, that choice stays as it is."""
+    before = mode(ws)
+    asked = {folder, *(chosen_folders(ws) if before != "off" else ())}
+    folders = sorted(f for f in asked if not any(frame.within(f, o) for o in asked - {f}))
+    tracked = bool(staged_under(ws.repo, INDEX) and Disk(ws.root).ours(INDEX))
+    track = tracked or (before == "tracked" if track is None else track)
+    with lock(_lock(ws)):
+        tree = ws.worktree()
+        wanted = generate(ws, tree, folders, tracked=track)  # first, as it may fail
+        exclude(ws.repo, "hints", () if track else HINT_FILES)
+        write_json(_switch(ws.repo), {"version": frame.FORMAT, "folders": folders, "track": track})
+        return _apply(ws, wanted, lambda path: True, _stamp(ws, tree))
+
+
+def generate(ws: Workspace, tree: Tree, folders: list[str], *, tracked: bool) -> dict[str, str]:
+    """The text of every hint of a tree, by path."""
+    from freshgraph.hints.render import render_all
+
+    return render_all(ws, tree, folders, tracked=tracked)
+
+
+def update(
+    ws: Workspace, tree: Tree | None = None, may_write: Callable[[str], bool] | None = None
+) -> Changes:
+    """Make the files those of a tree, by default the working tree."""
+    tracked = mode(ws) == "tracked"
+    with lock(_lock(ws)):
+        tree = tree or ws.worktree()  # under the lock, so that the last writer saw the last edit
+        stamp = "" if may_write else _stamp(ws, tree)
+        wanted = generate(ws, tree, chosen_folders(ws), tracked=tracked)
+        if tracked:
+            exclude(ws.repo, "hints", ())  # or a new folder's pair would never be added
+        return _apply(ws, wanted, may_write or (lambda path: True), stamp)
+
+
+def follow(ws: Workspace, tree: Tree, *, asked: bool) -> list[str]:
+    """After a refresh to `tree`. Returns the paths that were written or removed.
+
+    Local hints lie beside the working files, so they describe those, whatever was published.
+    """
+    now = mode(ws)
+    if now == "off" or (now == "tracked" and not asked):
+        return []
+    if now == "tracked":
+        changes = update(ws, tree)
+        return sorted([*changes.written, *changes.removed])
+    with lock(_lock(ws)):
+        tree = ws.worktree()
+        stamp, record = _stamp(ws, tree), read_json(_record(ws))
+        if record.get("stamp") == stamp and record.get("root") == signature(ws.root / INDEX):
+            return []
+        held = {} if asked else hintfiles.recorded(ws.repo)
+        wanted = generate(ws, tree, chosen_folders(ws), tracked=False)
+        exclude(ws.repo, "hints", HINT_FILES)
+        changes = _apply(ws, wanted, lambda path: path not in held, stamp)
+    return sorted([*changes.written, *changes.removed])
+
+
+def update_tracked(ws: Workspace, tree: Tree) -> list[str]:
+    """Write the tracked hints of a tree. Returns those that now differ from the index."""
+    if mode(ws) != "tracked" or not staged_under(ws.repo, INDEX):
+        return []
+    wanted = update(ws, tree).wanted
+    staged = hintfiles.contents(ws.repo, hintfiles.recorded(ws.repo))
+    texts = {path: decode(data) for path, data in staged.items()}
+    disk = Disk(ws.root)
+    folders = {folder for path in tree.files for folder in frame.ancestors(path)}
+    gone = (
+        path
+        for path, text in texts.items()
+        if frame.is_ours(text) and disk.read(path) is None
+        # A sparse checkout lacks folders that the tree still has.
+        if disk.has_folder(frame.folder_of(path)) or frame.folder_of(path) not in folders
+    )
+    return sorted({*gone, *(path for path, text in wanted.items() if texts.get(path) != text)})
+
+
+def present(ws: Workspace) -> list[str]:
+    """Every path where a hint file may lie."""
+    written = read_json(_record(ws)).get("paths")
+    known = [str(path) for path in written] if isinstance(written, list) else []
+    found = {*known, *hintfiles.untracked(ws.repo), *hintfiles.recorded(ws.repo)}
+    return sorted(path for path in found if path.rpartition("/")[2] in HINT_FILES)
+
+
+def pairs(ws: Workspace) -> list[Pair]:
+    """Our pairs as they are on disk: the root's first, then shallow ones first."""
+    disk = Disk(ws.root)
+    if not disk.ours(INDEX):
+        return []
+    folders = {"", *map(frame.folder_of, present(ws))}
+    found = []
+    for folder in sorted(folders, key=lambda name: (bool(name), name.count("/"), name)):
+        index, orientation = (disk.ours(frame.inside(folder, name)) for name in (INDEX, MAP))
+        if index or orientation:
+            found.append(Pair(folder, index or "", orientation or ""))
+    return found
+
+
+def remove(ws: Workspace) -> list[str]:
+    """Undo `hints init`, in every worktree. Tracked pairs and model-written purposes stay."""
+    _switch(ws.repo).unlink(missing_ok=True)
+    removed = _clear(ws)
+    for root in hintfiles.worktrees(ws.repo)[1:]:
+        with Workspace.open(root) as other:
+            _clear(other)
+    exclude(ws.repo, "hints", ())
+    return removed + [agents.FILE] * agents.remove(ws.root)
+
+
+def _clear(ws: Workspace) -> list[str]:
+    disk, held = Disk(ws.root), hintfiles.recorded(ws.repo)
+    ours = [path for path in present(ws) if path not in held and disk.ours(path)]
+    for path in ours:
+        disk.delete(path)
+    _record(ws).unlink(missing_ok=True)
+    return ours
+
+
+def _apply(
+    ws: Workspace, wanted: dict[str, str], may_write: Callable[[str], bool], stamp: str
+) -> Changes:
+    disk, changes = Disk(ws.root), Changes()
+    for path, text in wanted.items():
+        if not disk.has_folder(frame.folder_of(path)):
+            continue
+        old = disk.read(path)
+        if old is not None and not frame.is_ours(old):
+            changes.foreign.append(path)
+            continue
+        changes.wanted[path] = text
+        if old != text and may_write(path):
+            disk.write(path, text)
+            changes.written.append(path)
+    for path in present(ws):
+        if path not in wanted and disk.ours(path) and may_write(path):
+            disk.delete(path)
+            changes.removed.append(path)
+    record = {"stamp": stamp, "root": signature(ws.root / INDEX), "paths": list(changes.wanted)}
+    write_json(_record(ws), {"version": frame.FORMAT, **record})
+    return changes
+
+
+def _stamp(ws: Workspace, tree: Tree) -> str:
+    """A value that changes when anything does that a hint is made from."""
+    inputs = [ws.root / config.FILE, ws.keep / PURPOSES, _switch(ws.repo)]
+    if folder := ws.settings.hint_templates:
+        inputs += sorted((ws.root / folder.strip("/")).glob("*.j2"))
+    parts = (__version__, ws.key(tree), tree.id, ws.settings, [*map(signature, inputs)])
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+
+
+def _switch(repo: Repo) -> Path:
+    """Shared by linked worktrees, as the exclude file is."""
+    return repo.common_dir / "freshgraph" / "hints.json"
+
+
+def _record(ws: Workspace) -> Path:
+    return ws.state.folder / "hints"
+
+
+def _lock(ws: Workspace) -> Path:
+    return ws.state.folder / "hints.lock"

@@ -1,0 +1,92 @@
+"""From facts to text, within each file's size cap."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from freshgraph.git.tree import Tree
+from freshgraph.hints import answers, config, frame
+from freshgraph.hints.frame import INDEX, MAP
+from freshgraph.hints.model import File, Folder
+from freshgraph.hints.sandbox import Templates
+from freshgraph.hints.survey import survey
+from freshgraph.refresh.workspace import Workspace
+from freshgraph.report.markup import code
+from freshgraph.report.options import fit, size
+
+CAPS = {INDEX: 4000, MAP: 12_000}  # bytes
+ROOT_CAP = 3990  # for each of the two, so that the pair is under 8 KB however that is counted
+
+_SHARES = (1, 0.6, 0.3)  # lists get shorter before any entry goes
+_CUT = "\n\nThe rest was left out to fit."
+
+
+def render_all(ws: Workspace, tree: Tree, chosen: list[str], *, tracked: bool) -> dict[str, str]:
+    """Tracked hints hold nothing model-written: every clone has to make the same bytes."""
+    settings, templates = config.load(ws.root), Templates(ws)
+    folders = survey(ws, tree, settings, {} if tracked else answers.load(ws))
+    return {
+        frame.inside(path, name): _hint(templates, name, folders[path], chosen)
+        for path in sorted(folders)
+        if any(frame.within(path, top) or frame.within(top, path) for top in chosen)
+        for name in (INDEX, MAP)
+    }
+
+
+def _hint(templates: Templates, name: str, folder: Folder, chosen: list[str]) -> str:
+    cap = CAPS[name] if folder.path else ROOT_CAP
+    wrap = partial(frame.wrap, name, root=not folder.path, folders=chosen)
+    entries = _by_worth(folder, name)
+
+    def body(share: float, count: int) -> str:
+        kept = {entry.path for entry in entries[:count]}
+        shown = replace(
+            folder,
+            files=[file for file in folder.files if file.path in kept],
+            folders=[child for child in folder.folders if child.path in kept],
+        )
+        helpers = _helpers(folder.path, share)
+        return templates.render(
+            name, folder=shown, left_out=len(entries) - count, roomy=share == 1, **helpers
+        )
+
+    for share in _SHARES:
+        if size(text := wrap(body(share, len(entries)))) <= cap:
+            return text
+    if fitted := fit(lambda count: wrap(body(share, count)), len(entries), cap):
+        return fitted
+    lines = body(share, 0).split("\n")
+    cut = fit(lambda count: wrap("\n".join(lines[:count]) + _CUT), len(lines), cap)
+    return cut or wrap(_CUT)
+
+
+def _by_worth(folder: Folder, name: str) -> list[File | Folder]:
+    """What a hint lists, in the order in which it is kept."""
+    files = sorted(folder.files, key=lambda file: (not file.code, file.test, -file.weight))
+    folders = sorted(folder.folders, key=lambda child: -child.weight)
+    if name == MAP:
+        linked = (child for child in folders if child.dependencies or child.dependents)
+        return [*(file for file in files if file.code), *linked]
+    return [*folders, *files]
+
+
+def _helpers(folder: str, share: float) -> dict[str, Callable[..., str]]:
+    def near(path: str) -> str:
+        """A file of this folder goes by its name, so one of the root needs more than that."""
+        parent, _, name = path.rpartition("/")
+        if name and parent == folder:
+            return name
+        return path if parent else "../" * (folder.count("/") + 1) + name
+
+    def names(items: Sequence[str], most: int = 10) -> str:
+        most = max(round(most * share), min(most, 2))
+        more = f" +{len(items) - most} more" if len(items) > most else ""
+        return ", ".join(map(code, items[:most])) + more
+
+    def paths(items: Sequence[str], most: int = 10) -> str:
+        return names([near(item) for item in items], most)
+
+    def folders(items: Sequence[Folder], most: int = 10) -> str:
+        return names([f"{item.path}/" for item in items], most)
+
+    return {"code": code, "folders": folders, "names": names, "paths": paths}
