@@ -1,0 +1,78 @@
+import os
+import sys
+
+import click
+
+from freshgraph.cli.base import with_workspace
+from freshgraph.errors import FreshgraphError
+from freshgraph.operations.base import Result
+from freshgraph.operations.commit_hooks import check_broken, request_refresh, update_tracked
+from freshgraph.refresh.workspace import Workspace
+from freshgraph.text import printable
+
+_STOP = 10  # the only code at which hooks/run.sh stops a commit
+
+
+@click.group("hook")
+def command() -> None:
+    """The steps that pre-commit and other hook managers run.
+
+    \b
+    Example:
+      freshgraph hook broken
+    """
+
+
+@command.command("sync")
+@with_workspace
+def sync(ws: Workspace) -> Result:
+    """Refresh the graph of HEAD in the background.
+
+    \b
+    Example:
+      freshgraph hook sync
+    """
+    return request_refresh(ws)
+
+
+@command.command("broken")
+@with_workspace
+def broken(ws: Workspace) -> Result:
+    """Exit 1 if the staged change leaves a broken reference.
+
+    \b
+    Example:
+      freshgraph hook broken
+    """
+    return check_broken(ws, block=True)
+
+
+@command.command("tracked")
+@with_workspace
+def tracked(ws: Workspace) -> Result:
+    """Rewrite a committed graph.json and hints from the index; exit 1 until they are staged.
+
+    \b
+    Example:
+      freshgraph hook tracked
+    """
+    return update_tracked(ws)
+
+
+@command.command("pre-commit", hidden=True)
+@with_workspace
+def pre_commit(ws: Workspace) -> None:
+    """What our own pre-commit hook runs."""
+    if "PRE_COMMIT_RUNNING_LEGACY" in os.environ:
+        from freshgraph.hooks.health import pre_commit_runs
+
+        if pre_commit_runs(ws.repo, "freshgraph-broken"):
+            return
+    try:
+        said = check_broken(ws, block=ws.settings.block_broken)
+    except FreshgraphError as error:
+        cause = f"not checked for broken references. {error.cause}"
+        raise FreshgraphError(cause, error.mend) from error
+    if said.lines:
+        click.echo(printable(said.text()), err=True)
+    sys.exit(_STOP if said.stops else 0)

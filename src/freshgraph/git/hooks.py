@@ -1,0 +1,56 @@
+"""What git knows about hook folders, worktrees and our tracked output."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from freshgraph.errors import FreshgraphError
+from freshgraph.git.repo import Repo, decode_path
+from freshgraph.git.tree import HINT_FILES, OUTPUT_FOLDER
+
+_GENERATED = (f":(literal){OUTPUT_FOLDER}", *(f":(glob)**/{name}" for name in HINT_FILES))
+
+
+def hooks_paths(repo: Repo) -> list[str]:
+    """Every value of core.hooksPath; the last one wins."""
+    return _fields(repo.run("config", "-z", "--path", "--get-all", "core.hooksPath").stdout)
+
+
+def add_include(repo: Repo, path: str) -> None:
+    repo.git("config", "--local", "--replace-all", "--fixed-value", "include.path", path, path)
+
+
+def remove_include(repo: Repo, path: str) -> None:
+    if path in _fields(repo.run("config", "-z", "--local", "--get-all", "include.path").stdout):
+        repo.git("config", "--local", "--unset-all", "--fixed-value", "include.path", path)
+
+
+def remove_section(repo: Repo, section: str) -> bool:
+    """Take a section out of the repository's own settings. Says whether there was one."""
+    return repo.run("config", "--local", "--remove-section", section).returncode == 0
+
+
+def worktrees(repo: Repo) -> list[Repo]:
+    """This worktree and the others of its repository that can still be reached."""
+    found = {repo.git_dir: repo}
+    for line in decode_path(repo.git("worktree", "list", "--porcelain")).split("\n"):
+        if line.startswith("worktree "):
+            with suppress(FreshgraphError):  # bare, or on a disk that is gone
+                other = Repo.discover(Path(line.removeprefix("worktree ")))
+                if other.common_dir == repo.common_dir:
+                    found.setdefault(other.git_dir, other)
+    return list(found.values())
+
+
+def tracked_output(repo: Repo) -> list[str]:
+    """The generated files that the index holds."""
+    return _fields(repo.git("ls-files", "-z", "--deduplicate", "--", *_GENERATED))
+
+
+def unstaged_output(repo: Repo) -> list[str]:
+    """The tracked generated files that differ from the index."""
+    command = ("ls-files", "-z", "--modified", "--deduplicate", "--", *_GENERATED)
+    return _fields(repo.git(*command, env=repo.filters_off))
+
+
+def _fields(output: bytes) -> list[str]:
+    return decode_path(output).split("\0")[:-1]

@@ -1,0 +1,78 @@
+"""What the `hook` command does for git and for pre-commit."""
+
+import os
+from dataclasses import dataclass
+
+from freshgraph.git.hooks import tracked_output, unstaged_output
+from freshgraph.git.tree import differences
+from freshgraph.operations.base import Result, recovering
+from freshgraph.refresh import worker
+from freshgraph.refresh.workspace import Workspace
+from freshgraph.text import count, one_line, some
+
+_MOST_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Said(Result):
+    stops: bool
+    lines: list[str]
+
+    @property
+    def exit_code(self) -> int:
+        return int(self.stops)
+
+    def text(self) -> str:
+        return "\n".join(self.lines)
+
+
+@recovering
+def request_refresh(ws: Workspace) -> Said:
+    """What the shell shim does, for pre-commit's post-* stages."""
+    checkout = os.environ.get("PRE_COMMIT_CHECKOUT_TYPE")
+    if checkout == "0":  # only files changed, not HEAD
+        return Said(False, [])
+    error = ws.state.last().error
+    worker.request(ws)
+    # pre-commit shows only what a failing hook says. Git ignores that, except after a checkout.
+    said = [f"freshgraph: the last refresh failed. {error}"] if error else []
+    return Said(bool(error) and checkout is None, said)
+
+
+@recovering
+def check_broken(ws: Workspace, *, block: bool) -> Said:
+    """Look for references that the staged change breaks. Never builds."""
+    base, head = ws.head(), ws.staged()
+    if not base.files or not differences(base.files, head.files):
+        return Said(False, [])
+    from freshgraph.impact.analysis import analyse
+    from freshgraph.report.gates import judge
+
+    report = analyse(ws, base, head, build=False)
+    verdict = judge(report, ["broken"], ws.settings.waive)
+    lines = []
+    if verdict.tripped and block:
+        lines += [f"freshgraph: {verdict.text(flag=None)}"]
+    elif found := verdict.findings:
+        lines += [f"freshgraph: warning: {count(len(found), 'broken reference')} in this commit."]
+        lines += [one_line(f"  {f.path}:{f.line}  {f.message}") for f in found[:_MOST_SHOWN]]
+        lines += ["  `freshgraph affected` lists all."] if found[_MOST_SHOWN:] else []
+    if unchecked := [f"{row.path} ({row.reason})" for row in report.unknown]:
+        lines += [f"freshgraph: not checked for broken references: {some(unchecked, 3)}"]
+    return Said(block and verdict.tripped, lines)
+
+
+@recovering
+def update_tracked(ws: Workspace) -> Said:
+    """Rewrite the committed graph and hints from the index. Staging them is left to the user."""
+    from freshgraph import hints
+    from freshgraph.operations.core import sync_now
+    from freshgraph.refresh.intake import GRAPH_PATH
+
+    if GRAPH_PATH in tracked_output(ws.repo):
+        sync_now(ws, "staged", asked=True)
+    behind = sorted({*hints.update_tracked(ws, ws.staged()), *unstaged_output(ws.repo)})
+    if not behind:
+        return Said(False, [])
+    them = "it" if len(behind) == 1 else "them"
+    return Said(True, [f"freshgraph: updated {some(behind)}. `git add` {them} and commit again."])

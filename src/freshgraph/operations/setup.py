@@ -1,0 +1,144 @@
+"""Setting a repository up, and undoing that."""
+
+import shutil
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from freshgraph.files import read_json, write_json
+from freshgraph.git.exclude import exclude
+from freshgraph.git.hooks import tracked_output, worktrees
+from freshgraph.hooks import install, rivals
+from freshgraph.hooks.health import describe
+from freshgraph.operations.base import Result, operation
+from freshgraph.operations.core import Synced, sync_now
+from freshgraph.refresh import worker
+from freshgraph.refresh.intake import GRAPH_PATH, LABELS_FILE, take_in
+from freshgraph.refresh.publish import EXCLUDE_BLOCK, is_ours
+from freshgraph.refresh.workspace import Workspace
+from freshgraph.text import some
+
+_FOUND = "found"  # in the state folder: graph.json was there before us
+_OUTPUT = ("graph.json", LABELS_FILE, f"{LABELS_FILE}.sig")
+_RIVALS = (
+    "Graphify's own hooks also write graph.json, and let it drift. "
+    "Remove them with `freshgraph init --remove-graphify-hooks`."
+)
+
+
+@dataclass(frozen=True)
+class HooksInstalled(Result):
+    hooks: str
+    notes: list[str]
+
+    def text(self) -> str:
+        return "\n".join([f"Hooks: {self.hooks}.", *self.notes])
+
+
+@operation(writes=True, mcp=False)
+def install_hooks(
+    ws: Workspace,
+    remove_graphify_hooks: Annotated[bool, "Also remove Graphify's own hooks"] = False,
+) -> HooksInstalled:
+    """Install or mend the git hooks that keep the graph current."""
+    return _set_up_hooks(ws, ours=True, remove_rivals=remove_graphify_hooks)
+
+
+def _set_up_hooks(ws: Workspace, *, ours: bool, remove_rivals: bool) -> HooksInstalled:
+    notes = []
+    if remove_rivals and (removed := rivals.remove(ws.repo)):
+        notes.append(f"Removed Graphify's hooks: {some([path.name for path in removed])}.")
+    notes += install.install(ws.repo) if ours else []
+    notes += [_RIVALS] if rivals.find(ws.repo) else []
+    return HooksInstalled(describe(ws.repo), notes)
+
+
+@dataclass(frozen=True)
+class Initialised(Result):
+    graph: Synced
+    hooks: str
+    notes: list[str]
+
+    def text(self) -> str:
+        return "\n".join([self.graph.text(), f"Hooks: {self.hooks}.", *self.notes])
+
+
+@operation(writes=True, mcp=False)
+def init(
+    ws: Workspace,
+    hooks: Annotated[bool, "Install git hooks"] = True,
+    remove_graphify_hooks: Annotated[bool, "Remove Graphify's own hooks"] = False,
+) -> Initialised:
+    """Build the first graph, and install the git hooks that keep it current."""
+    ws.settings  # noqa: B018  (a mistake in them stops us before anything is changed)
+    if ws.graph_file.exists() and not ws.state.published().graph:
+        write_json(ws.state.folder / _FOUND, {"version": 1})
+    # Hooks first, so that a commit made during a long first build is not missed.
+    installed = _set_up_hooks(ws, ours=hooks, remove_rivals=remove_graphify_hooks)
+    graph = sync_now(ws, "HEAD" if ws.repo.resolve("HEAD") else "worktree", asked=False)
+    return Initialised(graph, installed.hooks, installed.notes)
+
+
+@dataclass(frozen=True)
+class Uninstalled(Result):
+    kept: list[str]  # what stays: the semantic layer, and graphs that are not ours alone
+    notes: list[str]
+
+    def text(self) -> str:
+        kept = [f"Kept {path}" for path in self.kept]
+        return "\n".join(["Removed freshgraph from this repository.", *kept, *self.notes])
+
+
+@operation(writes=True, mcp=False)
+def uninstall(ws: Workspace) -> Uninstalled:
+    """Remove the hooks, the store and the published graph. The semantic layer stays."""
+    from freshgraph import hints
+
+    notes = install.uninstall(ws.repo)
+    everywhere, kept = worktrees(ws.repo), []
+    for repo in everywhere:
+        with Workspace(repo, repo.root, ws.progress) as each:
+            _stop_worker(each)
+            take_in(each)
+            kept += _remove_output(each)
+    hints.remove(ws)
+    for repo in everywhere:
+        _remove_folder(Workspace(repo, repo.root).state.folder)
+    exclude(ws.repo, EXCLUDE_BLOCK, [])
+    ws.store.close()
+    # A store that FRESHGRAPH_STORE has moved may serve other repositories.
+    home = ws.keep.parent
+    for lock_file in home.glob("*.lock"):
+        lock_file.unlink()
+    _remove_folder(home / "store")
+    kept += [ws.keep] if ws.keep.exists() else []
+    return Uninstalled([str(path) for path in kept], notes)
+
+
+def _stop_worker(ws: Workspace) -> None:
+    """Drop what is pending, and outwait a build that would publish after we have gone."""
+    ws.state.supersede()
+    while worker.is_running(ws):
+        ws.progress("Waiting for a background refresh to end")
+        time.sleep(0.05)
+
+
+def _remove_output(ws: Workspace) -> list[Path]:
+    """Returns what stays."""
+    theirs = read_json(ws.state.folder / _FOUND) or GRAPH_PATH in tracked_output(ws.repo)
+    if is_ours(ws) and not theirs:
+        for name in _OUTPUT:
+            (ws.output / name).unlink(missing_ok=True)
+    if not theirs:
+        with suppress(OSError):
+            ws.output.rmdir()
+    return [ws.graph_file] if ws.graph_file.exists() else []
+
+
+def _remove_folder(folder: Path) -> None:
+    """And its parent, if nothing else is in that."""
+    shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):
+        folder.parent.rmdir()

@@ -1,0 +1,61 @@
+"""What `watch` does when files have changed."""
+
+import time
+from dataclasses import dataclass
+
+from freshgraph.errors import Cancelled, FreshgraphError
+from freshgraph.git.repo import Repo
+from freshgraph.operations.base import Result, recovering
+from freshgraph.operations.core import Synced, sync_now
+from freshgraph.refresh.publish import Outcome, is_ours
+from freshgraph.refresh.workspace import Progress, Workspace
+
+
+@dataclass(frozen=True)
+class Refreshed(Synced):
+    seconds: float = 0.0
+    event: str = "refreshed"
+
+    def text(self) -> str:
+        return f"{time.strftime('%X')}  {super().text()}"
+
+
+@dataclass(frozen=True)
+class Failed(Result):
+    error: str
+    event: str = "failed"
+
+    def text(self) -> str:
+        return f"{time.strftime('%X')}  The refresh failed. {self.error}"
+
+
+class Refresher:
+    def __init__(self, repo: Repo, progress: Progress) -> None:
+        self.repo, self.progress = repo, progress
+        self.last: Refreshed | Failed | None = None
+
+    def refresh(self) -> Refreshed | Failed | None:
+        """Publish the working tree. None when there is no news; a failure is news, not the end."""
+        event: Refreshed | Failed | None
+        try:
+            # A new workspace each time, since the settings may have changed.
+            with Workspace(self.repo, self.repo.root, self.progress) as ws:
+                event = recovering(self._refresh)(ws)
+        except Cancelled:
+            raise
+        except FreshgraphError as error:
+            event = Failed(str(error))
+        if event is None or (isinstance(event, Failed) and event == self.last):
+            return None
+        self.last = event
+        return event
+
+    def _refresh(self, ws: Workspace) -> Refreshed | None:
+        started, last = time.monotonic(), self.last
+        if isinstance(last, Refreshed) and last.revision == ws.key(ws.worktree()):
+            still_there = is_ours(ws) and ws.state.published().key == last.revision
+            if still_there or last.outcome == Outcome.TRACKED:
+                return None
+        # Nobody is looking, so a tracked graph.json stays as it is.
+        synced = sync_now(ws, "worktree", asked=False)
+        return Refreshed(**vars(synced), seconds=round(time.monotonic() - started, 3))
