@@ -8,7 +8,7 @@ import re
 from tree_sitter import Node
 
 from freshgraph.outline.model import Kind
-from freshgraph.outline.walker import Walker, child, field, parts
+from freshgraph.outline.walker import Walker, child, field, line_of, parts
 
 _C: dict[Kind, str] = {
     "function": "function_definition",
@@ -75,13 +75,14 @@ _DEFINITIONS: dict[str, dict[Kind, str]] = {
         "interface": "protocol_declaration",
     },
     "verilog": {
-        "function": "function_declaration task_declaration",
+        "function": "function_body_declaration task_body_declaration",
         "class": "module_declaration class_declaration interface_declaration package_declaration",
     },
     "zig": {"function": "function_declaration test_declaration"},
 }
 _NAME = re.compile(r"identifier$|^(?:name|word|constant|alias|\w+_name)$")
 _WORD = re.compile(r"[^\W\d][\w-]*[?!]?")
+_QUALIFIER = re.compile(r"(?<=\w)(?:::|[.:])(?=[\w~])")
 _BODY = re.compile(r"body$|block$|^compound_statement$|declaration_list$")
 _NOT_NAMES = re.compile(r"modifier|attribute|annotation|comment|method_type|data_type|parameter")
 
@@ -150,7 +151,14 @@ class Reader(Walker):
         first_line = [part for part in children if part.start_point[0] <= name.end_point[0]]
         split = children.index(body) if body and body.start_byte > name.start_byte else None
         split = len(first_line) if split is None else split
-        with self.define(name, kind, node) as draft:
+        text = self.flat(name)
+        *outer, short = _QUALIFIER.split(text) if word == "function" else [text]
+        around = [] if self.draft is self.module else [self.draft.name]
+        parent = ".".join([*around, *outer])
+        with self.define(short, "method" if outer else kind, node, parent) as draft:
+            draft.line = line_of(name)
+            if not children[split:]:  # all on one line, with no body that the grammar names
+                self.tokens = draft.body
             self._children(node, children[:split], name)
             self.begin_body(node, children[split] if children[split:] else None)
             draft.signature = draft.signature.rstrip(" {=")

@@ -203,7 +203,7 @@ class Reader(Walker):
                 continue
             declared, rest = field(part, "type"), part.type.startswith("variadic")
             names = [name for name in part.children_by_field_name("name") if name.is_named]
-            for name in names or [None]:
+            for name in (*names,) or (None,):
                 self.descend(part, *names)
                 if name:
                     generic = part.type == "type_parameter_declaration"

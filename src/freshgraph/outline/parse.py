@@ -7,10 +7,12 @@ import sys
 import tree_sitter
 
 from freshgraph import limits
+from freshgraph.outline import markdown
 from freshgraph.outline.draft import Draft
 from freshgraph.outline.languages import LANGUAGES
 from freshgraph.outline.model import MODULE, Outline
-from freshgraph.outline.walker import TooDeep
+from freshgraph.outline.script_repair import repaired
+from freshgraph.outline.walker import TooDeep, Walker
 from freshgraph.text import decode
 
 _FRAMES_PER_LEVEL = 8
@@ -27,24 +29,31 @@ def parse(language: str | None, data: bytes) -> Outline:
     if text.count("\0") > len(text) // 1000 + 2:
         return _empty(language, "not a text file")
     entry = LANGUAGES[language]
-    reader = importlib.import_module(f"freshgraph.outline.{entry.reader}")
-    result: Outline
     if not entry.grammar:
-        result = reader.read(text)
-        return result
+        return markdown.read(text)
     grammar = _grammar(entry.grammar)
     if grammar is None:
         return _empty(language, f"the {language} grammar is not installed")
     source = text.encode("utf-8", "replace") + b"\n"
-    root = tree_sitter.Parser(grammar).parse(source).root_node
+    root = _syntax_tree(language, grammar, source)
+    reader: type[Walker] = importlib.import_module(f"freshgraph.outline.{entry.reader}").Reader
     # Calls between Python functions use no C stack, so a higher limit is safe.
     needed = 1000 + limits.PARSED_FILE_NESTING * _FRAMES_PER_LEVEL
     sys.setrecursionlimit(max(sys.getrecursionlimit(), needed))
     try:
-        result = reader.Reader(language, source).read(root)
+        result = reader(language, source).read(root)
     except (TooDeep, RecursionError):
         return _empty(language, f"nested more than {limits.PARSED_FILE_NESTING} levels deep")
     return result._replace(problem=_syntax_error(root))
+
+
+def _syntax_tree(language: str, grammar: tree_sitter.Language, source: bytes) -> tree_sitter.Node:
+    parser = tree_sitter.Parser(grammar)
+    root = parser.parse(source).root_node
+    if root.has_error and language in ("typescript", "tsx"):
+        second = parser.parse(repaired(source)).root_node
+        return root if second.has_error else second
+    return root
 
 
 @functools.cache

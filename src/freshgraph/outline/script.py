@@ -14,6 +14,10 @@ _METHODS = ("method_definition", "method_signature", "abstract_method_signature"
 _FIELDS = ("public_field_definition", "field_definition", "property_signature", "enum_assignment")
 _BOUND = ("identifier", "shorthand_property_identifier_pattern")
 _HERITAGE = ("class_heritage", "extends_clause", "implements_clause", "extends_type_clause")
+_LOADERS = frozenset(
+    {"require()", "require.resolve()", "jest.requireActual()", "vi.importActual()"}
+    | {f"{runner}.{verb}()" for runner in ("jest", "vi") for verb in ("mock", "doMock")}
+)
 _TEST = re.compile(
     rb"(?:Deno\.)?[xf]?(describe|suite|context|it|test|specify|bench)(?:\.\w+)*[(`<]"
 )
@@ -178,9 +182,8 @@ class Reader(ModuleReader):
         self.mark(left, "w")
         chain = self.visit(right)
         self.descend(node, left, right)
-        if self.owner and left and self.text(field(left, "object")) == "this":
-            if name := field(left, "property"):
-                self.assign_field(self.owner, self.text(name), chain, node)
+        if self.owner and self.text(field(left, "object")) == "this" and field(left, "property"):
+            self.assign_field(self.owner, self.text(field(left, "property")), chain, node)
         return chain
 
     def _assigned_definition(self, target: str, value: Node, node: Node) -> bool:
@@ -322,9 +325,11 @@ class Reader(ModuleReader):
             return None
         chain = self.callee(function)
         self.descend(node, function)
-        loads = chain == "require()" or _is(function, ("import",))
+        loads = chain in _LOADERS or _is(function, ("import",))
         if loads and (module := self.named_module(node)):
-            self.add_import(module, "", "", node, "require" if chain == "require()" else "dynamic")
+            with self.guarding(chain.startswith(("jest.", "vi."))):  # a mock may be virtual
+                flag = "require" if chain == "require()" else "dynamic"
+                self.add_import(module, "", "", node, flag)
         return chain
 
     def _test(self, node: Node, function: Node, word: bytes) -> bool:

@@ -101,10 +101,11 @@ class ModuleReader(ValueReader):
     def on_identifier(self, node: Node) -> str:
         name = self.use(node)
         if name in ("exports", "module"):
-            self.eventually(name, node, lambda found: found == name and self._opened(node))
+            self.eventually(name, node, lambda chain: self._opened(chain, node))
         return name
 
-    def _opened(self, node: Node) -> None:
+    def _opened(self, chain: str, node: Node) -> None:
         """A CommonJS module that is handled in any way that we do not follow may export more."""
-        if self.source.startswith((b"exports", b"module.exports"), node.start_byte):
+        whole = self.source.startswith((b"exports", b"module.exports"), node.start_byte)
+        if whole and chain in ("exports", "module"):
             self.flags.update(("open", "commonjs"))

@@ -6,7 +6,6 @@ into the tokens, most simply through `descend`: what is left out cannot be seen 
 """
 
 import bisect
-import functools
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -64,7 +63,9 @@ class Walker:
         self.scope = Scope(None, "file")
         self.guarded = False
         self.conditional = False
-        self._handlers = _handlers(type(self))
+        self._handlers: dict[str, Handler] = {
+            name[3:]: getattr(type(self), name) for name in dir(self) if name.startswith("on_")
+        }
         self._depth = 0
         self._uses: list[tuple[Draft, Scope, int, int, str, str, str]] = []
         self.later: list[Callable[[], object]] = []
@@ -347,11 +348,6 @@ class Walker:
         self.imports.append(Import(module, name, bound, line_of(node), scope, words))
         if scope or (self.conditional and "type" not in flags):
             self.tokens += ("import", module, name, bound)
-
-
-@functools.cache
-def _handlers(reader: type[Walker]) -> dict[str, Handler]:
-    return {name[3:]: getattr(reader, name) for name in dir(reader) if name.startswith("on_")}
 
 
 def line_of(node: Node) -> int:

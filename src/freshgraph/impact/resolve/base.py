@@ -22,6 +22,10 @@ TYPES = ("class", "interface", "type")
 _MOST_STEPS = 60
 
 
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 class Resolver:
     """On its own it serves the basic languages, where a name means only what its file defines."""
 
@@ -60,6 +64,10 @@ class Resolver:
 
     def is_public(self, symbol: Symbol) -> bool:
         return all(found.exported for found in self.lineage(symbol))
+
+    def is_public_module(self, path: str) -> bool:
+        """Whether users may import straight from this file."""
+        return True
 
     def is_open(self, owner: Symbol) -> bool:
         """Whether a type may have members that no definition shows."""

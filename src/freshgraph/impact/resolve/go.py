@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from freshgraph.impact.resolve.base import TYPES, Resolver
+from freshgraph.impact.resolve.base import TYPES, Resolver, words
 from freshgraph.impact.resolve.sources import folder_of, join
 from freshgraph.impact.resolve.target import (
     FOREIGN,
@@ -17,9 +17,11 @@ from freshgraph.impact.resolve.target import (
 from freshgraph.outline import Definition, Import
 
 _MODULE = re.compile(r'^[ \t]*module\s+\(?\s*"?([^\s"]+)', re.MULTILINE)
-_BUILTINS = frozenset(
-    ["any", "append", "bool", "byte", "cap", "clear", "close", "comparable", "complex", "complex64", "complex128", "copy", "delete", "error", "float32", "float64", "imag", "int", "int8", "int16", "int32", "int64", "len", "make", "max", "min", "new", "panic", "print", "println", "real", "recover", "rune", "string", "uint", "uint8", "uint16", "uint32", "uint64", "uintptr", "_"]
-)
+_BUILTINS = words("""
+    any append bool byte cap clear close comparable complex complex64 complex128 copy delete error
+    float32 float64 imag int int8 int16 int32 int64 len make max min new panic print println real
+    recover rune string uint uint8 uint16 uint32 uint64 uintptr _
+""")
 
 
 class GoResolver(Resolver):

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from freshgraph.impact.resolve.base import TYPES, Resolver
+from freshgraph.impact.resolve.base import TYPES, Resolver, words
 from freshgraph.impact.resolve.sources import folder_of, stem_of
 from freshgraph.impact.resolve.target import (
     FOREIGN,
@@ -15,9 +15,14 @@ from freshgraph.impact.resolve.target import (
 )
 from freshgraph.outline import Definition, Import
 
-_JAVA_LANG = frozenset(
-    ["Appendable", "AutoCloseable", "Boolean", "Byte", "CharSequence", "Character", "Class", "ClassLoader", "Cloneable", "Comparable", "Deprecated", "Double", "Enum", "Error", "Exception", "Float", "FunctionalInterface", "IllegalArgumentException", "IllegalStateException", "Integer", "InterruptedException", "Iterable", "Long", "Math", "Module", "NullPointerException", "Number", "Object", "Override", "Package", "Process", "Readable", "Record", "Runnable", "Runtime", "RuntimeException", "SafeVarargs", "SecurityException", "Short", "String", "StringBuffer", "StringBuilder", "SuppressWarnings", "System", "Thread", "ThreadLocal", "Throwable", "UnsupportedOperationException", "Void"]
-)
+_JAVA_LANG = words("""
+    Appendable AutoCloseable Boolean Byte CharSequence Character Class ClassLoader Cloneable
+    Comparable Deprecated Double Enum Error Exception Float FunctionalInterface
+    IllegalArgumentException IllegalStateException Integer InterruptedException Iterable Long Math
+    Module NullPointerException Number Object Override Package Process Readable Record Runnable
+    Runtime RuntimeException SafeVarargs SecurityException Short String StringBuffer StringBuilder
+    SuppressWarnings System Thread ThreadLocal Throwable UnsupportedOperationException Void
+""")
 
 
 class JavaResolver(Resolver):

@@ -4,7 +4,7 @@ import builtins
 import sys
 from functools import cached_property
 
-from freshgraph.impact.resolve.base import Resolver
+from freshgraph.impact.resolve.base import Resolver, words
 from freshgraph.impact.resolve.sources import ancestors, folder_of, join, stem_of
 from freshgraph.impact.resolve.target import (
     FOREIGN,
@@ -21,13 +21,14 @@ from freshgraph.outline import Definition, Import
 _FORMS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 _SOURCE_FOLDERS = ("", "src", "lib")
 _EMPTY_BASES = frozenset({"object", "Generic", "ABC", "Protocol"})
-_PLAIN_DECORATORS = frozenset(
-    ["staticmethod", "classmethod", "abstractmethod", "overload", "override", "final", "cache", "lru_cache", "dataclass", "total_ordering", "runtime_checkable"]
-)
-_MODULE_ATTRIBUTES = frozenset(
-    f"__{name}__"
-    for name in ["all", "annotations", "builtins", "cached", "dict", "doc", "file", "loader", "name", "package", "path", "spec"]
-)
+_PLAIN_DECORATORS = words("""
+    staticmethod classmethod abstractmethod overload override final cache lru_cache dataclass
+    total_ordering runtime_checkable
+""")
+_MODULE_ATTRIBUTES = words("""
+    __all__ __annotations__ __builtins__ __cached__ __dict__ __doc__ __file__ __loader__ __name__
+    __package__ __path__ __spec__
+""")
 _BUILTINS = frozenset(dir(builtins)) | {"_", "WindowsError", "PythonFinalizationError"}
 
 

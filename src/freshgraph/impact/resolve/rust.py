@@ -1,6 +1,6 @@
 """Rust: paths, `use`, and the impls of a type."""
 
-from freshgraph.impact.resolve.base import TYPES, Resolver
+from freshgraph.impact.resolve.base import TYPES, Resolver, words
 from freshgraph.impact.resolve.rust_crates import Crates
 from freshgraph.impact.resolve.sources import Sources, base_name
 from freshgraph.impact.resolve.target import (
@@ -14,13 +14,18 @@ from freshgraph.impact.resolve.target import (
 )
 from freshgraph.outline import Definition, Import
 
-_PRELUDE = frozenset(
-    ["AsMut", "AsRef", "Box", "Clone", "Copy", "Default", "DoubleEndedIterator", "Drop", "Eq", "Err", "ExactSizeIterator", "Extend", "Fn", "FnMut", "FnOnce", "From", "FromIterator", "Future", "Into", "IntoIterator", "Iterator", "None", "Ok", "Option", "Ord", "PartialEq", "PartialOrd", "Result", "Send", "Sized", "Some", "String", "Sync", "ToOwned", "ToString", "TryFrom", "TryInto", "Unpin", "Vec", "alloc", "core", "std", "drop", "size_of", "align_of", "assert", "assert_eq", "assert_ne", "cfg", "concat", "dbg", "debug_assert", "env", "eprint", "eprintln", "format", "matches", "panic", "print", "println", "todo", "unimplemented", "unreachable", "vec", "write", "writeln"]
-)
+_PRELUDE = words("""
+    AsMut AsRef Box Clone Copy Default DoubleEndedIterator Drop Eq Err ExactSizeIterator Extend Fn
+    FnMut FnOnce From FromIterator Future Into IntoIterator Iterator None Ok Option Ord PartialEq
+    PartialOrd Result Send Sized Some String Sync ToOwned ToString TryFrom TryInto Unpin Vec alloc
+    core std drop size_of align_of assert assert_eq assert_ne cfg concat dbg debug_assert env eprint
+    eprintln format matches panic print println todo unimplemented unreachable vec write writeln
+""")
 # Traits whose few methods are known, so that they cannot hide a missing one.
-_SMALL_TRAITS = frozenset(
-    ["AsMut", "AsRef", "Borrow", "Clone", "Copy", "Debug", "Default", "Deserialize", "Display", "Drop", "Eq", "Error", "From", "FromStr", "Hash", "Index", "Into", "IntoIterator", "Ord", "PartialEq", "PartialOrd", "Send", "Serialize", "Sync", "TryFrom"]
-)
+_SMALL_TRAITS = words("""
+    AsMut AsRef Borrow Clone Copy Debug Default Deserialize Display Drop Eq Error From FromStr Hash
+    Index Into IntoIterator Ord PartialEq PartialOrd Send Serialize Sync TryFrom
+""")
 
 
 class RustResolver(Resolver):
@@ -224,11 +229,16 @@ class RustResolver(Resolver):
         visible = definition.has("pub") or definition.has("trait")
         return visible and any(owner.key in self._offered(root) for owner in owners)
 
+    def is_public_module(self, path: str) -> bool:
+        return path in self._offered(self.crates.root(path))
+
     def _offered(self, root: str) -> set[str]:
+        """The keys of the symbols, and the paths of the modules, that a library's users reach."""
         if root not in self._public:
             keys = self._public[root] = set()
             modules = [self._home(root, "")]
             for module in modules:
+                keys.add(module.place)
                 for name in self.exported_names(module):
                     keys.update(symbol.key for symbol in self.module_member(module, name).symbols)
                     inner = self._inner(module, name)

@@ -77,7 +77,8 @@ class ScriptResolver(Resolver):
         return UNKNOWN if names.outline.problem else Target("missing", name=name)
 
     def exported_names(self, module: Module) -> list[str]:
-        names, seen, pending = [], {module.place}, [module.place]
+        names: list[str] = []
+        seen, pending = {module.place}, [module.place]
         while pending:
             path = pending.pop()
             exports = self.sources.outline(path).exports
@@ -102,15 +103,17 @@ class ScriptResolver(Resolver):
         reachable = offered is None or f"{symbol.path}::{lineage[-1].name}" in offered
         return reachable and all(found.exported for found in lineage)
 
-    def entry_points(self, path: str) -> list[str]:
-        return self._files.entries(self._files.nearest(folder_of(path), "package.json"))
+    def is_public_module(self, path: str) -> bool:
+        entries = self._files.entries(self._files.nearest(folder_of(path), "package.json"))
+        return path in entries or not entries
 
     def _offered(self, manifest: str) -> set[str] | None:
         """What a package's entry points lead to; None if it names none."""
         if manifest not in self._public:
             pending = self._files.entries(manifest)
             self.sources.load(pending)
-            keys, seen = set(), set(pending)
+            keys: set[str] = set()
+            seen = set(pending)
             while pending:
                 module = Module(path := pending.pop(), (path,))
                 for name in self.exported_names(module):

@@ -1,0 +1,106 @@
+import pytest
+
+from freshgraph.outline import outline
+from freshgraph.outline.languages import LANGUAGES
+
+# Each holds the number 41 in the body of its last definition.
+SAMPLES = {
+    "a.sh": ("# Greets.\ngreet() {\n  echo 41\n}\n", ["greet"]),
+    "a.c": (
+        "#define MAX 1\ntypedef int id;\nstruct point { int x; };\nstruct point origin;\n"
+        "static char *name(struct point *p) {\n  return 41;\n}\n",
+        ["MAX", "id", "point", "name"],
+    ),
+    "a.cpp": (
+        "namespace geo {\nclass Box {\n  int area() { return 1; }\n};\n}\n"
+        "int &Box::side(int n) {\n  return 41;\n}\n",
+        ["geo", "geo.Box", "geo.Box.area", "Box.side"],
+    ),
+    "a.m": (
+        "@implementation Box\n- (NSString *)name:(int)n {\n  return 41;\n}\n@end\n",
+        ["Box", "Box.name"],
+    ),
+    "a.cs": (
+        "namespace Geo {\nclass Box {\n  public int Side { get; }\n  int Area() {\n"
+        "    return 41;\n  }\n}\n}\n",
+        ["Box", "Box.Side", "Box.Area"],
+    ),
+    "a.ex": (
+        "defmodule Geo.Box do\n  defp side(n) when n > 0, do: n\n"
+        "  def area(n) do\n    41\n  end\nend\n",
+        ["Geo.Box", "Geo.Box.side", "Geo.Box.area"],
+    ),
+    "a.f90": (
+        "module geo\ncontains\n  integer function area(n)\n    area = 41\n"
+        "  end function area\nend module geo\n",
+        ["geo", "geo.area"],
+    ),
+    "a.groovy": ("class Box {\n  int area() {\n    return 41;\n  }\n}\n", ["Box", "Box.area"]),
+    "a.jl": (
+        "module Geo\nstruct Box\n  n\nend\nfunction area(b::Box)\n  41\nend\nend\n",
+        ["Geo", "Geo.Box", "Geo.area"],
+    ),
+    "a.kt": ("class Box {\n  fun area(): Int {\n    return 41\n  }\n}\n", ["Box", "Box.area"]),
+    "a.lua": (
+        "local function side() end\nfunction M.area(n)\n  return 41\nend\n",
+        ["side", "M.area"],
+    ),
+    "a.php": (
+        "<?php\nclass Box {\n  public function area() {\n    return 41;\n  }\n}\n",
+        ["Box", "Box.area"],
+    ),
+    "a.ps1": ("function Get-Area {\n  return 41\n}\n", ["Get-Area"]),
+    "a.rb": (
+        "module Geo\n  class Box\n    def big?\n      41\n    end\n  end\nend\n",
+        ["Geo", "Geo.Box", "Geo.Box.big?"],
+    ),
+    "a.scala": ("object Box {\n  def area(n: Int): Int = {\n    41\n  }\n}\n", ["Box", "Box.area"]),
+    "a.swift": (
+        "struct Box {\n  func area() -> Int {\n    return 41\n  }\n}\n",
+        ["Box", "Box.area"],
+    ),
+    "a.sv": (
+        "module box;\n  function int area(int n);\n    return 41;\n  endfunction\nendmodule\n",
+        ["box", "box.area"],
+    ),
+    "a.zig": ("pub fn area(n: u8) u8 {\n    return 41;\n}\n", ["area"]),
+}
+
+
+def hashes(path, text):
+    found = outline(path, text.encode())
+    return {d.name: (d.signature_hash, d.body_hash) for d in [found.module, *found.definitions]}
+
+
+def test_every_basic_language_has_a_sample():
+    basic = {name for name, language in LANGUAGES.items() if language.reader == "basic"}
+    assert {outline(path, b"").language for path in SAMPLES} == basic
+
+
+@pytest.mark.parametrize("path", SAMPLES)
+def test_definitions_are_found(path):
+    text, names = SAMPLES[path]
+    found = outline(path, text.encode())
+    assert (found.level, found.problem) == ("basic", "")
+    assert [definition.name for definition in found.definitions] == names
+    assert found.at(text[: text.index("41")].count("\n") + 1).name == names[-1]
+
+
+@pytest.mark.parametrize("path", SAMPLES)
+def test_an_edit_changes_one_body_and_indentation_none(path):
+    text, names = SAMPLES[path]
+    before, after = hashes(path, text), hashes(path, text.replace("41", "42"))
+    assert [name for name in before if before[name] != after[name]] == names[-1:]
+    assert before[names[-1]][0] == after[names[-1]][0]
+    assert hashes(path, text.replace("\n  ", "\n\n\t")) == before
+
+
+def test_words_comments_and_strings_are_kept():
+    text = '# Says hello.\ndef greet\n  puts helper("a b", "views/hello")\nend\n'
+    (greet,) = outline("a.rb", text.encode()).definitions
+    assert (greet.doc, greet.names, greet.strings) == (
+        "Says hello.",
+        ["helper", "puts"],
+        ["views/hello"],
+    )
+    assert hashes("a.rb", text) != hashes("a.rb", text.replace("a b", "a  b"))
