@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from freshgraph.graph import Edge, Json, Node
-from freshgraph.impact.program import Program
 from freshgraph.impact.project import Project
 from freshgraph.outline.model import MODULE, Definition
 from freshgraph.query.model import Symbol
@@ -43,7 +42,7 @@ class Atlas:
         self.ws, self.view = ws, view
         self.tree, self.snapshot = view.tree, view.snapshot
         self.project = Project(ws, view.tree)
-        self.program = Program(ws, view.tree)
+        self.program = self.project.program
         overlay = intake.overlay(ws, view.snapshot)
         self.items: dict[str, Json] = {item["id"]: item for item in overlay.nodes}
         self.concepts = {name: Node.of(item, semantic=True) for name, item in self.items.items()}

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from freshgraph.impact import likely
+from freshgraph.query.asides import is_aside
 from freshgraph.query.atlas import Atlas, Subject
 from freshgraph.query.model import Link, Symbol
-from freshgraph.query.ranking import is_aside
 from freshgraph.query.relations import HOLDS, Step, steps_from, steps_into
 
 _MOST_TESTS = 5
@@ -43,7 +43,8 @@ def used(atlas: Atlas, subject: Subject) -> list[Step]:
 
 
 def members(atlas: Atlas, subject: Subject) -> list[Symbol]:
-    held = [step.target for step in steps_from(atlas, subject) if step.relation in HOLDS]
+    edges = (edge for edge in atlas.edges_from(subject) if edge.relation in HOLDS)
+    held = [found for edge in edges if (found := atlas.subject(edge.target))]
     if subject.definition:
         path, name = subject.symbol.path, "" if subject.is_file else subject.symbol.name
         inside = atlas.program.outline(path).definitions

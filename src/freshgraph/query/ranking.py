@@ -1,11 +1,11 @@
 """BM25 over fields, at two sizes: each entry alone, and each file as a whole."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
+from freshgraph.query.asides import is_aside
 from freshgraph.query.index import Found
 
 K = TypeVar("K", bound=Hashable)
@@ -15,24 +15,6 @@ _SATURATION = 1.6  # BM25's k1
 _BY_LENGTH = 0.5  # BM25's b
 _BEST_ENTRY = 0.6  # how much a file gains from holding the words in one place
 _ASIDE = 0.4  # what is left of the score of a test, an example or a document, unless asked for
-
-# Files that repeat the code's words without being the code, with the words that ask for them.
-_ASIDES = (
-    (
-        re.compile(
-            r"(^|[/._-])(tests?|specs?|conftest|e2e|fixtures|testdata)[/._-]|[a-z]Tests?\.\w+$"
-        ),
-        {"test", "tests", "tested", "testing", "spec", "fixture", "fixtures"},
-    ),
-    (
-        re.compile(r"(^|/)(examples?|samples?|demos?|bench(es|marks?)?)/"),
-        {"example", "examples", "sample", "demo", "benchmark", "benchmarks"},
-    ),
-    (
-        re.compile(r"(^|/)docs?/|\.(md|mdx|markdown|rst|txt|json|ya?ml|toml)$"),
-        {"docs", "documentation", "documented", "readme", "guide", "changelog"},
-    ),
-)
 
 
 class Ranked(NamedTuple):
@@ -61,17 +43,9 @@ def rank(found: Found, asked: Iterable[str]) -> list[Ranked]:
     totals = {path: sum(each) for path, each in found.lengths.items()}
     for path, score in _bm25(by_file, totals).items():
         best = sorted(inside[path], key=lambda entry: (-entry[0], entry[1]))
-        ranked.append(Ranked(path, (score + _BEST_ENTRY * best[0][0]) * _prior(path, words), best))
+        prior = _ASIDE if is_aside(path, words) else 1.0
+        ranked.append(Ranked(path, (score + _BEST_ENTRY * best[0][0]) * prior, best))
     return sorted(ranked, key=lambda file: (-file.score, file.path))
-
-
-def is_aside(path: str) -> bool:
-    return any(pattern.search(path) for pattern, _ in _ASIDES)
-
-
-def _prior(path: str, asked: set[str]) -> float:
-    unasked = (pattern.search(path) and not asked & words for pattern, words in _ASIDES)
-    return _ASIDE if any(unasked) else 1.0
 
 
 def _bm25(terms: Iterable[Mapping[K, float]], lengths: Mapping[K, int]) -> dict[K, float]:

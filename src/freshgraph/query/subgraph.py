@@ -4,10 +4,10 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from freshgraph.query import render
+from freshgraph.query.asides import is_aside
 from freshgraph.query.atlas import Atlas, Subject
 from freshgraph.query.explanation import clipped, summary, used, users
 from freshgraph.query.model import Link, Symbol
-from freshgraph.query.ranking import is_aside
 from freshgraph.query.relations import Step
 from freshgraph.query.search import Hit, search
 
