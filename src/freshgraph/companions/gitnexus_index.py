@@ -46,7 +46,7 @@ def find(ws: Workspace, start: Path | None = None) -> Index | None:
     folders = [folder for folder in (start, *start.parents) if folder.is_relative_to(ws.root)]
     places = [(folder, folder / place) for folder in folders for place in _PLACES]
     if moved := os.environ.get("GITNEXUS_STORAGE_PATH"):
-        places.insert(0, (ws.root, ws.root / moved))
+        places = [(ws.root, ws.root / moved)]
     for folder, storage in places:
         if meta := read_json(storage / "meta.json"):
             return Index(folder, storage, str(meta.get("lastCommit") or ""))

@@ -55,7 +55,7 @@ def _next_blob(pipe: IO[bytes], blob: str) -> bytes | None:
             return data
     raise FreshgraphError(
         f"git could not read the object {blob}.",
-        "A partial clone has to reach its remote; otherwise run `git fsck` and `freshgraph gc`.",
+        "A partial clone has to reach its remote; otherwise run `git fsck`.",
     )
 
 

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -131,6 +132,16 @@ class Repo:
         """The settings whose names match a regular expression."""
         found = decode_path(self.run("config", "-z", "--get-regexp", pattern).stdout)
         return dict(entry.partition("\n")[::2] for entry in found.split("\0") if entry)
+
+    @cached_property
+    def private_objects(self) -> Path:
+        """A folder for the blobs of uncommitted files, which lasts as long as this object."""
+        import shutil
+        import tempfile
+
+        folder = Path(tempfile.mkdtemp(prefix="freshgraph-objects-"))
+        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        return folder
 
     @cached_property
     def filters_off(self) -> dict[str, str]:

@@ -16,17 +16,17 @@ _LFS_POINTER = b"version https://git-lfs"
 _ATTEMPTS = 3
 
 
-def of_worktree(repo: Repo, objects: Path) -> Tree:
-    """Tracked files, and untracked ones that git does not ignore. Dirty blobs go to `objects`."""
+def of_worktree(repo: Repo) -> Tree:
+    """Tracked files, and untracked ones that git does not ignore."""
     for _ in range(_ATTEMPTS - 1):
         try:
-            return _read(repo, objects)
+            return _read(repo)
         except (FreshgraphError, FileNotFoundError):
             continue  # an editor or git removed a file between the listing and the hashing
-    return _read(repo, objects)
+    return _read(repo)
 
 
-def _read(repo: Repo, objects: Path) -> Tree:
+def _read(repo: Repo) -> Tree:
     entries, dirty = _list(repo)
     check_size(len(entries.keys() | dirty))
     dirty -= _unchanged_lfs_files(repo, entries, dirty)
@@ -37,9 +37,9 @@ def _read(repo: Repo, objects: Path) -> Tree:
             entries[path] = odd
         elif os.path.isfile(repo.root / path):
             to_hash.append(path)
-    for path, blob in zip(to_hash, _hash(repo, to_hash, objects), strict=True):
+    for path, blob in zip(to_hash, _hash(repo, to_hash), strict=True):
         entries[path] = "100644", blob
-    return from_entries(repo, "worktree", entries, objects if to_hash else None)
+    return from_entries(repo, "worktree", entries, repo.private_objects if to_hash else None)
 
 
 def _list(repo: Repo) -> tuple[Entries, set[str]]:
@@ -79,19 +79,19 @@ def _oddity(file: Path, known: tuple[str, str] | None) -> tuple[str, str] | None
     return None if os.access(file, os.R_OK) else ("not readable", version)
 
 
-def _hash(repo: Repo, paths: list[str], objects: Path) -> list[str]:
+def _hash(repo: Repo, paths: list[str]) -> list[str]:
     if not paths:
         return []
-    objects.mkdir(parents=True, exist_ok=True)
+    objects = repo.private_objects
     env = {**repo.filters_off, "GIT_OBJECT_DIRECTORY": str(objects)}
     names = encode_path("".join(f"{quoted(path)}\n" for path in paths))
-    command = ("-c", "core.safecrlf=false", "hash-object", "-w", "--stdin-paths")
-    done = repo.run(*command, input=names, env=env)
+    options = ("-c", "core.safecrlf=false", "-c", "core.looseCompression=0")
+    done = repo.run(*options, "hash-object", "-w", "--stdin-paths", input=names, env=env)
     if done.returncode:
         complaint = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise FreshgraphError(
             f"Could not record the uncommitted files in {objects}: {complaint}.",
-            "Free some space or make that folder writable; FRESHGRAPH_STORE moves it.",
+            "Free some space there, or set TMPDIR to another folder.",
         )
     return done.stdout.decode().split()
 

@@ -3,14 +3,14 @@
 import time
 from dataclasses import dataclass
 
-from freshgraph import engine
+from freshgraph import engine, hooks
 from freshgraph.companions import gitnexus_index
 from freshgraph.git.tree import Tree, differences
 from freshgraph.operations.base import Result, operation
 from freshgraph.operations.core import describe
 from freshgraph.refresh import worker
 from freshgraph.refresh.compare import differing_files
-from freshgraph.refresh.publish import is_ours
+from freshgraph.refresh.publish import is_ours, published_snapshot
 from freshgraph.refresh.workspace import Workspace
 from freshgraph.store.snapshot import Snapshot
 from freshgraph.text import count, one_line, some
@@ -87,7 +87,7 @@ def status(ws: Workspace) -> Status:
     """Compare the published graph with HEAD and the working tree. Never builds."""
     record, last = ws.state.published(), ws.state.last()
     ours = is_ours(ws)
-    snapshot = ws.store.find(record.key) if ours else None
+    snapshot = published_snapshot(ws)
     worktree = ws.worktree()
     left_out = {path: why for path, why in worktree.left_out.items() if ws.settings.in_scope(path)}
     finished = time.strftime("%Y-%m-%dT%H:%M:%S%z", time.localtime(last.finished))
@@ -98,7 +98,7 @@ def status(ws: Workspace) -> Status:
         worktree=_standing(ws, worktree, snapshot),
         left_out=dict(sorted({**(snapshot.left_out if snapshot else {}), **left_out}.items())),
         engine=f"Graphify {engine.VERSION}",
-        hooks=_hooks(ws),
+        hooks=hooks.describe(ws.repo),
         pending=_pending(ws),
         last_refresh=LastRefresh(finished, last.seconds, last.error or None) if last[0] else None,
         companions={"gitnexus": line} if (line := gitnexus_index.summary(ws)) else {},
@@ -123,7 +123,3 @@ def _pending(ws: Workspace) -> str | None:
     if not ws.state.pending():
         return None
     return "running" if worker.is_running(ws) or not ws.state.running.exists() else "interrupted"
-
-
-def _hooks(ws: Workspace) -> str:
-    return "not installed; run `freshgraph init`"

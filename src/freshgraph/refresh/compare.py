@@ -5,7 +5,7 @@ from collections import defaultdict
 from freshgraph.git.tree import differences
 from freshgraph.graph import Json, into_shards
 from freshgraph.refresh.intake import read_graph
-from freshgraph.refresh.publish import is_ours
+from freshgraph.refresh.publish import published_snapshot
 from freshgraph.refresh.semantic import is_semantic, links_of, nodes_of
 from freshgraph.refresh.workspace import Workspace
 from freshgraph.store.database import digest
@@ -17,8 +17,7 @@ STUBS = "(imported names)"
 
 def differing_files(ws: Workspace, snapshot: Snapshot) -> list[str] | None:
     """The files whose nodes or edges differ; None when `graph.json` cannot be read."""
-    published = ws.store.find(ws.state.published().key) if is_ours(ws) else None
-    if published:
+    if published := published_snapshot(ws):
         shards = published.shards
     elif (graph := read_graph(ws.graph_file)) is not None:
         shards = _shard_keys(graph)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from freshgraph import limits
 from freshgraph.errors import FreshgraphError
-from freshgraph.files import lock, read_json, remove_leftovers, signature, write_atomic
+from freshgraph.files import lock, read_json, remove_leftovers, signature, write_atomic, write_json
 from freshgraph.git.tracked import staged_under, whole_blob
 from freshgraph.graph import Json, source_of
 from freshgraph.refresh import semantic
@@ -40,13 +40,11 @@ def read_graph(path: Path) -> Json | None:
 
 def overlay(ws: Workspace, snapshot: Snapshot) -> Overlay:
     """The semantic layer over a snapshot, with what others have written since we published."""
-    layer = Layer()
-    with suppress(FreshgraphError, OSError):  # a read must work on a read-only disk
+    try:
         take_in(ws)
-    with suppress(ValueError):
-        layer = semantic.load(layer_file(ws))
-    if not layer:
-        return Overlay([], [], [], {})
+    except (FreshgraphError, OSError) as error:  # a read must work on a read-only disk
+        ws.progress(f"warning: new semantic data in graph.json was not taken in: {error}")
+    layer = load_layer(ws)
     return layer.over(snapshot.files, lambda node_id: snapshot.node(node_id) is not None)
 
 
@@ -54,53 +52,47 @@ def take_in(ws: Workspace) -> None:
     """Bring the layer up to date with `graph.json`, if anyone else has written that."""
     published, seen_file = ws.state.published(), ws.state.folder / "taken-in"
     now = [signature(ws.graph_file), signature(ws.output / LABELS_FILE), signature(layer_file(ws))]
-    if not now[0] or now == [published.graph, published.labels, published.layer]:
+    ours = [published.graph, published.labels, published.layer]
+    if not any(now) or now == ours or now == read_json(seen_file).get("signatures"):
         return
-    if now == read_json(seen_file).get("signatures"):
-        return
-    theirs = now[:2] != [published.graph, published.labels]
-    labels = read_json(ws.output / LABELS_FILE) if now[1] != published.labels else {}
     # If only the layer changed, another worktree added to it, or it is damaged.
-    absorb(ws, _graphs_on_disk(ws) if theirs or not _layer_is_sound(ws) else [], labels)
+    worth_reading = now[0] and (now[:2] != ours[:2] or _read_layer(layer_file(ws)) is None)
+    labels = read_json(ws.output / LABELS_FILE) if now[1] != published.labels else {}
+    absorb(ws, _graphs_on_disk(ws) if worth_reading else [], labels)
     now[2] = signature(layer_file(ws))
-    write_atomic(seen_file, json.dumps({"version": 1, "signatures": now}).encode())
+    write_json(seen_file, {"version": 1, "signatures": now})
 
 
 def absorb(ws: Workspace, graphs: list[Json], labels: Json | None = None) -> None:
     """Add the semantic items of graphs made from the working tree. `labels` go by community."""
-    path = layer_file(ws)
     with lock(ws.keep.parent / "semantic.lock"):
-        layer = load_layer(ws)
-        before = repr(layer)
-        version_of = _versions(ws)
+        layer, version_of = load_layer(ws), _versions(ws)
         for graph in graphs:
             _make_sources_relative(graph, ws.root)
             layer.absorb(graph, version_of)
             layer.relabel(_labels(graph, labels or {}))
-        if repr(layer) != before or (layer and not _layer_is_sound(ws)):
-            remove_leftovers(path)
-            # Two copies, so that damage to one file loses nothing.
-            layer.save(path.with_suffix(".copy"))
-            layer.save(path)
+        for path in _copies(ws):
+            stored = _read_layer(path)
+            if stored is None and path.exists():
+                _keep_unreadable(ws, path)
+            if stored != layer and (layer or path.exists()):
+                remove_leftovers(path)
+                layer.save(path)
 
 
 def load_layer(ws: Workspace) -> Layer:
-    path = layer_file(ws)
-    try:
+    return next((layer for path in _copies(ws) if (layer := _read_layer(path))), Layer())
+
+
+def _copies(ws: Workspace) -> tuple[Path, Path]:
+    """Two files, so that damage to one loses nothing."""
+    return layer_file(ws), layer_file(ws).with_suffix(".copy")
+
+
+def _read_layer(path: Path) -> Layer | None:
+    with suppress(ValueError, FileNotFoundError):
         return semantic.load(path)
-    except ValueError:
-        _keep_unreadable(ws, path)
-    with suppress(ValueError):
-        return semantic.load(path.with_suffix(".copy"))
-    return Layer()
-
-
-def _layer_is_sound(ws: Workspace) -> bool:
-    try:
-        semantic.load(layer_file(ws))
-    except ValueError:
-        return False
-    return True
+    return None
 
 
 def _graphs_on_disk(ws: Workspace) -> list[Json]:

@@ -12,6 +12,7 @@ from freshgraph.refresh.compose import compose
 from freshgraph.refresh.intake import GRAPH_PATH, LABELS_FILE, layer_file, load_layer, take_in
 from freshgraph.refresh.state import Published
 from freshgraph.refresh.workspace import Workspace
+from freshgraph.store.snapshot import Snapshot
 
 EXCLUDE_BLOCK = "graph"
 # These go by community number, which a new graph changes.
@@ -59,11 +60,18 @@ def is_ours(ws: Workspace) -> bool:
     return bool(ours) and ours == signature(ws.graph_file)
 
 
+def published_snapshot(ws: Workspace) -> Snapshot | None:
+    """The very snapshot that `graph.json` holds, if the store still has it."""
+    published = ws.state.published()
+    snapshot = ws.store.find(published.key) if is_ours(ws) else None
+    return snapshot if snapshot and snapshot.imported == published.imported else None
+
+
 def _is_current(ws: Workspace, tree: Tree) -> bool:
     published = ws.state.published()
     beside = signature(ws.output / LABELS_FILE), signature(layer_file(ws))
     same = published.key == ws.key(tree) and beside == (published.labels, published.layer)
-    return same and is_ours(ws)
+    return same and is_ours(ws) and (not published.imported or bool(published_snapshot(ws)))
 
 
 def _write(ws: Workspace, tree: Tree, number: int, spared: set[str]) -> Published:
@@ -94,4 +102,5 @@ def _write(ws: Workspace, tree: Tree, number: int, spared: set[str]) -> Publishe
         graph=signature(ws.graph_file),
         labels=signature(ws.output / LABELS_FILE),
         layer=layer_signature,
+        imported=snapshot.imported,
     )

@@ -115,8 +115,6 @@ def load(path: Path) -> Layer:
             raise FreshgraphError(f"{path} is from a newer freshgraph.", "Upgrade freshgraph.")
         layer = Layer(**stored)
         layer.over({}, lambda node_id: False)
-    except FileNotFoundError:
-        return Layer()
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
         raise ValueError(f"{path} is not a semantic layer") from error
     return layer

@@ -10,7 +10,7 @@ last       how the last refresh ended
 import time
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from freshgraph.files import lock, read_json, write_json
 
@@ -27,6 +27,7 @@ class Published(NamedTuple):
     graph: str = ""
     labels: str = ""
     layer: str = ""
+    imported: bool = False  # from a snapshot that was pulled, which a build here may contradict
 
 
 class Refresh(NamedTuple):
@@ -97,6 +98,6 @@ class State:
 
     def _read(self, name: str, blank: _Record) -> _Record:
         stored = read_json(self.folder / name)
-        values = [stored.get(field) for field in blank._fields]
+        values: list[Any] = [stored.get(field) for field in blank._fields]
         sound = list(map(type, values)) == list(map(type, blank))
-        return blank._make(values) if sound else blank
+        return type(blank)(*values) if sound else blank

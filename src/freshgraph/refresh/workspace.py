@@ -80,7 +80,7 @@ class Workspace:
         return trees.of_index(self.repo)
 
     def worktree(self) -> Tree:
-        return of_worktree(self.repo, self.store.objects)
+        return of_worktree(self.repo)
 
     def scoped(self, tree: Tree) -> Tree:
         """Only the files that the user's `scope` and `exclude` let in."""

@@ -15,7 +15,6 @@ from freshgraph.store.database import FILE_NAME, Database, StoreDamaged, encode
 from freshgraph.store.snapshot import Snapshot
 
 _SNAPSHOT = "snapshot"
-_OBJECT_SECONDS = 3600  # longer than any command needs the uncommitted blobs that it hashed
 
 
 class Store:
@@ -23,7 +22,6 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.objects = folder / "objects"  # blobs of uncommitted files
         self.memo = folder / "memo"  # the engine's remembered steps
         self.derived = folder / "derived"  # other files that may go at any time
         self.locks = folder / "locks"
@@ -94,7 +92,6 @@ class Store:
 
     def trim(self, most_bytes: int, spare: Collection[str] = ()) -> None:
         """Evict the least recently used until the store fits. The newest snapshot always stays."""
-        self.expire_objects()
         if self.size() <= most_bytes:
             return
         _remove(self.derived)
@@ -104,13 +101,6 @@ class Store:
                 _remove(self.memo)
                 return
             self.drop(old[len(old) * 3 // 4 :])
-
-    def expire_objects(self) -> None:
-        for file in self.objects.glob("??/*"):
-            with suppress(OSError):
-                if file.stat().st_mtime < time.time() - _OBJECT_SECONDS:
-                    file.chmod(0o600)  # Windows keeps read-only files
-                    file.unlink()
 
     def size(self) -> int:
         total = 0
@@ -124,7 +114,7 @@ class Store:
         """Read everything, and raise StoreDamaged at the first fault."""
         if (verdict := self.cache.rows("PRAGMA quick_check")) not in ([], [("ok",)]):
             raise StoreDamaged(verdict[0][0].rpartition("\n")[2])
-        present = set()
+        present: set[str] = set()
         for (kind,) in self.cache.rows("SELECT DISTINCT kind FROM item"):
             keys = [key for (key,) in self.cache.rows("SELECT key FROM item WHERE kind = ?", kind)]
             for start in range(0, len(keys), 500):
@@ -141,7 +131,7 @@ class Store:
     def clear(self) -> None:
         """Remove all that the store made, and nothing else that shares its folder."""
         self.reset()
-        for folder in (self.memo, self.objects, self.locks):
+        for folder in (self.memo, self.locks):
             _remove(folder)
 
     def close(self) -> None:
