@@ -1,12 +1,19 @@
 """From two trees, or from targets, to a report."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import cached_property
 
 from freshgraph.git.tree import Tree, differences
-from freshgraph.impact import likely, runners, targets
+from freshgraph.impact import runners, structure, targets, unknown
+from freshgraph.impact.changes import Edit, changes
+from freshgraph.impact.links import Links
 from freshgraph.impact.model import Changed, Report, SelectedTest
+from freshgraph.impact.picking import Picked, pick
+from freshgraph.impact.program import Symbol
 from freshgraph.impact.project import Project
+from freshgraph.impact.selection import Selector
+from freshgraph.outline import MODULE, language_of, level_of
 from freshgraph.refresh.workspace import Workspace
 
 DEPTH = 3
@@ -22,34 +29,147 @@ def analyse(
 def everything(ws: Workspace, head: Tree, reason: str) -> Report:
     """A report that selects every test, for when there is no base to compare with."""
     project = Project(ws, head)
-    tests = [SelectedTest(path, False, reason) for path in project.tests]
+    tests = [SelectedTest(path, False, "every test is selected") for path in project.tests]
     commands = runners.commands(project, project.tests)
     return Report("", head.label, tests=tests, all_tests=reason, test_commands=commands)
 
 
-@dataclass
-class Analysis:
-    base: str
-    project: Project
-    changed: list[Changed]
+def warm(ws: Workspace, tree: Tree) -> None:
+    """Prepare what `affected` and `tests` need when this tree is their base."""
+    from freshgraph.impact.reach import reach_of
 
-    def report(self, depth: int, *, build: bool = True) -> Report:
-        return self.tests(False)
+    project = Project(ws, tree)
+    if project.tests:
+        reach_of(project)
+
+
+def of_change(ws: Workspace, base: Tree, head: Tree, notes: Sequence[str] = ()) -> "Analysis":
+    new = Project(ws, head)
+    return Analysis(Links(Project(ws, base, new)), Links(new), list(notes))
+
+
+def of_targets(ws: Workspace, tree: Tree, texts: Sequence[str]) -> "Analysis":
+    found = (target for text in texts for target in targets.resolve(ws, tree, text))
+    return _WhatIf(Links(Project(ws, tree)), list(dict.fromkeys(found)), list(texts))
+
+
+class Analysis:
+    def __init__(self, base: Links, head: Links, notes: list[str]) -> None:
+        self._links = base, head
+        self._base, self._head = base.project, head.project
+        self._notes = notes
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        return differences(self._base.tree.files, self._head.tree.files)
+
+    @cached_property
+    def _edits(self) -> list[Edit]:
+        inside = filter(self._head.ws.settings.in_scope, self._paths)
+        return changes(self._base.program, self._head.program, inside)
+
+    def _select(self, selector: Selector) -> None:
+        for path in differences(self._base.tree.links, self._head.tree.links):
+            selector.add_unread(path)
+        for path in self._paths:
+            selector.add_file(path)
+
+    def _pick(self) -> Picked:
+        selector = Selector(*self._links)
+        self._select(selector)
+        return pick(selector, self._links, self._edits if self._head.tests else [])
 
     def tests(self, short: bool) -> Report:
-        found = (likely.for_symbol(self.project, row.path, row.name) for row in self.changed)
-        paths = {path for each in found for path in each}
-        tests = [SelectedTest(p, p in paths, "") for p in self.project.tests if self.changed]
-        return Report(self.base, self.project.tree.label, self.changed, tests=tests)
+        """Only the parts of a report that are about tests."""
+        return self._with_tests(self._pick(), short)
+
+    def _with_tests(self, picked: Picked, short: bool = False) -> Report:
+        tests = [test for test in picked.tests if test.likely or not short]
+        return Report(
+            self._base.tree.label,
+            self._head.tree.label,
+            tests=tests,
+            all_tests=picked.all_tests,
+            test_commands=runners.commands(self._head, [test.path for test in tests]),
+            notes=[*self._notes, *picked.notes],
+        )
+
+    def report(self, depth: int, *, build: bool = True) -> Report:
+        from freshgraph.impact.affected import Dependents
+        from freshgraph.impact.broken import broken
+        from freshgraph.impact.graph_links import Graph
+        from freshgraph.impact.owners import owners
+
+        picked = self._pick()
+        graph = Graph(self._base, self._head, build)
+        edits = [*self._edits, *graph.edits(self._paths)]
+        dependents = Dependents(*self._links, graph, edits)
+        affected = dependents.walk(depth)
+        changed = [
+            replace(edit.row, callers=dependents.callers_of(edit), tests=picked.of(edit))
+            for edit in edits
+            if edit.shown
+        ]
+        report = self._with_tests(picked)
+        programs = self._base.program, self._head.program
+        old, new = map(structure.Imports, programs)
+        inside = list(filter(self._head.ws.settings.in_scope, self._paths))
+        found = broken(*programs, inside)
+        touched = [*self._paths, *(row.path for rows in (changed, found, affected) for row in rows)]
+        return replace(
+            report,
+            changed=changed,
+            broken=found,
+            affected=affected,
+            unknown=unknown.rows(self._base, self._head, self._unread(edits)),
+            levels=_levels(changed),
+            dependencies=structure.new_dependencies(old, new, inside),
+            cycles=structure.new_cycles(old, new, inside),
+            owners=owners(self._base.tree if self._base.tree.files else self._head.tree, touched),
+            notes=[*report.notes, *graph.notes, *dependents.notes],
+        )
+
+    def _unread(self, edits: list[Edit]) -> list[str]:
+        """The paths to look at for `unknown`."""
+        from_graph = {edit.row.path for edit in edits if not language_of(edit.row.path)}
+        linked = differences(self._base.tree.links, self._head.tree.links)
+        return sorted({*self._paths, *linked} - from_graph)
 
 
-def of_change(ws: Workspace, base: Tree, head: Tree, notes: Sequence[str] = ()) -> Analysis:
-    paths = differences(base.files, head.files)
-    rows = [Changed("<module>", path, 1, "body") for path in paths]
-    return Analysis(base.label, Project(ws, head), rows)
+class _WhatIf(Analysis):
+    def __init__(self, links: Links, found: list[targets.Target], texts: list[str]) -> None:
+        super().__init__(links, links, [])
+        self._targets, self._texts = found, texts
+
+    @cached_property
+    def _edits(self) -> list[Edit]:
+        self._head.program.load(target.path for target in self._targets)
+        return [self._edit(target) for target in self._targets]
+
+    def _edit(self, target: targets.Target) -> Edit:
+        program, path = self._head.program, target.path
+        outline = program.outline(path)
+        found = target.definition or outline.module
+        symbol = Symbol(path, outline.holder(found))
+        public = found.name != MODULE and program.is_public(Symbol(path, found))
+        row = Changed(found.name, path, found.line, "body", found.kind, public=public)
+        inside = (each for each in outline.code() if each.name.startswith(found.name + "."))
+        members = [Symbol(path, each) for each in (inside if target.definition else outline.code())]
+        return Edit(row, symbol, symbol, found.line, tuple((each, each) for each in members))
+
+    def _select(self, selector: Selector) -> None:
+        for edit in self._edits:
+            selector.add_target(edit.row.path, edit.row.name)
+
+    def _unread(self, edits: list[Edit]) -> list[str]:
+        return sorted({target.path for target in self._targets})
+
+    def report(self, depth: int, *, build: bool = True) -> Report:
+        base = self._head.tree.commit or self._head.ws.repo.resolve("HEAD") or "empty"
+        return replace(super().report(depth, build=build), base=base, targets=self._texts)
 
 
-def of_targets(ws: Workspace, tree: Tree, texts: Sequence[str]) -> Analysis:
-    found = [target for text in texts for target in targets.resolve(ws, tree, text)]
-    rows = [Changed(d.name if d else "<module>", path, 1, "body") for path, d in found]
-    return Analysis(tree.label, Project(ws, tree), rows)
+def _levels(changed: list[Changed]) -> dict[str, str]:
+    paths = {row.path for row in changed if language_of(row.path) != "markdown"}
+    found = {language_of(p) or p.rpartition(".")[2]: level_of(p) for p in paths if "." in p}
+    return {name: "full" if found[name] == "full" else "basic" for name in sorted(found)}

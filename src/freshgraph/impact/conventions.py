@@ -18,6 +18,7 @@ PYTEST_FILES = (
     "setup.cfg",
 )
 
+_HELPERS = ("conftest.py", "tests.py", "tests.rs")
 _FOLDER = re.compile(r"(?:^|/)(?:__tests__|tests?|specs?|e2e|\w+[-_]tests?|\w+Test)/")
 _SAMPLES = re.compile(r"(?:.*/)?(?:examples?|samples?|demos?)/[^/]+/")
 _SCRIPT = re.compile(r"(?:^|[._-])(?:test|spec)(?:-d)?\.[cm]?[jt]sx?$")
@@ -73,6 +74,12 @@ def _python_rule(tree: Tree, mentions: Mentions) -> Callable[[str], bool]:
 
 def in_test_folder(path: str) -> bool:
     return _FOLDER.search(path) is not None
+
+
+def suggests_test(path: str) -> bool:
+    """Whether its path alone marks a file as a test or as help for tests."""
+    name = path.rpartition("/")[2]
+    return in_test_folder(path) or name in _HELPERS or _OTHER.search(name) is not None
 
 
 def sample_of(path: str) -> str:

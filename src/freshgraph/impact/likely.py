@@ -1,16 +1,203 @@
-"""The test files that are likeliest to run a symbol or a file."""
+"""The test files that are likeliest to run a symbol or a file.
 
-from collections.abc import Iterable
+The search goes backward from the symbol along the surest uses first, and stops after a fixed
+amount of work. Shared names and strings break ties, and stand in where no use leads to a test.
+"""
 
+import heapq
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from freshgraph.impact.conventions import sample_of
+from freshgraph.impact.implicit import fixture_of
+from freshgraph.impact.links import Link, Links, is_constructor
+from freshgraph.impact.mentions import words_of
+from freshgraph.impact.program import Symbol
 from freshgraph.impact.project import Project
+from freshgraph.impact.resolve.sources import folder_of, stem_of
+from freshgraph.outline import MODULE, family_of
+
+STEPS = 40
+
+_CHANCE = {"resolved": 0.7, "inferred": 0.5, "name": 0.6, "guess": 0.4}
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_TEST_AFFIX = re.compile(r"^tests?_?|[._-]?(?:tests?|spec)$", re.IGNORECASE)
+_FOLDER_FILES = ("__init__", "index", "mod", "lib")
+
+
+class Candidate(NamedTuple):
+    path: str
+    score: float
+    why: str
+    reaches: bool  # a chain of uses leads from it to the symbol
 
 
 def for_symbol(project: Project, path: str, name: str, most: int = 3) -> list[str]:
     """Best first. `name` is qualified in its file."""
-    users = project.mentions.using(name.rpartition(".")[2])
-    return [user for user in users if project.is_test(user)][:most]
+    ranking = Ranking(Links(project))
+    found = (each for symbol in project.symbols(path, name)[:1] for each in ranking.of(symbol))
+    return [each.path for each in short_list([each for each in found if each.reaches], most)]
 
 
 def for_files(project: Project, paths: Iterable[str], most: int = 3) -> dict[str, list[str]]:
-    """For each file, best first."""
-    return {p: for_symbol(project, p, p.rpartition("/")[2].partition(".")[0], most) for p in paths}
+    """For each file, the tests that use most of it or are named after it, best first."""
+    program = project.program
+    program.load(project.tests)
+    uses: dict[str, Counter[str]] = {}
+    for test in project.tests:
+        found = program.outline(test)
+        used = [other for each in found.imports for other in program.import_files(test, each)]
+        for definition in found.code():
+            if project.is_test_code(Symbol(test, definition)):
+                targets = (program.resolve(test, definition, use) for use in definition.uses)
+                used += {symbol.path for target in targets for symbol in target.symbols}
+        for other in used:
+            uses.setdefault(other, Counter())[test] += 1
+    return {path: _best_for_file(project, path, uses.get(path, Counter()), most) for path in paths}
+
+
+def _best_for_file(project: Project, path: str, uses: Counter[str], most: int) -> list[str]:
+    inline = family_of(path) == "rust"
+    tests = [t for t in uses if (inline or t != path) and sample_of(t) in ("", sample_of(path))]
+    return sorted(tests, key=lambda test: (-_kinship(path, test), -uses[test], test))[:most]
+
+
+def short_list(ranked: list[Candidate], most: int) -> list[Candidate]:
+    return [each for each in ranked[:most] if each.score >= ranked[0].score / 3]
+
+
+class Ranking:
+    def __init__(self, links: Links) -> None:
+        self._links, self._project, self._program = links, links.project, links.program
+        self._parts: dict[str, frozenset[str]] = {}
+
+    def of(self, symbol: Symbol, steps: int = STEPS) -> list[Candidate]:
+        """Every test file with a sign that it runs the symbol, best first."""
+        if not self._project.tests:
+            return []
+        reached = self._search(symbol, steps)
+        hints = self._hints(symbol)
+        found = []
+        for test in {*reached, *hints}:
+            score, why = reached.get(test, (0.0, ""))
+            hint, reason = hints.get(test, (0.0, ""))
+            found.append(
+                Candidate(test, (score + 0.02) * (1 + hint) - 0.02, why or reason, bool(why))
+            )
+        return sorted(found, key=lambda each: (-each.score, each.path))
+
+    def _search(self, start: Symbol, steps: int) -> dict[str, tuple[float, str]]:
+        chances: dict[str, list[float]] = {}
+        reasons: dict[str, str] = {}
+        queue, seen = [(-1.0, start.key, start)], {start.key}
+        if self._project.is_test_code(start):
+            chances[start.path], reasons[start.path] = [1.0], f"holds `{_label(start)}`"
+        for _ in range(steps):
+            if not queue:
+                break
+            negative, _, symbol = heapq.heappop(queue)
+            for user, share in self._callers(symbol):
+                chance = -negative * share
+                if user.key in seen:
+                    continue
+                seen.add(user.key)
+                if self._project.is_test(user.path) and self._project.is_test_code(user):
+                    chances.setdefault(user.path, []).append(chance)
+                    reasons.setdefault(user.path, _why(symbol, start))
+                else:
+                    heapq.heappush(queue, (-chance, user.key, user))
+        return {test: (_combined(found), reasons[test]) for test, found in chances.items()}
+
+    def _callers(self, symbol: Symbol) -> list[tuple[Symbol, float]]:
+        found = [(link.user, self._share(symbol, link)) for link in self._links.users(symbol)]
+        found += ((user, 0.7) for user in self._asking_for(symbol))
+        definition = symbol.definition
+        if definition.parent and not is_constructor(definition):
+            owner = self._program.owner(symbol)
+            found += [(owner, 0.05 if found else 0.5)] if owner and owner != symbol else []
+        return sorted(found, key=lambda pair: -pair[1])
+
+    def _share(self, symbol: Symbol, link: Link) -> float:
+        share = _CHANCE[link.sureness]
+        if link.sureness == "guess":
+            share /= 1 + self._links.rivals(symbol)
+        if link.relation == "names" and symbol.definition.kind not in ("type", "interface"):
+            share /= 4
+        return share
+
+    def _asking_for(self, symbol: Symbol) -> Iterator[Symbol]:
+        name = fixture_of(symbol.definition)
+        for path in self._project.mentions.using(name) if name else ():
+            if path.startswith(folder_of(symbol.path)) and family_of(path) == "python":
+                for each in self._program.outline(path).code():
+                    if any(parameter.name == name for parameter in each.parameters):
+                        yield Symbol(path, each)
+
+    def _hints(self, symbol: Symbol) -> dict[str, tuple[float, str]]:
+        """Likeness of names and strings. What few tests share counts for more."""
+        path, definition = symbol
+        tests = self._tests_by_family.get(family_of(path), [])
+        scores = {test: 2.0 * kin for test in tests if (kin := _kinship(path, test))}
+        reasons = dict.fromkeys(scores, f"is named after `{path.rpartition('/')[2]}`")
+        signs = [
+            (word, 2.0, [t for t in self._project.mentions.using(word) if self._project.is_test(t)])
+            for word in sorted(set(words_of(definition.packed_strings)))[:10]
+        ]
+        for part in sorted(_parts(definition.name if definition.name != MODULE else "")):
+            signs.append((part, 3.0, [test for test in tests if part in self._parts_of(test)]))
+        for word, weight, sharing in signs:
+            for test in sharing:
+                scores[test] = scores.get(test, 0.0) + weight / len(sharing)
+                reasons.setdefault(test, f"mentions `{word}`")
+        return {test: (score, reasons[test]) for test, score in scores.items()}
+
+    def _parts_of(self, test: str) -> frozenset[str]:
+        if test not in self._parts:
+            self._parts[test] = _parts(f"{stem_of(test)} {self._project.mentions.defined(test)}")
+        return self._parts[test]
+
+    @cached_property
+    def _tests_by_family(self) -> dict[str | None, list[str]]:
+        found: dict[str | None, list[str]] = {}
+        for test in self._project.tests:
+            found.setdefault(family_of(test), []).append(test)
+        return found
+
+
+def _parts(text: str) -> frozenset[str]:
+    return frozenset(part.lower().removesuffix("s") for part in _PART.findall(text) if part[2:])
+
+
+def _kinship(path: str, test: str) -> float:
+    """How far a test is named after a file: 1 if exactly and beside it."""
+    if test == path:
+        return 1.0
+    own, other = _subject(path), _TEST_AFFIX.sub("", _subject(test)) or _subject(folder_of(test))
+    if own.lower().strip("_") == other.lower().strip("_"):
+        return 1.0 if folder_of(path) == folder_of(test) else 0.8
+    return 0.3 if _parts(own) & _parts(other) else 0.0
+
+
+def _subject(path: str) -> str:
+    stem = stem_of(path)
+    return stem_of(folder_of(path)) if stem in _FOLDER_FILES else stem
+
+
+def _combined(chances: list[float]) -> float:
+    """The best chance, and less and less for each further one."""
+    ordered = sorted(chances, reverse=True)
+    return sum(chance / rank for rank, chance in enumerate(ordered, 1))
+
+
+def _label(symbol: Symbol) -> str:
+    name = symbol.definition.name
+    return symbol.path.rpartition("/")[2] if name == MODULE else name
+
+
+def _why(used: Symbol, start: Symbol) -> str:
+    verb = "imports" if used.definition.name == MODULE else "uses"
+    direct = f"{verb} `{_label(used)}`"
+    return direct if used.key == start.key else f"{direct}, which leads to `{_label(start)}`"

@@ -53,9 +53,9 @@ class Mentions:
     def uses(self, path: str, word: str) -> bool:
         return path in self._rows and f" {word} " in self._rows[path].used
 
-    def words(self, path: str) -> list[str]:
-        row = self._rows.get(path)
-        return [*row.defined.split(), *row.used.split()] if row else []
+    def defined(self, path: str) -> str:
+        """The unqualified names that a file defines, with spaces between."""
+        return self._rows[path].defined if path in self._rows else ""
 
     def names(self) -> set[str]:
         """Every unqualified name that is defined."""

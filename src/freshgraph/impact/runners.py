@@ -101,8 +101,8 @@ def _java(project: Project, manifest: str, files: list[str]) -> Command:
 
 def _java_class(project: Project, path: str) -> str:
     name = path.rpartition("/")[2].removesuffix(".java")
-    found = project.outlines.get(path)
-    return f"{found.package}.{name}" if found and found.package else name
+    package = project.program.outline(path).package
+    return f"{package}.{name}" if package else name
 
 
 def _wrapper(tree: Tree, script: str, program: str) -> str:
