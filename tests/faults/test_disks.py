@@ -61,6 +61,7 @@ def test_a_read_only_disk(rich, cli, tmp_path):
     try:
         assert freshgraph("check", "--rev", first).returncode == 0
         assert "Graphify" in freshgraph("status").stdout
+        assert "b.py" in freshgraph("explain", "f", "--rev", first).stdout
         for command in ("sync", "check"):
             refused = freshgraph(command)
             assert (refused.returncode, "FRESHGRAPH_STORE" in refused.stderr) == (2, True)

@@ -9,7 +9,7 @@ import threading
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +31,14 @@ class StoreDamaged(FreshgraphError):
 
     def __init__(self, detail: object) -> None:
         super().__init__(f"The store is damaged ({detail}).", "Run `freshgraph gc --all`.")
+
+
+class StoreUnwritable(FreshgraphError):
+    """The disk is full or read-only."""
+
+    def __init__(self, number: int, path: Path) -> None:
+        explained = from_os_error(OSError(number, "The store is read-only", str(path)))
+        super().__init__(explained.cause, explained.mend)
 
 
 def digest(data: bytes) -> str:
@@ -64,11 +72,16 @@ class Database:
         return wanted - {key for (key,) in self._select("key", kind, wanted)}
 
     def put_many(self, kind: str, values: Mapping[str, bytes]) -> None:
+        """Outside a transaction this is only caching, which a read can do without."""
         now = time.time()
         # The key goes under zlib's checksum, so a garbled index cannot swap two values.
         rows = [(kind, k, now, zlib.compress(_prefix(k) + v, 4)) for k, v in values.items()]
-        if rows:
-            with self.transaction() as connection:
+        if not rows:
+            return
+        with self._lock:
+            needed = self._connection and self._connection.in_transaction
+            optional = nullcontext() if needed else suppress(StoreUnwritable, OSError)
+            with optional, self.transaction() as connection:
                 connection.executemany("INSERT OR REPLACE INTO item VALUES (?, ?, ?, ?)", rows)
 
     def put(self, kind: str, key: str, value: bytes) -> None:
@@ -152,11 +165,11 @@ class Database:
         if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
             return FreshgraphError(f"Another process holds {self.path}.", "Try again when it ends.")
         if name in ("SQLITE_FULL", "SQLITE_IOERR_WRITE"):
-            return from_os_error(OSError(errno.ENOSPC, "", str(self.path)))
+            return StoreUnwritable(errno.ENOSPC, self.path)
         if name in ("SQLITE_READONLY", "SQLITE_READONLY_DIRECTORY", "SQLITE_CANTOPEN"):
             if name == "SQLITE_READONLY" and self._writable():
                 return StoreDamaged(error)  # a garbled header can claim that too
-            return from_os_error(OSError(errno.EROFS, "The store is read-only", str(self.path)))
+            return StoreUnwritable(errno.EROFS, self.path)
         return StoreDamaged(error)
 
     def _writable(self) -> bool:
