@@ -83,7 +83,8 @@ def run(ws: Workspace, folder: str, endpoint: "Endpoint") -> Outcome:
 
     tree = ws.worktree()
     paths = undescribed(ws, tree, folder)
-    stored, errors, step = 0, [], 2 * _AT_ONCE
+    stored, step = 0, 2 * _AT_ONCE
+    errors: list[str] = []
 
     def reply(question: Question) -> str:
         try:

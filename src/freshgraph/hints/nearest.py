@@ -35,8 +35,9 @@ def nearest_tests(
         strength.update(user for user in _member_users(program, path) if user in strength)
 
     def rank(test: str) -> tuple[bool, float, int, int, str]:
-        foreign = sample_of(test) != sample_of(path)
-        return foreign, -likeness(test, path), -strength[test], distance(test, path), test
+        alike, far = likeness(test, path), distance(test, path)
+        ties = (far, -strength[test]) if alike == 1 else (-strength[test], far)
+        return sample_of(test) != sample_of(path), -alike, *ties, test
 
     return sorted(strength, key=rank)
 

@@ -8,6 +8,7 @@ from freshgraph.git.tree import Tree
 from freshgraph.hints import answers, config, frame
 from freshgraph.hints.frame import INDEX, MAP
 from freshgraph.hints.model import File, Folder
+from freshgraph.hints.purpose import shorten
 from freshgraph.hints.sandbox import Templates
 from freshgraph.hints.survey import survey
 from freshgraph.refresh.workspace import Workspace
@@ -78,15 +79,14 @@ def _helpers(folder: str, share: float) -> dict[str, Callable[..., str]]:
             return name
         return path if parent else "../" * (folder.count("/") + 1) + name
 
-    def names(items: Sequence[str], most: int = 10) -> str:
+    def listed(write: Callable[[str], str], items: Sequence[str], most: int = 10) -> str:
         most = max(round(most * share), min(most, 2))
         more = f" +{len(items) - most} more" if len(items) > most else ""
-        return ", ".join(map(code, items[:most])) + more
+        return ", ".join(map(write, items[:most])) + more
 
-    def paths(items: Sequence[str], most: int = 10) -> str:
-        return names([near(item) for item in items], most)
-
-    def folders(items: Sequence[Folder], most: int = 10) -> str:
-        return names([f"{item.path}/" for item in items], most)
-
-    return {"code": code, "folders": folders, "names": names, "paths": paths}
+    return {
+        "code": code,
+        "names": partial(listed, code),
+        "paths": partial(listed, lambda path: code(near(path))),
+        "words": partial(listed, shorten),
+    }

@@ -11,7 +11,7 @@ from freshgraph.hints.config import MapSettings
 from freshgraph.hints.files import Files, is_readme
 from freshgraph.hints.frame import ancestors, folder_of, within
 from freshgraph.hints.model import File, Folder, Symbol, Workflow
-from freshgraph.hints.names import tag_words
+from freshgraph.hints.names import likeness, tag_words
 from freshgraph.hints.purpose import sentence
 from freshgraph.impact.conventions import in_test_folder, sample_of
 from freshgraph.impact.program import Program
@@ -20,9 +20,8 @@ from freshgraph.impact.runners import commands
 from freshgraph.refresh.workspace import Workspace
 from freshgraph.settings import matcher
 
-_ENTRY_POINTS = ("__init__", "index", "doc", "lib", "mod", "package-info")
+_ENTRY_POINTS = ("__init__", "doc", "index", "lib", "mod", "package-info")
 _MOST_SYMBOLS = 8
-_TESTS_IN_A_COMMAND = 2
 
 
 def covered(ws: Workspace, tree: Tree, settings: MapSettings) -> list[str]:
@@ -76,7 +75,7 @@ class _Survey:
         return Folder(
             path,
             path.rpartition("/")[2],
-            purpose=self._purpose(direct),
+            purpose=self._purpose(path, direct),
             tags=_tags(code, symbols)[: self.settings.tag_cap],
             weight=len(outsiders),
             files=direct,
@@ -90,15 +89,17 @@ class _Survey:
             and all(file.test or in_test_folder(file.path) for file in code),
         )
 
-    def _purpose(self, files: list[File]) -> str:
+    def _purpose(self, folder: str, files: list[File]) -> str:
+        stems = (*_ENTRY_POINTS, folder.rpartition("/")[2])
         readmes = (sentence(self.files.texts[file.path]) for file in files if is_readme(file.path))
         entries = (
             file.purpose
+            for stem in stems
             for file in files
-            if file.code and file.name.partition(".")[0] in _ENTRY_POINTS
+            if file.code and file.name.partition(".")[0] == stem
             if not (file.main or file.model_written or file.test)
         )
-        return next(filter(None, (*readmes, *entries)), "")
+        return next(filter(None, (*entries, *readmes)), "")
 
     def _workflows(self, folder: str, code: list[File], symbols: list[Symbol]) -> list[Workflow]:
         """One for each of the files that most code depends on."""
@@ -112,7 +113,7 @@ class _Survey:
                 f"{folder}/"
             )
             if path not in found and files[path].tests and not aside:
-                tests = files[path].tests[:_TESTS_IN_A_COMMAND]
+                tests = _first_tests(files[path])
                 found[path] = Workflow(symbol.name, path, tests, self._command(tuple(tests)))
         return list(found.values())
 
@@ -121,6 +122,13 @@ class _Survey:
             found = commands(self.files.project, tests)
             self.commands[tests] = shlex.join(found[0]) if found else ""
         return self.commands[tests]
+
+
+def _first_tests(file: File) -> list[str]:
+    """The one named after it, or else two that lie together, so that one command runs both."""
+    first, *rest = file.tests
+    beside = [test for test in rest if folder_of(test) == folder_of(first)]
+    return [first] if likeness(first, file.path) == 1 else [first, *beside[:1]]
 
 
 def _commonest(items: Iterable[str]) -> list[str]:

@@ -25,7 +25,7 @@ class Finding(NamedTuple):
     @property
     def waiver(self) -> str:
         """It holds no line, so it outlives edits around the finding."""
-        return f"{self.gate}:{self.path}::{self.name}"
+        return one_line(f"{self.gate}:{self.path}::{self.name}")
 
 
 class Verdict(NamedTuple):
@@ -84,11 +84,10 @@ def _gate(name: str) -> str:
 
 
 def _waiver(text: str) -> str:
-    gate, _, target = text.strip().partition(":")
-    path, _, name = target.partition("::")
-    if gate not in GATES or not path or not name:
+    gate, _, target = text.partition(":")
+    if gate not in GATES or "::" not in target:
         raise FreshgraphError(
             f"{text!r} is not a waiver.",
             "Write it as a tripped gate prints it, like 'broken:app/cli.py::load_key'.",
         )
-    return text.strip()
+    return one_line(text)

@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +17,9 @@ from freshgraph.text import one_line
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
-def render(report: Report, options: Options) -> str:
-    environment = Environment(
+@cache
+def _environment() -> Environment:
+    return Environment(
         loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
@@ -27,16 +28,23 @@ def render(report: Report, options: Options) -> str:
         keep_trailing_newline=True,
         finalize=lambda value: one_line(value) if type(value) is str else value,
     )
+
+
+def render(report: Report, options: Options) -> str:
     style, script = ((_TEMPLATES / name).read_text("utf-8") for name in ("page.css", "page.js"))
-    return environment.get_template("page.html").render(
-        report=report,
-        words=words,
-        url=partial(words.url, report, options.links),
-        nodes=_nodes(report, options.links),
-        style=style,
-        script=script,
-        style_hash=_digest(style),
-        script_hash=_digest(script),
+    return (
+        _environment()
+        .get_template("page.html")
+        .render(
+            report=report,
+            words=words,
+            url=partial(words.url, report, options.links),
+            nodes=_nodes(report, options.links),
+            style=style,
+            script=script,
+            style_hash=_digest(style),
+            script_hash=_digest(script),
+        )
     )
 
 

@@ -1,0 +1,236 @@
+import json
+import re
+import subprocess
+import sys
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from freshgraph.errors import FreshgraphError
+from freshgraph.impact.model import Affected, Changed, Report, SelectedTest, Unknown
+from freshgraph.report import FORMATS, render
+from freshgraph.report.markup import code
+from freshgraph.text import one_line
+from tests.report.samples import BASE, HEAD, LINKS, REPORT, large, odd_text, saying
+
+HEADLINE = "3 symbols changed · 1 may break the public API · 2 affected in 2 files"
+
+
+class Rendered(HTMLParser):
+    """Markdown as GitHub would show it: its tags, and the text outside code."""
+
+    def __init__(self, markdown):
+        super().__init__()
+        self.tags, self.open, self.prose, self.code, self.links = [], [], "", [], []
+        self.feed(MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(markdown))
+        assert self.open == []
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append(tag)
+        self.open.append(tag)
+        self.links += [value for name, value in attrs if name == "href"]
+
+    def handle_endtag(self, tag):
+        assert self.open.pop() == tag
+
+    def handle_comment(self, data):
+        self.tags.append("comment")
+
+    def handle_data(self, data):
+        if "code" in self.open:
+            self.code.append(data)
+        else:
+            self.prose += f" {data}"
+
+
+def test_text_leads_with_the_facts_and_gives_each_row_its_reason():
+    text = render(REPORT, "text")
+    assert text.startswith(f"1 broken reference · {HEADLINE} · run 1 test file first")
+    for row in (
+        "app/cli.py:3  `load_key` was removed, but is still imported",
+        "new required `ttl`",
+        "moved from `app/util.py`",
+        "no path to a test found",
+        "route calls login → Session.save (by name)",
+        "$ pytest tests/test_login.py tests/test_cli.py",
+        "schema.sql  no parser",
+        "python in full; ruby by changed symbols",
+    ):
+        assert row in text
+
+
+def test_colour_adds_nothing_but_colour():
+    coloured = render(REPORT, "text", color=True)
+    assert "\x1b[1;31m1 broken reference" in coloured
+    assert re.sub(r"\x1b\[[\d;]*m", "", coloured) == render(REPORT, "text").replace("`", "")
+
+
+def test_text_cuts_long_lists_unless_asked_for_everything():
+    short, whole = render(large(200), "text"), render(large(200), "text", everything=True)
+    assert "… 185 more" in short
+    assert "--all" in short
+    assert "src/u199.py" not in short
+    assert "src/u199.py" in whole
+    assert "$ pytest tests/test_0.py" in whole
+    assert "--all" not in whole
+
+
+@pytest.mark.parametrize(
+    ("fields", "headline"),
+    [
+        ({}, "No change"),
+        ({"unknown": [Unknown("a.sql", "no parser")]}, "No symbol changed · 1 file not analysed"),
+        ({"changed": [Changed("f", "a.py", 1, "docs")]}, "1 symbol changed"),
+        ({"changed": [Changed("f", "a.py", 1, "body")]}, "1 symbol changed · no path to a test"),
+        ({"all_tests": "a lock file changed"}, "run all tests"),
+        ({"tests": [SelectedTest("t.py", True, "")]}, "run 1 test file"),
+        ({"targets": ["f"], "changed": [Changed("f", "a.py", 1, "body")]}, "If 1 symbol changed"),
+    ],
+)
+@pytest.mark.parametrize("format", ["text", "markdown"])
+def test_headline(fields, headline, format):
+    first = render(Report(BASE, "worktree", **fields), format).split("\n")[0]
+    assert headline in first.replace("**", "")
+
+
+def test_markdown_links_to_lines_and_a_removed_symbol_to_the_base():
+    links = Rendered(render(REPORT, "markdown", links=LINKS)).links
+    assert f"{LINKS}/app/cli.py#L3" in links
+    assert f"{LINKS}/app/views.py#L12" in links
+    assert f"https://github.com/o/r/blob/{BASE}/app/keys.py#L9" in links
+
+
+def test_links_can_come_from_a_function():
+    text = render(REPORT, "markdown", links=lambda *place: "https://h/{}/{}#{}".format(*place))
+    assert f"(https://h/{BASE}/app/keys.py#9)" in text
+    assert f"(https://h/{HEAD}/app/cli.py#3)" in text
+
+
+@pytest.mark.parametrize(
+    ("path", "links", "expected"),
+    [
+        ("é (1)#.py", LINKS, [f"{LINKS}/%C3%A9%20%281%29%23.py#L1"]),
+        ("a.md", LINKS, [f"{LINKS}/a.md?plain=1#L1"]),
+        ("../../other/a.py", LINKS, []),
+        ("a.py", "javascript:alert(1)", []),
+    ],
+)
+def test_a_link_leads_to_the_file_or_nowhere(path, links, expected):
+    report = Report(BASE, HEAD, changed=[Changed("f", path, 1, "docs")])
+    assert Rendered(render(report, "markdown", links=links)).links == expected
+
+
+def test_the_graph_is_small_and_shares_its_room():
+    text = render(large(500), "markdown")
+    diagram = text.partition("```mermaid\n")[2].partition("```")[0]
+    assert len(re.findall(r'n\d+\["', diagram)) == 18
+    assert len(set(re.findall(r"--> (n\d+)", diagram))) == 5
+    assert "more not drawn" in text
+
+
+def test_the_graph_follows_a_rename_and_draws_steps_that_are_no_row():
+    report = Report(
+        BASE,
+        HEAD,
+        changed=[Changed("new", "a.py", 1, "renamed", was="a.py::old")],
+        affected=[Affected("top", "c.py", 1, 2, "resolved", ["b.py::mid", "a.py::old"])],
+    )
+    diagram = 'n0["new"]:::changed\n  n1["mid"]\n  n1 --> n0\n  n2["top"]\n  n2 --> n1'
+    assert diagram in render(report, "markdown")
+
+
+@given(st.integers(1, 9000), st.sampled_from(["text", "markdown"]))
+def test_any_limit_is_kept(limit, format):
+    text = render(large(40), format, links=LINKS, limit=limit)
+    assert len(text.encode()) <= limit
+    assert limit < 20 or "left out" in text.lower()
+    if format == "markdown":
+        Rendered(text)
+
+
+def test_a_huge_change_fills_a_comment_and_counts_what_is_missing():
+    text = render(large(5000), "markdown", links=LINKS, limit=65_536)
+    assert 60_000 < len(text) <= 65_536
+    missing = int(re.search(r"([\d,]+) changed symbols", text)[1].replace(",", ""))
+    assert missing + text.count("| body changed |") == 5000
+    assert "the test command" in text
+
+
+@given(odd_text)
+def test_names_stay_text_in_markdown(text):
+    shown = Rendered(render(saying(f"x{text}x"), "markdown"))
+    plain = Rendered(render(saying("x"), "markdown"))
+    assert [tag for tag in shown.tags if tag != "code"] == [t for t in plain.tags if t != "code"]
+    assert not re.search(r"[@#]|:tada:|www\.|http:", shown.prose)
+
+
+@given(odd_text)
+def test_a_sentence_cannot_start_a_block(text):
+    report = replace(REPORT, all_tests=text, notes=[text], unknown=[Unknown(text, text)])
+    assert set(Rendered(render(report, "markdown")).tags) <= set(
+        Rendered(render(REPORT, "markdown")).tags
+    )
+
+
+@given(odd_text.filter(lambda text: one_line(text).strip()))
+def test_a_code_span_shows_exactly_its_text(text):
+    assert Rendered(code(text)).code == [one_line(text)]
+
+
+@given(odd_text, st.sampled_from(FORMATS))
+def test_no_format_can_steer_a_terminal(text, format):
+    assert not re.search("[\x1b\r\u202e\udcff]", render(saying(text), format, links=LINKS))
+
+
+@given(odd_text)
+def test_mermaid_labels_hold_no_markup(text):
+    diagram = (
+        render(saying(text), "markdown").partition("mermaid\n")[2].partition("\n  classDef")[0]
+    )
+    line = r'flowchart RL|  n\d+ (-->|-\.->) n\d+|  n\d+\["([\w ./:-]|#\d+;)+"\](:::\w+)?'
+    assert all(re.fullmatch(line, each) for each in diagram.splitlines())
+
+
+def test_sarif_places_each_finding():
+    log = json.loads(render(REPORT, "sarif"))
+    (run,) = log["runs"]
+    rules = run["tool"]["driver"]["rules"]
+    found = []
+    for result in run["results"]:
+        assert rules[result["ruleIndex"]]["id"] == result["ruleId"]
+        place = result["locations"][0]["physicalLocation"]
+        where = place["artifactLocation"]["uri"], place["region"]["startLine"]
+        found.append((result["ruleId"], result["level"], *where))
+    assert log["version"] == "2.1.0"
+    assert found == [
+        ("broken", "error", "app/cli.py", 3),
+        ("public-api", "warning", "app/session.py", 40),
+        ("import-cycle", "note", "app/a.py", 1),
+        ("folder-dependency", "note", "app/text.py", 1),
+    ]
+
+
+def test_sarif_escapes_paths_and_links():
+    row = Changed("[a](b)", "é x.py", 9, "removed", breaks_api=True)
+    (result,) = json.loads(render(Report(BASE, HEAD, [row]), "sarif"))["runs"][0]["results"]
+    place = result["locations"][0]["physicalLocation"]
+    assert (place["artifactLocation"]["uri"], place["region"]["startLine"]) == ("%C3%A9%20x.py", 1)
+    assert r"\[a\](b)" in result["message"]["text"]
+
+
+@pytest.mark.parametrize(("format", "limit"), [("xml", None), ("markdown", 0)])
+def test_impossible_requests_are_refused(format, limit):
+    with pytest.raises(FreshgraphError):
+        render(REPORT, format, limit=limit)
+
+
+def test_text_imports_nothing_slow():
+    program = (
+        "import sys; from freshgraph.report import gates, render;"
+        "render(gates.Report('a', 'b'), 'text'); print({'jinja2', 'pydantic'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
