@@ -1,6 +1,8 @@
 """Talking to a remote: asking what it has, fetching what we lack, and pushing one ref."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from freshgraph.errors import FreshgraphError
@@ -25,8 +27,6 @@ _DEEPER = ("--deepen=32", "--deepen=256", "--deepen=2048", "--unshallow")
 class Remote:
     repo: Repo
     name: str
-    # Through the environment, because they may hold a token and arguments are public.
-    settings: Mapping[str, str] = field(default_factory=dict, repr=False)
     url: str = field(default="", repr=False)  # used in place of the name, when set
 
     @classmethod
@@ -43,7 +43,7 @@ class Remote:
         """Asks the address that pushes go to, which need not be the one for fetches."""
         url = self.repo.ask("remote", "get-url", "--push", "--", self.name)
         same = url == self.repo.ask("remote", "get-url", "--", self.name)
-        return self if same else Remote(self.repo, self.name, self.settings, url or "")
+        return self if same else Remote(self.repo, self.name, url or "")
 
     def refs(self, *patterns: str) -> dict[str, str]:
         """Ref name to object id, as the remote has them now."""
@@ -52,13 +52,13 @@ class Remote:
 
     def fetch(self, *commits: str) -> None:
         """Get the commits that this clone lacks. A full clone stays full."""
-        if lacking := [commit for commit in commits if not self.repo.resolve(commit)]:
+        if lacking := [commit for commit in commits if self._lacks(commit)]:
             depth = ["--depth=1"] if _boundary(self.repo) else []
             self._git("fetch", [*_ONLY_OBJECTS, *depth], lacking)
 
     def fetch_root(self, commit: str) -> None:
         """Get a commit that has no parent, without recording it as a shallow boundary."""
-        if not self.repo.resolve(commit):
+        if self._lacks(commit):
             self._git("fetch", _ONLY_OBJECTS, [commit])
 
     def merge_base(self, one: str, other: str) -> str | None:
@@ -92,6 +92,11 @@ class Remote:
         lease = f"--force-with-lease={ref}:{expected or ''}"
         self._git("push", ["--quiet", *alone, lease], [f"{commit}:{ref}"])
 
+    def _lacks(self, commit: str) -> bool:
+        # Asked for a commit, a partial clone would fetch it by itself, with all its history.
+        no_fetch = {"GIT_NO_LAZY_FETCH": "1"}
+        return self.repo.run("cat-file", "-e", commit, env=no_fetch).returncode != 0
+
     def _cut_short(self, one: str, other: str, found: str | None) -> bool:
         """Whether a (better) merge base could hide behind a shallow boundary."""
         boundary = _boundary(self.repo)
@@ -105,7 +110,7 @@ class Remote:
         return not self.repo.git("rev-list", "-1", "--ignore-missing", "--stdin", input=request)
 
     def _git(self, verb: str, options: Sequence[str], refs: Sequence[str]) -> str:
-        env = config_environment({**_PATIENCE, **self.settings})
+        env = config_environment(_PATIENCE)
         done = self.repo.run(verb, *options, "--", self.url or self.name, *refs, env=env)
         if done.returncode:
             lines = done.stderr.decode(errors="replace").strip().splitlines() or ["no reason given"]
@@ -116,6 +121,23 @@ class Remote:
                 "Check the connection and your access to the remote.",
             )
         return decode_path(done.stdout)
+
+
+@contextmanager
+def configured(settings: Mapping[str, str]) -> Iterator[None]:
+    """Give settings to every git that starts meanwhile, a partial clone's own fetches included.
+
+    They go through the environment, because they may hold a token and arguments are public.
+    """
+    extra = config_environment(settings)
+    before = {name: os.environ[name] for name in extra if name in os.environ}
+    os.environ.update(extra)
+    try:
+        yield
+    finally:
+        for name in extra:
+            del os.environ[name]
+        os.environ.update(before)
 
 
 def parents(repo: Repo, commit: str) -> list[str]:

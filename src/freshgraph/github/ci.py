@@ -14,7 +14,7 @@ from freshgraph.github.delivery import PAGE_FILE, REPORT_FILE, Delivery
 from freshgraph.github.event import Job
 from freshgraph.github.placing import Context, place
 from freshgraph.github.runner import Runner
-from freshgraph.impact.analysis import analyse, everything
+from freshgraph.impact.analysis import analyse, everything, warm
 from freshgraph.impact.model import Report
 from freshgraph.operations import core
 from freshgraph.operations.base import Result, recovering
@@ -59,7 +59,7 @@ class Finished(Result):
 
 
 def run(ws: Workspace, job: Job, runner: Runner, choices: Choices) -> Finished:
-    remote = span.origin(ws.repo, job)
+    remote = Remote(ws.repo, "origin")
     commits = span.find(remote, job)
     head = ws.tree(commits.head)
     report = _analyse(ws, commits, head, seed=job.on_default_branch)
@@ -90,6 +90,7 @@ def _analyse(ws: Workspace, commits: span.Span, head: Tree, *, seed: bool) -> Re
     if seed:  # first, so that the analysis needs no snapshot of the base
         ws.snapshot(head)
         ws.store.drop(ws.store.keys()[_CACHED_SNAPSHOTS:])
+        warm(ws, head)
     if commits.base is None:
         return everything(ws, head, commits.doubt)
     report = analyse(ws, ws.tree(commits.base), head)

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TextIO
 
 from freshgraph.errors import FreshgraphError, from_os_error
+from freshgraph.git.remote import configured
 from freshgraph.github import ci
 from freshgraph.github.event import Job
 from freshgraph.github.runner import Runner, inert
@@ -26,12 +28,19 @@ def start(
             from freshgraph.github.relay import relay
 
             return relay(job, run, runner, choices.reports)
-        with _open(folder, lambda message: progress(safe(message))) as ws:
+        with _open(folder, lambda message: progress(safe(message))) as ws, _signed_in(ws, job):
             return ci.run(ws, job, runner, choices)
     except (FreshgraphError, OSError) as fault:
         error = from_os_error(fault) if isinstance(fault, OSError) else fault
         runner.annotate("error", str(error))
         raise FreshgraphError(safe(error.cause), safe(error.mend)) from None
+
+
+def _signed_in(ws: Workspace, job: Job) -> AbstractContextManager[None]:
+    """Git gets the job's token, unless the checkout left its own: a second would be refused."""
+    header = ws.repo.ask("config", "--get-urlmatch", "http.extraheader", f"{job.server_url}/")
+    kept = header and header.lower().startswith("authorization:")
+    return configured({} if kept else job.git_credentials())
 
 
 def _open(folder: Path, progress: Callable[[str], None]) -> Workspace:

@@ -6,11 +6,13 @@ PATH nor the Python that runs it, and reads no configuration from the repository
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 UV = "uv==0.13.15"  # takes seconds where pip takes most of a minute
+PINS = "constraints.txt"  # so that pinning the action pins every dependency
 PROJECT = Path(__file__).resolve().parents[3]
 
 
@@ -25,13 +27,14 @@ def install(home: Path) -> Path:
         _run(home, *pip, "install", "--upgrade", "--root-user-action=ignore", "--target=uv", UV)
         uv = (_find_uv(home / "uv"), "--quiet", "--no-config")
         _run(home, *uv, "venv", "--clear", "--python", sys.executable, venv)
-        _run(home, *uv, "pip", "install", "--python", venv, PROJECT)
+        shutil.copy(PROJECT / PINS, home)  # uv would split its full path at a space
+        _run(home, *uv, "pip", "install", "--python", venv, "--constraint", PINS, PROJECT)
         done.touch()
     return programs / "freshgraph"
 
 
 def main() -> None:
-    pins = hashlib.sha256((PROJECT / "pyproject.toml").read_bytes()).hexdigest()[:12]
+    pins = hashlib.sha256((PROJECT / PINS).read_bytes()).hexdigest()[:12]
     origin = hashlib.sha256(os.fsencode(PROJECT)).hexdigest()[:12]
     # The store's path is part of a cache's identity, so it is the same in every run.
     folder = Path(os.environ["RUNNER_TEMP"], "freshgraph")

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from freshgraph.errors import FreshgraphError
 from freshgraph.git.remote import Remote, parents
-from freshgraph.git.repo import Repo
 from freshgraph.github.event import Event, Job, PullRequest
 
 
@@ -13,13 +12,6 @@ class Span:
     base: str | None
     head: str
     doubt: str = ""  # why the true base is not known; every test is then selected
-
-
-def origin(repo: Repo, job: Job) -> Remote:
-    """The remote, with the job's token unless the checkout left its own."""
-    header = repo.ask("config", "--get-urlmatch", "http.extraheader", f"{job.server_url}/") or ""
-    kept = header.lower().startswith("authorization:")
-    return Remote(repo, "origin", {} if kept else job.git_credentials())
 
 
 def find(remote: Remote, job: Job) -> Span:

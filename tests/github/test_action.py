@@ -1,0 +1,126 @@
+"""The real `action.yml` under act. Each run installs freshgraph, so one story covers them all."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from freshgraph.github.comment import MARKER
+from tests.github import actions
+from tests.github.standin import TOKEN
+from tests.github.world import DROP_F, ZEROS
+from tests.support.programs import TOOLS, need
+
+ROOT = Path(__file__).parents[2]
+SHIPPED = ("action.yml", "pyproject.toml", "constraints.txt", "README.md", "LICENSE", "src", "hooks")
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="act's host mode needs POSIX")
+
+
+class Act:
+    def __init__(self, world):
+        self.world, self.folder = world, world.folder / "act"
+        self.shelf, source = self.folder / "shelf", self.folder / "freshgraph"
+        self.shelf.mkdir(parents=True)
+        source.mkdir()
+        for name in SHIPPED:
+            (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, source / name)
+        self.flags = [
+            *("-P", "ubuntu-latest=-self-hosted", "--action-offline-mode"),
+            *("--container-daemon-socket", "-", "--no-cache-server"),
+            # act's own default addresses are not loopback.
+            *("--artifact-server-addr", "127.0.0.1", "--cache-server-addr", "127.0.0.1"),
+            f"--local-repository=owner/freshgraph@v1={source}",
+            *actions.install(ROOT / "action.yml", self.folder),
+        ]
+
+    def run(self, event, inputs, *, passes=True, folder="."):
+        """Returns act's log, and the outputs as the next step saw them."""
+        checkout = self.world.checkout(event.ref)
+        (self.folder / "event.json").write_text(json.dumps(event.payload))
+        (self.folder / "ci.yml").write_text(workflow(event.name, inputs, folder))
+        variables = self.world.variables()
+        env = {f"GITHUB_{name}": value for name, value in variables.items() if name != "TOKEN"}
+        env |= {"SHELF": self.shelf, "CHECKOUT": checkout.root, "GITHUB_REF": event.ref}
+        env |= {"BASE_PYTHON": Path(sys.base_prefix, "bin", "python3")}
+        done = subprocess.run(
+            [
+                *(need("act"), event.name, "-e", self.folder / "event.json"),
+                *("-W", self.folder / "ci.yml", "-s", f"GITHUB_TOKEN={TOKEN}", *self.flags),
+                *(f"--env={name}={value}" for name, value in env.items()),
+            ],
+            cwd=checkout.root,
+            env={
+                **os.environ,
+                "ACT_DISABLE_VERSION_CHECK": "1",
+                "DOCKER_HOST": f"unix://{self.folder}/none.sock",
+                "PIP_CACHE_DIR": str(TOOLS / "cache/pip"),
+                "UV_CACHE_DIR": str(TOOLS / "cache/uv"),
+                "PYTHONDONTWRITEBYTECODE": "",
+            },
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=900,
+        )
+        log = done.stdout + done.stderr
+        assert (done.returncode == 0) == passes, log
+        assert (self.shelf / "before").read_text() == (self.shelf / "after").read_text()
+        return log, json.loads((self.shelf / "outputs").read_text())
+
+
+def workflow(event, inputs, folder):
+    python = 'echo "$PATH $VIRTUAL_ENV $pythonLocation $FRESHGRAPH_STORE" >"$SHELF/{}"'
+    steps = [
+        {"run": f'cp -R "$CHECKOUT/." "{folder}"' if folder else "true"},
+        {"run": python.format("before")},
+        {"id": "it", "uses": "owner/freshgraph@v1", "with": inputs},
+        {
+            "if": "always()",
+            "env": {"OUTPUTS": "${{ toJSON(steps.it.outputs) }}"},
+            "run": python.format("after") + '; printenv OUTPUTS >"$SHELF/outputs"',
+        },
+    ]
+    return yaml.safe_dump(
+        {"on": event, "jobs": {"it": {"runs-on": "ubuntu-latest", "steps": steps}}}
+    )
+
+
+def test_a_push_seeds_a_fork_is_judged_and_its_report_is_relayed(world, github):
+    need("act")
+    act = Act(world)
+    traps = ["venv.py", "pip/__init__.py", "sitecustomize.py", "freshgraph/__init__.py"]
+    ran = world.folder / "ran"
+    world.commit(dict.fromkeys(traps, f"open({str(ran)!r}, 'w')\n") | {"uv.toml": "?"}, "main")
+
+    _, outputs = act.run(world.push(ZEROS), {"share": True, "shards": 2})
+    assert outputs["all-tests"] == "true"
+    assert len(json.loads(outputs["matrix"])["include"]) == 2
+    (cache,) = act.shelf.glob(f"freshgraph-*-{world.tip()}")
+    assert any((cache / "memo").iterdir())
+    assert world.origin.git("for-each-ref", "refs/freshgraph")
+
+    github.read_only = True
+    syntax = f'"; touch {ran}; $(touch {ran})'
+    event = world.pull_request(DROP_F, owner="ada", title=syntax, branch="$(id)`id`")
+    inputs = {"fail-on": "broken", "working-directory": "my code"}
+    log, outputs = act.run(event, inputs, passes=False, folder="my code")
+    assert "Failed on broken" in log
+    assert (outputs["any-affected"], outputs["tests"]) == ("true", '["test_b.py"]')
+    declared = yaml.safe_load((ROOT / "action.yml").read_bytes())["outputs"]
+    assert all(outputs[name] for name in declared)
+    assert (act.shelf / "freshgraph-report/report.html").exists()
+    assert len(list(act.shelf.glob("freshgraph-*-*"))) == 1  # a pull request saves no cache
+    assert github.comments == []
+
+    github.read_only = False
+    act.run(world.workflow_run(), {}, folder=None)
+    (body,) = github.bodies()
+    assert body.startswith(MARKER)
+    assert f"/blob/{world.tip('refs/pull/7/head')}/b.py#L1" in body
+    assert not ran.exists()
