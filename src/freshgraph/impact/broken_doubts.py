@@ -7,7 +7,7 @@ from functools import cached_property
 from freshgraph.impact.program import Program, Symbol, Target
 from freshgraph.impact.resolve.base import words
 from freshgraph.impact.resolve.sources import ancestors, base_name, folder_of, join, stem_of
-from freshgraph.outline import Import, family_of
+from freshgraph.outline import Definition, Import, Use, family_of
 
 _MANIFEST = re.compile(
     r"pyproject\.toml|setup\.(?:py|cfg)|.*requirements.*|Pipfile|package\.json|go\.mod|Cargo\.toml"
@@ -87,13 +87,28 @@ class Doubts:
         if self.about_files([*files, *(was.module.files if was.module else ())]):
             return True
         family, name = family_of(path), missing.name
+        if not missing.module and self._is_nested(path, name):
+            return True
         others = self._head.mentioning([name], family)
+        if any(symbol.definition.kind == "macro" for symbol in was.symbols):
+            return self._may_import_macros(path)
         if family in ("python", "script") and self._is_assigned(missing, others):
             return True
         if missing.owner:
             special = name in _UNIVERSAL or (name.startswith("__") and name.endswith("__"))
             return special or self._is_supplied(missing.owner, name, others)
         return family == "script" and not missing.module and self._is_ambient(name, others)
+
+    def _is_nested(self, path: str, name: str) -> bool:
+        """Rust and Java let a function use what it defines further down."""
+        definitions = self._head.outline(path).definitions
+        hoists = family_of(path) in ("rust", "java")
+        return hoists and any(found.local and found.short == name for found in definitions)
+
+    def _may_import_macros(self, path: str) -> bool:
+        roots = (join(folder, name) for folder in ancestors(path) for name in ("lib.rs", "main.rs"))
+        outlines = (self._head.outline(root) for root in (path, *roots) if root in self._head.files)
+        return any(found.has("crate") for outline in outlines for found in outline.imports)
 
     def _is_assigned(self, missing: Target, paths: list[str]) -> bool:
         """Whether any code sets an attribute of that name, on what may be the same thing."""
@@ -107,10 +122,13 @@ class Doubts:
                 ):
                     return True
                 for use in code.uses_of(missing.name):
-                    # What methods set through `self` is known as fields.
-                    if use.kind == "write" and use.receiver not in ("", "self"):
+                    if use.kind == "write" and use.receiver and not self._is_field(path, code, use):
                         return True
         return False
+
+    def _is_field(self, path: str, code: Definition, use: Use) -> bool:
+        """Whether it is set on a class that we know, where look-ups find it."""
+        return use.receiver == "self" and self._head.resolve(path, code, use).found
 
     def _is_supplied(self, owner: Symbol, name: str, paths: list[str]) -> bool:
         """Whether a subclass, a trait or another declaration of the type has the member."""
@@ -131,7 +149,12 @@ class Doubts:
         if family_of(owner.path) not in ("python", "script"):
             return False
         heirs = self._head.descendants(owner)
-        return any(self._head.member(heir, name).kind != "missing" for heir in heirs)
+        return any(
+            self._head.member(heir, name).found or self._has_foreign_mixin(heir) for heir in heirs
+        )
+
+    def _has_foreign_mixin(self, heir: Symbol) -> bool:
+        return any(not base.found for base in self._head.bases(heir))
 
     def _is_other(self, path: str, name: str, owner: Symbol) -> bool:
         """Whether the file has a class of its own by that name."""

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 
-from freshgraph.outline.model import Definition, Kind, Parameter
+from freshgraph.outline.model import UNKNOWN, Definition, Kind, Parameter
 
 DOC_CHARACTERS = 2000
 SIGNATURE_CHARACTERS = 400
@@ -49,7 +49,7 @@ class Draft:
             clip(self.signature, VALUE_CHARACTERS if holds_value else SIGNATURE_CHARACTERS),
             clip(self.doc, DOC_CHARACTERS),
             self.returns,
-            self.result,
+            self.result.strip(UNKNOWN),
             digest(self.head),
             digest(self.body),
             digest(" ".join(self.notes).split()),

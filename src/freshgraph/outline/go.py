@@ -4,6 +4,7 @@ import re
 
 from tree_sitter import Node
 
+from freshgraph.outline.draft import digest
 from freshgraph.outline.model import UNKNOWN, Kind, Parameter
 from freshgraph.outline.scopes import OWN, called
 from freshgraph.outline.walker import Walker, child, field, parts
@@ -203,8 +204,12 @@ class Reader(Walker):
                 continue
             declared, rest = field(part, "type"), part.type.startswith("variadic")
             names = [name for name in part.children_by_field_name("name") if name.is_named]
+            first = len(self.tokens)
+            self.descend(part, *names)
+            written = digest(self.tokens[first:])
+            del self.tokens[first:]
             for name in (*names,) or (None,):
-                self.descend(part, *names)
+                self.tokens.append(written)
                 if name:
                     generic = part.type == "type_parameter_declaration"
                     chain = None if rest or generic else self._instance(declared)
@@ -215,6 +220,7 @@ class Reader(Walker):
         self.tokens.append(")")
         return found
 
+    on_binary_expression = Walker.operation
     on_block = on_func_literal = on_function_type = on_method_elem = Walker.block
     on_if_statement = on_for_statement = on_expression_switch_statement = Walker.block
     on_expression_case = on_type_case = on_default_case = on_communication_case = Walker.block

@@ -249,5 +249,6 @@ class Reader(Walker):
     def on_string_literal(self, node: Node) -> None:
         self.literal(self.text(node)[1:-1])
 
+    on_binary_expression = Walker.operation
     on_parenthesized_expression = Walker.through
     on_line_comment = on_block_comment = Walker.note

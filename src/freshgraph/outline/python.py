@@ -11,6 +11,7 @@ from freshgraph.outline.walker import child, field, parts
 
 _GROUPS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
 _WRAPPERS = ("list_splat_pattern", "list_splat", "as_pattern_target", "parenthesized_expression")
+_OWN = ("self", "cls")
 _SAME_TYPE = ("Optional", "Final", "ClassVar", "Annotated")
 _REST: dict[str, ParameterKind] = {
     "list_splat_pattern": "rest",
@@ -247,7 +248,7 @@ class Reader(ModuleReader):
 
     def _field(self, node: Node, chain: str | None) -> None:
         owner = self._class
-        if owner and node.type == "attribute" and self.text(field(node, "object")) == "self":
+        if owner and node.type == "attribute" and self.text(field(node, "object")) in _OWN:
             self.assign_field(owner, self.text(field(node, "attribute")), chain, node)
 
     def on_augmented_assignment(self, node: Node) -> None:
@@ -321,6 +322,17 @@ class Reader(ModuleReader):
         self.notice_call(chain, node)
         return INHERITED if chain == "super()" else chain
 
+    def on_return_statement(self, node: Node) -> None:
+        value = next(iter(parts(node)), None)
+        chain = self.visit(value)
+        self.descend(node, value)
+        if value and value.type != "none":
+            self.returned(chain, node)
+
+    def on_yield(self, node: Node) -> None:
+        self.descend(node)
+        self.returned(None, node)
+
     def on_keyword_argument(self, node: Node) -> None:
         name = field(node, "name")
         self.tokens.append(self.text(name))
@@ -343,4 +355,5 @@ class Reader(ModuleReader):
 
     on_line_continuation = on_pass_statement
     on_parenthesized_expression = on_expression_statement = ModuleReader.through
+    on_binary_operator = ModuleReader.operation
     on_comment = ModuleReader.note

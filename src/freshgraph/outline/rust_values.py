@@ -57,7 +57,11 @@ class ValueReader(Walker):
     on_generic_function = on_generic_type_with_turbofish = on_generic_type
 
     def on_field_expression(self, node: Node) -> str:
-        return self.member(node, field(node, "value"), field(node, "field"))
+        name = field(node, "field")
+        if name and name.type == "integer_literal":
+            self.descend(node)
+            return UNKNOWN
+        return self.member(node, field(node, "value"), name)
 
     def on_call_expression(self, node: Node) -> str:
         function = field(node, "function")
@@ -164,11 +168,16 @@ class ValueReader(Walker):
 
     on_const_parameter = on_type_parameter
 
+    def on_type_binding(self, node: Node) -> None:
+        self.tokens.append(self.text(node.children[0]))
+        self.descend(node, node.children[0])
+
     def on_lifetime(self, node: Node) -> None:
         self.tokens.append(self.text(node))
 
     on_label = on_char_literal = on_lifetime
     on_block = on_if_expression = on_while_expression = Walker.block
+    on_binary_expression = Walker.operation
     on_parenthesized_expression = Walker.through
     on_expression_statement = Walker.each
 

@@ -30,7 +30,7 @@ class Scope:
 
     def __init__(self, parent: "Scope | None", kind: str) -> None:
         self.parent = parent
-        self.kind = kind  # "file", "class" (Python's), "members", "function" or "block"
+        self.kind = kind  # "file", "function", "block", "class" (Python's), ...
         self.local: bool = kind in ("function", "block") or (parent is not None and parent.local)
         self.bindings: dict[str, list[Binding]] = {}
         self.outside: set[str] = set()  # declared `global`, or imported here

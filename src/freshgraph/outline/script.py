@@ -4,8 +4,9 @@ import re
 
 from tree_sitter import Node
 
+from freshgraph.outline.draft import Draft
 from freshgraph.outline.model import UNKNOWN, Kind
-from freshgraph.outline.scopes import OWN
+from freshgraph.outline.scopes import OWN, Scope
 from freshgraph.outline.script_modules import ModuleReader
 from freshgraph.outline.walker import child, field, line_of, parts
 
@@ -18,6 +19,7 @@ _LOADERS = frozenset(
     {"require()", "require.resolve()", "jest.requireActual()", "vi.importActual()"}
     | {f"{runner}.{verb}()" for runner in ("jest", "vi") for verb in ("mock", "doMock")}
 )
+_MOST_COPIES = 32
 _TEST = re.compile(
     rb"(?:Deno\.)?[xf]?(describe|suite|context|it|test|specify|bench)(?:\.\w+)*[(`<]"
 )
@@ -26,6 +28,10 @@ _ASSIGNED = re.compile(r"(?:module\.)?exports\.([\w$]+)|([\w$]+)(?:\.prototype)?
 
 class Reader(ModuleReader):
     _statement: Node | None = None  # the `export` or `declare` around the next declaration
+
+    def __init__(self, language: str, source: bytes) -> None:
+        super().__init__(language, source)
+        self._bodies: dict[Scope, Draft] = {}
 
     def on_export_statement(self, node: Node) -> None:
         declaration, value = field(node, "declaration"), field(node, "value")
@@ -99,18 +105,30 @@ class Reader(ModuleReader):
         with self.scoped("function"):
             if this or node.type != "arrow_function":
                 self.declare("this", this)
+            self._bodies[self.scope] = self.draft
             self.draft.parameters = self.parameters(parameters)
             skipped = child(node, "function"), child(node, "=>")
             self.each(node, field(node, "name"), parameters, body, *decorators, *skipped)
             self.draft.returns = self.flat(returns).lstrip(": ")
-            self.yields(self.instance(returns), node)
+            if returns:
+                self.yields(self.instance(returns), node)
             self.draft.flags.update(["async"] if child(node, "async") else [])
             self.begin_body(header, body, _undecorated(header))
             if body and body.type == "statement_block":
                 self.each(body)
-            else:
-                self.tokens += ["=>"] if body else []
-                self.visit(body)
+            elif body:
+                self.tokens.append("=>")
+                self.returned(self.visit(body), body)
+
+    def on_return_statement(self, node: Node) -> None:
+        value = next(iter(parts(node)), None)
+        chain = self.visit(value)
+        self.descend(node, value)
+        scope = self.scope
+        while scope.kind != "function" and scope.parent:
+            scope = scope.parent
+        if self._bodies.get(scope) is self.draft:  # and not a callback inside it
+            self.returned(chain, node)
 
     def on_lexical_declaration(self, node: Node) -> None:
         span = self._span(node)
@@ -140,10 +158,18 @@ class Reader(ModuleReader):
             self.pattern(name, self.instance(annotation) if annotation else chain)
             self.scope = outer
         else:
-            for bound in _bound_names(name):
-                with self.define(bound, "variable", span), self.scoped():
-                    self.begin_body(node, None)
-                    self.pattern(name, self.visit(value))
+            self._destructured(node, span)
+
+    def _destructured(self, node: Node, span: Node) -> None:
+        """Each name holds the whole statement; past a few, only a pointer to the first name."""
+        first = len(self.drafts)
+        for index, bound in enumerate(_bound_names(node.children[0])):
+            with self.define(bound, "variable", span) as draft, self.scoped("members"):
+                self.begin_body(node, None)
+                if index < _MOST_COPIES:
+                    self.pattern(node.children[0], self.visit(field(node, "value")))
+                else:
+                    draft.uses[self.drafts[first].short, "", draft.line] = "r"
 
     def _named_value(
         self,

@@ -92,14 +92,6 @@ class ValueReader(Walker):
         self.descend(node, name)
         return chain
 
-    def on_union_type(self, node: Node) -> None:
-        # Formatters add a leading `|`, which nests the first member one level deeper.
-        self.through(node)
-        if len(parts(node)) > 1:
-            self.tokens.append(node.type)
-
-    on_intersection_type = on_union_type
-
     def instance(self, annotation: Node | None) -> str:
         """The chain for a value of a declared type."""
         options = [part.strip() for part in self.flat(annotation).lstrip(": ").split("|")]
@@ -116,7 +108,18 @@ class ValueReader(Walker):
             self.bind(name)
         self.descend(node, name)
 
-    on_mapped_type_clause = on_infer_type = on_type_parameter
+    on_mapped_type_clause = on_type_parameter
+
+    def on_conditional_type(self, node: Node) -> None:
+        with self.scoped("conditional"):
+            self.descend(node)
+
+    def on_infer_type(self, node: Node) -> None:
+        inner = self.scope
+        while self.scope.kind != "conditional" and self.scope.parent:
+            self.scope = self.scope.parent
+        self.on_type_parameter(node)
+        self.scope = inner
 
     def on_index_signature(self, node: Node) -> None:
         name = field(node, "name")
@@ -270,7 +273,8 @@ class ValueReader(Walker):
 
     on_parenthesized_expression = on_parenthesized_type = Walker.through
     on_expression_statement = Walker.through
-    on_statement_block = on_for_statement = on_switch_body = on_conditional_type = Walker.block
+    on_binary_expression = on_union_type = Walker.operation
+    on_statement_block = on_for_statement = on_switch_body = Walker.block
     on_comment = on_html_comment = on_hash_bang_line = Walker.note
 
 

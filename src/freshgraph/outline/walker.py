@@ -32,6 +32,7 @@ from freshgraph.outline.scopes import FIXED, OWN, Binding, Scope, called, joined
 Handler = Callable[["Walker", Node], str | None]
 
 _NAME_OR_PATH = re.compile(r"[\w./:@$#~-]*[^\W\d][\w./:@$*-]*")
+_STRONGEST_FIRST = "cwrCWRtT"  # of the kinds of use; a capital is guarded
 _LONGEST_STRING = 160
 _OPENED = re.compile(r"([(\[]) |,? ([)\]])")
 _OWN_NAME = "\1"  # stands for a definition's name in its own tokens, so a rename keeps the hash
@@ -149,6 +150,18 @@ class Walker:
             elif child.type != "," or index != len(children) - 2:
                 self.tokens.append(child.type)
 
+    def operation(self, node: Node) -> None:
+        """Visit `a + b + c + ...` in a loop: the tree nests it, but a reader would not say so."""
+        spine = [node]
+        while spine[-1].children[0].type == node.type:
+            spine.append(spine[-1].children[0])
+        for link in reversed(spine):
+            for part in link.children[0 if link is spine[-1] else 1 :]:
+                if part.type != "|" or node.type != "union_type":
+                    self.visit(part)
+            if len(parts(link)) > 1:  # formatters put a `|` before a union's first member
+                self.tokens.append(node.type)
+
     def each(self, node: Node | None, *done: Node | None) -> None:
         """Like `descend`, leaving no token for the node itself."""
         for child in node.children if node else ():
@@ -245,7 +258,8 @@ class Walker:
                 if binding.chain != f"{OWN}.{name}" or binding.scope.kind != "class":
                     continue
                 receiver = OWN[1:]
-            holder.uses.setdefault((name, receiver, line), code)
+            key = name, receiver, line
+            holder.uses[key] = min(code, holder.uses.get(key, code), key=_STRONGEST_FIRST.index)
 
     # Scopes
 
@@ -286,7 +300,18 @@ class Walker:
     def yields(self, chain: str | None, node: Node) -> None:
         """Set what the current definition returns or holds."""
         draft = self.draft
-        self.eventually(chain, node, lambda found: setattr(draft, "result", found.strip(UNKNOWN)))
+        self.eventually(chain, node, lambda found: setattr(draft, "result", found))
+
+    def returned(self, chain: str | None, node: Node) -> None:
+        """Without a declared type, a function returns what all its `return`s agree on."""
+        draft = self.draft
+        if draft.returns or "async" in draft.flags:
+            return
+
+        def store(found: str) -> None:
+            draft.result = found if draft.result in ("", found) else UNKNOWN
+
+        self.eventually(chain, node, store)
 
     def extends(self, chain: str | None, node: Node) -> None:
         self.eventually(chain, node, self.draft.bases.append)

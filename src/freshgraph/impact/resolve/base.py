@@ -73,6 +73,10 @@ class Resolver:
         """Whether a type may have members that no definition shows."""
         return True
 
+    def may_inherit(self, types: list[Symbol], name: str) -> bool:
+        """Whether a foreign base of one of these types could have the member."""
+        return True
+
     def own_members(self, owner: Symbol, name: str) -> list[Symbol]:
         found = self.sources.names(owner.path).definitions(name, owner.definition.name)
         return [Symbol(owner.path, definition) for definition in found]
@@ -230,7 +234,9 @@ class Resolver:
             if name in ancestor.definition.fields:
                 return Target("field", owner=ancestor, name=name)
         hidden = (self.is_open(t) or self.sources.outline(t.path).problem for t in types)
-        return UNKNOWN if not complete or any(hidden) else Target("missing", owner=owner, name=name)
+        if any(hidden) or (not complete and self.may_inherit(types, name)):
+            return UNKNOWN
+        return Target("missing", owner=owner, name=name)
 
     def _inherited(self, symbol: Symbol, name: str) -> Target:
         owner = self.owner(symbol)

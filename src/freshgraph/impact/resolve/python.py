@@ -128,7 +128,10 @@ class PythonResolver(Resolver):
         return bound or self.absent(name, module.files, module)
 
     def in_scope(self, path: str, definition: Definition, name: str) -> Target:
-        local = self.sources.names(path).imports(name, definition.name)
+        names = self.sources.names(path)
+        local = names.imports(name, definition.name)
+        if not local and definition.kind == "attribute":
+            local = names.imports(name, definition.parent)
         if local:
             return merged(self.from_imports(path, local)) or UNKNOWN
         found = self.module_member(Module(path, (path,)), name)
@@ -186,16 +189,35 @@ class PythonResolver(Resolver):
             if found.found or name.rpartition(".")[2] not in _EMPTY_BASES
         ]
 
+    def may_inherit(self, types: list[Symbol], name: str) -> bool:
+        for symbol in types:
+            for base in symbol.definition.bases:
+                ours = self._value(self.chain(symbol, base)).symbols not in ((), (symbol,))
+                if ours or base.rpartition(".")[2] in _EMPTY_BASES:
+                    continue
+                imported = self.sources.names(symbol.path).imports(base)
+                if (
+                    imported
+                    or base not in _BUILTINS
+                    or hasattr(getattr(builtins, base, None), name)
+                ):
+                    return True
+        return False
+
     def is_open(self, owner: Symbol) -> bool:
         definition = owner.definition
         if definition.kind != "class" or definition.has("metaclass"):
             return True
-        hooks = ("__getattr__", "__getattribute__", "__slots__", "__new__", "__init_subclass__")
+        hooks = ("__getattr__", "__getattribute__", "__slots__")
         if any(self.own_members(owner, name) for name in hooks):
+            return True
+        if any(
+            found.scope == definition.name for found in self.sources.outline(owner.path).imports
+        ):
             return True
         code = self.sources.outline(owner.path).definitions
         methods = (found for found in code if found.parent == definition.name)
-        sets = any("setattr" in m.names or "__dict__" in m.attributes for m in methods)
+        sets = any("setattr" in m.names or _own_dict(m) for m in methods)
         return sets or not self.returns_plainly(definition)
 
     def holds_value(self, definition: Definition) -> bool:
@@ -233,3 +255,7 @@ class PythonResolver(Resolver):
 
     def is_public_module(self, path: str) -> bool:
         return not any(part.startswith("_") and "__init__" not in part for part in path.split("/"))
+
+
+def _own_dict(method: Definition) -> bool:
+    return any(use.receiver == "self" for use in method.uses_of("__dict__"))

@@ -15,6 +15,7 @@ from freshgraph.impact.resolve.target import (
 from freshgraph.outline import Definition, Import
 
 _PRELUDE = words("""
+    _ bool char f32 f64 i8 i16 i32 i64 i128 isize str u8 u16 u32 u64 u128 usize
     AsMut AsRef Box Clone Copy Default DoubleEndedIterator Drop Eq Err ExactSizeIterator Extend Fn
     FnMut FnOnce From FromIterator Future Into IntoIterator Iterator None Ok Option Ord PartialEq
     PartialOrd Result Send Sized Some String Sync ToOwned ToString TryFrom TryInto Unpin Vec alloc
@@ -161,7 +162,7 @@ class RustResolver(Resolver):
         if found.found or found.kind == "foreign":
             return found
         other = self._macro(path, name) or self._library(name)
-        if other.found or name in _PRELUDE:
+        if other.found or name in _PRELUDE or name in self.crates.dependencies:
             return other
         return globbed or found._replace(module=None)
 

@@ -1,6 +1,7 @@
 """Rust: crates, and the tree of files that `mod` declarations make."""
 
 import tomllib
+from contextlib import suppress
 from functools import cached_property
 
 from freshgraph.impact.resolve.sources import Sources, base_name, folder_of, join, stem_of
@@ -15,15 +16,32 @@ class Crates:
         self._parents: dict[str, tuple[str, str] | None] = {}
 
     @cached_property
-    def libraries(self) -> dict[str, str]:
-        """The root file of each library crate, by the name that code uses."""
+    def _manifests(self) -> dict[str, dict[str, object]]:
         paths = self._sources.called("Cargo.toml")
         found = {}
         for path, text in zip(paths, self._sources.texts(paths), strict=True):
-            try:
-                data = tomllib.loads(text)
-            except (ValueError, RecursionError):
-                continue
+            with suppress(ValueError, RecursionError):
+                found[path] = tomllib.loads(text)
+        return found
+
+    @cached_property
+    def dependencies(self) -> set[str]:
+        """The name of every crate that any manifest depends on."""
+        names: set[str] = set()
+        tables = list(self._manifests.values())
+        for table in tables:
+            for key, value in table.items():
+                if isinstance(value, dict) and key.endswith("dependencies"):
+                    names.update(name.replace("-", "_") for name in value)
+                elif isinstance(value, dict):
+                    tables.append(value)
+        return names
+
+    @cached_property
+    def libraries(self) -> dict[str, str]:
+        """The root file of each library crate, by the name that code uses."""
+        found = {}
+        for path, data in self._manifests.items():
             name = _text(data, "lib", "name") or _text(data, "package", "name")
             root = join(folder_of(path), _text(data, "lib", "path") or "src/lib.rs")
             if name and root in self._sources.files:
@@ -61,7 +79,8 @@ class Crates:
             return []
         folder = folder_of(folder_of(path)) if stem_of(path) == "mod" else folder_of(path)
         likely = [folder + ".rs", *(join(folder, name) for name in _OWNS_FOLDER)]
-        others = [*self._sources.folders[folder], *self._sources.folders[folder_of(folder)]]
+        listing = self._sources.folders
+        others = [*listing.get(folder, ()), *listing.get(folder_of(folder), ())]
         options = dict.fromkeys(likely + others)
         return [p for p in options if p.endswith(".rs") and p != path and p in self._sources.files]
 

@@ -94,7 +94,7 @@ class ScriptResolver(Resolver):
         definition = owner.definition
         if definition.kind != "class" or definition.decorators or definition.has("dynamic"):
             return True
-        code = self.sources.outline(owner.path).code()
+        code = [d for d in self.sources.outline(owner.path).code() if _touches(d, definition)]
         return any({"assign", "defineProperty"} & {*found.attributes} for found in code)
 
     def is_public(self, symbol: Symbol) -> bool:
@@ -124,3 +124,7 @@ class ScriptResolver(Resolver):
                         pending.append(found.module.place)
             self._public[manifest] = keys if seen else None
         return self._public[manifest]
+
+
+def _touches(code: Definition, owner: Definition) -> bool:
+    return code.parent == owner.name or owner.short in code.names

@@ -8,6 +8,8 @@ import re
 from freshgraph.impact.resolve.base import words
 
 _NAMES = words("""
+    AlgorithmIdentifier ArrayBufferLike ArrayBufferView BinaryType ChildNode ConstructorParameters
+    DecompressionStream FormDataEntryValue NodeListOf ParentNode RequestCredentials bigint
     AbortController AbortSignal Animation ArrayBuffer ArrayLike AsyncDisposable Atomics Attr Audio
     Awaited BigInt Blob Body BodyInit Boolean BroadcastChannel Buffer BufferSource Bun Cache
     CacheStorage Capitalize Client Clipboard Comment CompressionStream Console Credential Crypto
@@ -37,7 +39,7 @@ _FAMILIES = re.compile(
     r"(?:HTML|SVG|CSS|DOM|IDB|RTC|GPU|XR|WebGL|Media|Audio|Canvas|Performance|ServiceWorker)[A-Z]\w*"
     r"|(?:Readable|Writable|Transform)Stream\w*|Async(?:Iter|Gen)\w+|\w*(?:Array|Observer|Element)"
     r"|(?:Aggregate|Eval|Range|Reference|Suppressed|Syntax|Type|URI)?Error(?:Options)?"
-    r"|\w*Event(?:Init)?"
+    r"|\w*Event(?:Init)?|(?:Aes|Ec|Hkdf|Hmac|Pbkdf2|Rsa)\w*Params"
 )
 
 
