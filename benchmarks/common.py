@@ -4,11 +4,13 @@ POSIX only, since CPU time and peak memory come from `wait4`.
 """
 
 import os
+import re
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -20,6 +22,7 @@ FRESHGRAPH = [str(Path(sys.executable).with_name("freshgraph"))]
 GRAPHIFY = [sys.executable, "-P", "-m", "graphify"]
 ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
+    "PYTHONDONTWRITEBYTECODE": "",  # or some tools would be timed compiling themselves
     "GIT_AUTHOR_NAME": "Benchmark",
     "GIT_AUTHOR_EMAIL": "benchmark@example.invalid",
     "GIT_COMMITTER_NAME": "Benchmark",
@@ -32,12 +35,14 @@ ENVIRONMENT = {
     "CODEGRAPH_NO_DOWNLOAD": "1",
     "CODEGRAPH_NO_DAEMON": "1",
 }
+_EDITABLE = (".go", ".java", ".js", ".py", ".rs", ".ts")
+_RETURN = re.compile(rb"^([ \t]+)return\b", re.MULTILINE)
 
 
 class Cost(NamedTuple):
     wall: float  # seconds
     cpu: float  # seconds, with every child process that was waited for
-    peak: float  # MiB resident, of the largest single process
+    peak: float  # MiB resident, of the largest single process unless `measure` was told otherwise
     output: str = ""
 
 
@@ -47,8 +52,12 @@ def measure(
     *,
     env: Mapping[str, str] | None = None,
     ok: Iterable[int] = (0,),
+    all_processes: bool = False,
 ) -> Cost:
-    """Run a command to its end. Stops the benchmark on an exit code that is not in `ok`."""
+    """Run a command to its end. Stops the benchmark on an exit code that is not in `ok`.
+
+    With `all_processes`, on Linux, the peak is that of the command and its descendants together.
+    """
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
         child = subprocess.Popen(
@@ -59,7 +68,13 @@ def measure(
             stdout=output,
             stderr=errors,
         )
-        _, status, usage = os.wait4(child.pid, 0)
+        done, samples = threading.Event(), [0.0]
+        if all_processes:
+            threading.Thread(target=_sample, args=(child.pid, done, samples)).start()
+        try:
+            _, status, usage = os.wait4(child.pid, 0)
+        finally:
+            done.set()
         wall = time.perf_counter() - start
         child.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
@@ -69,7 +84,23 @@ def measure(
             said = text + errors.read().decode(errors="replace")
             sys.exit(f"{' '.join(map(str, command))} exited {child.returncode}:\n{said[-2000:]}")
     peak = usage.ru_maxrss / (1024**2 if sys.platform == "darwin" else 1024)
-    return Cost(wall, usage.ru_utime + usage.ru_stime, peak, text)
+    return Cost(wall, usage.ru_utime + usage.ru_stime, max(peak, *samples), text)
+
+
+def _sample(pid: int, done: threading.Event, samples: list[float]) -> None:
+    while not done.wait(0.2):
+        samples.append(_memory(pid))
+
+
+def _memory(pid: int) -> float:
+    """MiB of a process and its descendants, counting shared pages once."""
+    try:
+        own = Path(f"/proc/{pid}/smaps_rollup").read_text().partition("Pss:")[2].split()[:1]
+        lists = [path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")]
+    except OSError:
+        return 0
+    children = map(int, " ".join(lists).split())
+    return sum(map(int, own)) / 1024 + sum(map(_memory, children))
 
 
 def total(costs: Sequence[Cost]) -> Cost:
@@ -100,6 +131,20 @@ def clone(source: Path, target: Path) -> Path:
 def commit(root: Path, message: str) -> None:
     git(root, "add", "--all")
     git(root, "-c", "commit.gpgsign=false", "commit", "--quiet", "--message", message)
+
+
+def editable_files(root: Path) -> list[str]:
+    """The files of the main language that are not tests and that `edit` can change, by size."""
+    paths = [p for p in git(root, "ls-files", "-z").split("\0") if p.endswith(_EDITABLE)]
+    main = statistics.mode(Path(path).suffix for path in paths)
+    own = (path for path in paths if path.endswith(main) and "test" not in path.lower())
+    texts = {path: (root / path).read_bytes() for path in own}
+    return sorted((p for p in texts if _RETURN.search(texts[p])), key=lambda p: (len(texts[p]), p))
+
+
+def edit(file: Path) -> None:
+    """Add a call before the first `return`. That changes a body and moves all lines after it."""
+    file.write_bytes(_RETURN.sub(rb"\1probe();\n\g<0>", file.read_bytes(), count=1))
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -6,18 +6,21 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from pathlib import Path
 
 from freshgraph import limits, process
 from freshgraph.engine import wire
 from freshgraph.engine.inputs import SOUGHT_ABOVE, root_name
-from freshgraph.engine.versions import VERSION, installed
+from freshgraph.engine.versions import VERSION, identity, installed
 from freshgraph.errors import FreshgraphError
-from freshgraph.files import user_cache
+from freshgraph.files import read_json, user_cache, write_json
 from freshgraph.git.checkout import environment, prefetch
 from freshgraph.git.tree import Tree
 from freshgraph.graph import Build
 
+_CRASHED = "crashed.1.json"
+_CRASHES = "it crashes Graphify"
 _MOST_CRASHING_FILES = 20
 _DROPPED = ("GRAPHIFY_", "PYTHONINSPECT", "PYTHONOPTIMIZE", "PYTHONWARNINGS", "PYTHONDEVMODE")
 
@@ -25,7 +28,9 @@ _DROPPED = ("GRAPHIFY_", "PYTHONINSPECT", "PYTHONOPTIMIZE", "PYTHONWARNINGS", "P
 class _Crash(FreshgraphError):
     def __init__(self, done: process.Finished, suspect: str) -> None:
         mend = "Check that there is memory to spare, or narrow the scope in the settings."
-        super().__init__(f"Graphify failed: {done.last_words.rstrip('.')}.", mend)
+        raised = done.code == 1 and done.stderr
+        cause = done.last_words.rstrip(".") if raised else f"exit code {done.code}"
+        super().__init__(f"Graphify failed: {cause}.", mend)
         self.suspect = suspect
 
 
@@ -41,14 +46,36 @@ def build(
     if not tree.files.keys() - support:
         return Build([], [], [], {"schema_version": 1, "graphify_version": VERSION})
     prefetch(tree)
-    plain = plain or os.environ.get("FRESHGRAPH_PLAIN", "0") not in ("", "0")
-    if not plain and installed().get("graphifyy") == VERSION:
-        try:
-            return _run(tree, list(support), memo, progress)
-        except _Crash as crash:
-            progress(f"{crash.cause} Building again without shortcuts")
-            shutil.rmtree(memo, ignore_errors=True)  # in case the fault lies there
-    return _build_plainly(tree, support, progress)
+    if plain or not _shortcuts_allowed():
+        return _build_plainly(tree, support, progress)
+    crashed = read_json(memo / _CRASHED)
+    crashing = [
+        path for path in crashed if path in tree.files and crashed[path] == _version(tree, path)
+    ]
+    try:
+        result = _run(tree, [*support, *crashing], memo, progress)
+    except _Crash as crash:
+        progress(f"{crash.cause} Building again without shortcuts")
+    else:
+        result.left_out |= {path: _CRASHES for path in crashing if path not in support}
+        return result
+    result = _build_plainly(tree, support, progress)
+    if crashing := [path for path, reason in result.left_out.items() if reason == _CRASHES]:
+        with suppress(OSError):  # noted, so that the next build can take the shortcuts
+            write_json(memo / _CRASHED, {path: _version(tree, path) for path in crashing})
+    else:
+        shutil.rmtree(memo, ignore_errors=True)  # the fault may lie there
+    return result
+
+
+def _shortcuts_allowed() -> bool:
+    """Only where they were tested. The mount imitates a POSIX file system."""
+    wanted = os.environ.get("FRESHGRAPH_PLAIN", "0") in ("", "0")
+    return wanted and sys.platform != "win32" and installed().get("graphifyy") == VERSION
+
+
+def _version(tree: Tree, path: str) -> str:
+    return f"{tree.files[path]} {identity()}"
 
 
 def _build_plainly(tree: Tree, support: Collection[str], progress: Callable[[str], None]) -> Build:
@@ -62,7 +89,7 @@ def _build_plainly(tree: Tree, support: Collection[str], progress: Callable[[str
                 raise
             crashing.append(crash.suspect)
         else:
-            result.left_out |= dict.fromkeys(crashing, "it crashes Graphify")
+            result.left_out |= dict.fromkeys(crashing, _CRASHES)
             return result
 
 
@@ -87,8 +114,8 @@ def _run(tree: Tree, skip: list[str], memo: Path | None, progress: Callable[[str
     place = None if memo else _neutral_place()
     with tempfile.TemporaryDirectory("", "freshgraph-", place, ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
-        request = wire.Request(dict(tree.files), skip, memo and str(memo.resolve()), os.getpid())
-        request.write(folder)
+        remembered = str(memo.resolve()) if memo else None
+        wire.Request(dict(tree.files), skip, remembered, os.getpid()).write(folder)
         done = process.run(
             [sys.executable, "-P", "-m", "freshgraph.engine.child", folder],
             timeout=limits.BUILD_SECONDS,

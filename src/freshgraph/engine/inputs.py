@@ -26,7 +26,8 @@ _NAMES = frozenset(
 )
 _PROJECT_FILES = (".csproj", ".fsproj", ".vbproj", ".sln", ".slnx")
 _MODULE = re.compile(
-    rb'\bmodule[ \t]+"?(?:\S*?/)??(\w[\w.-]{0,99})(?:/v\d+)?"?[ \t]*(?://.*)?\r?$', re.M
+    rb'^(?:\xef\xbb\xbf)?[ \t]*module[ \t]+"?(?:\S*?/)??(\w[\w.-]{0,99})(?:/v\d+)?"?[ \t]*(?://.*)?\r?$',
+    re.M,
 )
 
 

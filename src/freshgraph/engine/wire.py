@@ -7,6 +7,7 @@ from typing import NamedTuple
 from freshgraph.graph import Build, Shard
 
 ROOT_NAME = "FRESHGRAPH_ROOT_NAME"  # an environment variable
+MOUNT = "/freshgraph-mount"  # the imaginary folder that holds the checkout
 # Folders above the root, for imports that climb out of it. None is an identifier, since Graphify
 # takes `part.name` in Markdown to mean any `name` below a folder called `part`.
 PADDING = "0/0/0/0"

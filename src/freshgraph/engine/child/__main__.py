@@ -3,13 +3,12 @@
 import errno
 import json
 import os
-import shutil
-import signal
 import sys
 from pathlib import Path
 
 from freshgraph.engine import wire
 from freshgraph.engine.child import plain
+from freshgraph.engine.child.lifetime import tied_to
 from freshgraph.engine.child.shortcuts import pipeline
 from freshgraph.engine.child.shortcuts.mount import Unreadable
 from freshgraph.errors import FreshgraphError, from_os_error
@@ -18,12 +17,12 @@ from freshgraph.git.checkout import Blobs, Checkout
 
 def main(folder: Path) -> None:
     request = wire.Request.read(folder)
-    _end_with_parent(request.parent, folder)
     sys.stdout = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115 (Graphify's chatter)
     build = pipeline.build if request.memo else plain.build
     checkout = Checkout(request.files, Blobs())
     try:
-        wire.write_build(folder, build(request, checkout, folder, _progress))
+        with tied_to(request.parent, folder):
+            wire.write_build(folder, build(request, checkout, folder, _progress))
     except Unreadable as error:
         _refuse(error.args[0])
     except FreshgraphError as error:
@@ -44,23 +43,7 @@ def _refuse(error: FreshgraphError) -> None:
     os.write(1, f"{wire.REFUSAL}{json.dumps([error.cause, error.mend])}\n".encode())
 
 
-def _end_with_parent(parent: int, folder: Path) -> None:
-    """A killed parent can neither end this process nor remove its folder."""
-    if sys.platform == "win32":
-        return  # the next line of progress fails instead
-
-    def check(*_: object) -> None:
-        if os.getppid() != parent:
-            shutil.rmtree(folder, ignore_errors=True)
-            os.killpg(0, signal.SIGKILL)
-
-    signal.signal(signal.SIGALRM, check)
-    signal.setitimer(signal.ITIMER_REAL, 0.25, 0.25)
-
-
 if __name__ == "__main__":
     main(Path(sys.argv[1]))
     if "coverage" not in sys.modules:  # which saves its data at exit
         os._exit(0)  # freeing the graph object by object takes a tenth of a build
-    if sys.platform != "win32":
-        signal.setitimer(signal.ITIMER_REAL, 0)

@@ -1,18 +1,24 @@
 """The plain path: the steps of `graphify update .` in a fresh clone, one after the other."""
 
 import json
-from collections.abc import Callable, Collection
+import logging
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from freshgraph.engine.child.communities import communities
+from freshgraph.engine.wire import MOUNT
 from freshgraph.git.checkout import Checkout
 from freshgraph.git.worktree import TOO_LARGE
 from freshgraph.graph import Build, Json, into_shards
 
 
 class Pipeline:
+    # Graphify skips a resolver that raises. A clean build would not have raised one of these.
+    intolerable: type[Exception] = MemoryError
+
     def __init__(
         self, checkout: Checkout, root: Path, scratch: Path, progress: Callable[[str], None]
     ) -> None:
@@ -26,13 +32,17 @@ class Pipeline:
         left_out = dict.fromkeys(self.checkout.too_large(sources), TOO_LARGE)
         paths = [self.root / path for path in sources if path not in left_out]
         self.progress(f"Extracting {len(paths):,} files")
-        extraction = self.extract(paths)
+        with _swallowed_errors() as errors:
+            extraction = self.extract(paths)
+        if fatal := [error for error in errors if isinstance(error, self.intolerable)]:
+            raise fatal[0]
         for failed in map(Path, extraction["failed_sources"]):
             if reason := self._why_failed(failed):
                 left_out[self._relative(failed)] = reason
         self.progress("Assembling the graph")
         data = self.assemble(extraction)
         del extraction
+        self.progress("Finding communities")
         labels = {node["id"]: str(node.get("label") or "") for node in data["nodes"]}
         ends = ((link["source"], link["target"]) for link in data["links"])
         community_of, names = communities(labels, ends)
@@ -62,27 +72,53 @@ class Pipeline:
         """The content of graph.json, without communities."""
         from graphify.build import build_from_json
         from graphify.export import to_json
+        from graphify.ids import make_id
 
         output = self.scratch / "graph.json"
         to_json(build_from_json(extraction), {}, str(output), force=True, built_at_commit="")
-        data: Json = json.loads(output.read_bytes())
+        # An import that climbs out of the root leaves the folders above it in an id.
+        text = output.read_text("utf-8").replace(make_id(str(self.scratch)), make_id(MOUNT))
+        data: Json = json.loads(text)
         return data
 
-    def error_of(self, path: Path) -> str:
+    def error_of(self, path: Path) -> str | None:
         """Graphify names the files that gave nothing, but keeps the reason to itself."""
         graphify: Any = import_module("graphify.extract")
         extractor = graphify._get_extractor(path)
-        return graphify._safe_extract_with_xaml_root(extractor, path, self.root).get("error") or ""
+        again = graphify._safe_extract_with_xaml_root(extractor, path, self.root)
+        if again.get("nodes") and "error" not in again:
+            raise RuntimeError(f"{self._relative(path)} failed once but not twice")
+        error: str | None = again.get("error")
+        return error
 
     def _why_failed(self, path: Path) -> str:
         error = self.error_of(path)
+        if error is None:
+            return ""
+        if not error or error.startswith("MemoryError"):  # which has no message
+            raise MemoryError
         if "not installed" in error:
             extras = getattr(import_module("graphify.extract"), "_EXTRA_FOR_EXTENSION", {})
             extra = extras.get(path.suffix.lower(), "all")
             return f"its grammar is not installed; install graphifyy[{extra}]"
         if error == "recursion_limit_exceeded":
             return "nested too deeply for Graphify"
-        return error and f"Graphify failed on it: {error.replace(str(self.root), '.')[:200]}"
+        return f"Graphify failed on it: {error.replace(str(self.root), '.')[:200]}"
 
     def _relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
+
+
+@contextmanager
+def _swallowed_errors() -> Iterator[list[Exception]]:
+    """Collects the exceptions that Graphify logs and carries on from."""
+    errors: list[Exception] = []
+
+    class Collector(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            errors.extend(value for value in record.args or () if isinstance(value, Exception))
+
+    logger, collector = logging.getLogger("graphify"), Collector()
+    logger.addHandler(collector)
+    yield errors
+    logger.removeHandler(collector)

@@ -42,7 +42,7 @@ class Memo:
             return
         with suppress(OSError):  # a build is no less right for being forgotten
             write_atomic(self._path, self._records())
-            for other in self._path.parent.iterdir():
+            for other in self._path.parent.glob("*steps.*"):  # of killed builds, or other formats
                 if other != self._path and other.stat().st_mtime < time() - _ABANDONED_SECONDS:
                     other.unlink()
 

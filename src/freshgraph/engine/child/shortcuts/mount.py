@@ -9,6 +9,7 @@ import builtins
 import errno
 import io
 import os
+import shutil
 import stat
 import subprocess
 import sys
@@ -17,13 +18,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
-from freshgraph.engine.wire import PADDING, ROOT_NAME
+from freshgraph.engine.wire import MOUNT, PADDING, ROOT_NAME
 from freshgraph.errors import FreshgraphError
 from freshgraph.git.checkout import Checkout
 
-ROOT = Path(os.path.abspath("/freshgraph-mount"), PADDING, os.environ.get(ROOT_NAME, "work-tree"))
+ROOT = Path(MOUNT, PADDING, os.environ.get(ROOT_NAME, "work-tree"))
 _ROOT = str(ROOT)
-_INSIDE = _ROOT + os.sep
+_INSIDE = _ROOT + "/"
 _ABOVE = {str(parent) for parent in ROOT.parents}
 # What Graphify wants to see before it believes that a folder is a clone.
 _GIT = {".git": stat.S_IFDIR, ".git/objects": stat.S_IFDIR, ".git/refs": stat.S_IFDIR}
@@ -37,7 +38,7 @@ class Unreadable(BaseException):
 class _Stat:
     """Stands for `os.stat_result`; the size is read only when asked for."""
 
-    st_mtime = st_mtime_ns = st_ctime = st_ctime_ns = st_dev = st_file_attributes = 0
+    st_mtime = st_mtime_ns = st_ctime = st_ctime_ns = st_dev = 0
 
     def __init__(self, mode: int, size: Callable[[], int]) -> None:
         self.st_mode = mode
@@ -97,6 +98,7 @@ class Mount:
         self.checkout = checkout
         self._read = lru_cache(maxsize=16)(checkout.read)
         self._real: tuple[str, ...] = ()
+        self._cpp: str | None = None
 
     def kind(self, path: str) -> int:
         """`S_IFREG`, `S_IFDIR`, or 0 for a path that does not exist."""
@@ -118,13 +120,16 @@ class Mount:
     def tracked(self) -> Iterable[str]:
         return self.checkout.files
 
-    def runs_program(self) -> None:
-        """Graphify is about to run the C preprocessor, for Fortran."""
+    def which(self, program: str) -> str | None:
+        """Graphify runs one program: the C preprocessor, for Fortran, if the machine has it."""
+        return self._cpp if program == "cpp" else None
 
     def install(self, *ours: Path) -> None:
         """From now on only the checkout, Python's own modules and the given folders exist."""
-        real = [os.path.abspath(folder) for folder in (*sys.path, *ours)]
+        real = [os.path.abspath(folder) for folder in (*sys.path, *map(str, ours))]
         self._real = tuple(os.path.join(folder, "") for folder in real)
+        self._cpp = shutil.which("cpp")
+        setattr(shutil, "which", self.which)  # noqa: B010
         self._divert(os, "stat", self._stat)
         self._divert(os, "lstat", self._stat)
         self._divert(os, "listdir", self._listdir)
@@ -164,7 +169,7 @@ class Mount:
         def diverted(path: Any = ".", *args: Any, **kwargs: Any) -> Any:
             if not isinstance(path, int):
                 text = path if type(path) is str else os.fsdecode(path)
-                if text.startswith(_ROOT) or not (_absolute(text) + os.sep).startswith(real):
+                if text.startswith(_ROOT) or not (_absolute(text) + "/").startswith(real):
                     return virtual(text, *args, **kwargs)
             return original(path, *args, **kwargs)
 
@@ -175,7 +180,7 @@ class Mount:
         if "\0" in path:
             raise ValueError("embedded null byte")
         # The system resolves `a/..` only if `a` is a folder.
-        before, climbs, _ = (path + os.sep).rpartition(f"{os.sep}..{os.sep}")
+        before, climbs, _ = (path + "/").rpartition("/../")
         if climbs and before and self._mode(before) != stat.S_IFDIR:
             return None
         return _relative(path)
@@ -225,7 +230,6 @@ class Mount:
 
         def answering(args: list[str], **kwargs: Any) -> Any:
             if args[:3] != ["git", "-C", _ROOT]:
-                self.runs_program()
                 return run(args, **kwargs)
             if "ls-files" not in args:
                 return subprocess.CompletedProcess(args, 1, b"")
@@ -235,7 +239,7 @@ class Mount:
 
 
 def relative(path: Path) -> str:
-    return str(path)[len(_INSIDE) :].replace(os.sep, "/")
+    return str(path)[len(_INSIDE) :]
 
 
 def _absolute(path: str) -> str:
@@ -245,7 +249,7 @@ def _absolute(path: str) -> str:
 def _relative(path: str) -> str | None:
     path = _absolute(path)
     if path.startswith(_INSIDE):
-        return path[len(_INSIDE) :].replace(os.sep, "/")
+        return path[len(_INSIDE) :]
     return "" if path == _ROOT else None
 
 

@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cache
 from typing import Any
 
 from freshgraph.engine.child.shortcuts.mount import Mount
@@ -20,11 +20,13 @@ class ObservedMount(Mount):
     def __init__(self, checkout: Checkout) -> None:
         super().__init__(checkout)
         self.trail: list[Question] | None = None
+        # Questions that many steps share, by their digest. Each is stored and answered once.
+        self.groups: dict[str, Questions] = {}
         self.topics: dict[str, Callable[[str], object]] = {
             "kind": super().kind,
             "names": super().names,
             "content": checkout.files.get,
-            "layout": lambda _: self._layout,
+            "layout": cache(lambda _: digest(sorted(checkout.files))),
             "program": lambda _: None,
         }
 
@@ -48,33 +50,21 @@ class ObservedMount(Mount):
         self.note("layout")
         return super().tracked()
 
-    def runs_program(self) -> None:
+    def which(self, program: str) -> str | None:
         self.note("program")
+        return super().which(program)
 
     @contextmanager
-    def observing(self) -> Iterator[Questions]:
-        """Yields a table that holds the block's questions once it has ended."""
-        questions: Questions = {}
-        trail = self.trail = []
+    def observing(self) -> Iterator[list[Question]]:
+        self.trail = []
         try:
-            yield questions
+            yield self.trail
         finally:
             self.trail = None
-        for topic, subject in sorted(set(trail)):
-            questions.setdefault(topic, []).append(subject)
-        # After a walk of the whole tree, one question about all paths replaces thousands.
-        if "layout" in questions or len(questions.get("names", ())) > _MOST_LISTINGS:
-            questions.pop("kind", None)
-            questions.pop("names", None)
-            questions["layout"] = [""]
 
-    def answers(self, questions: Mapping[str, list[str]]) -> str:
+    def answers(self, questions: Questions) -> str:
         """A digest of what this tree replies."""
         return digest([list(map(self.topics[t], subjects)) for t, subjects in questions.items()])
-
-    @cached_property
-    def _layout(self) -> str:
-        return digest(sorted(self.checkout.files))
 
 
 class ObservedCache(dict[Any, Any]):
@@ -86,16 +76,16 @@ class ObservedCache(dict[Any, Any]):
     def __init__(self, mount: ObservedMount) -> None:
         self._mount = mount
         self._missed_at: dict[object, int] = {}
-        self._asked: dict[object, set[Question]] = {}
+        self._group_of: dict[object, str] = {}
 
     def __contains__(self, key: object) -> bool:
-        trail = self._mount.trail
-        if trail is None:
-            return super().__contains__(key)
-        if super().__contains__(key) and key in self._asked:
-            trail += self._asked[key]
+        held = super().__contains__(key)
+        if self._mount.trail is None:
+            return held
+        if held and key in self._group_of:
+            self._mount.note("group", self._group_of[key])
             return True
-        self._missed_at[key] = len(trail)
+        self._missed_at[key] = len(self._mount.trail)
         return False
 
     def get(self, key: object, default: Any = None) -> Any:
@@ -103,11 +93,11 @@ class ObservedCache(dict[Any, Any]):
 
     def __setitem__(self, key: object, value: object) -> None:
         super().__setitem__(key, value)
-        start = self._missed_at.pop(key, 0)
-        if self._mount.trail is None:
-            self._asked.pop(key, None)
-        else:
-            self._asked[key] = set(self._mount.trail[start:])
+        self._group_of.pop(key, None)
+        if self._mount.trail is not None:
+            group = by_topic(self._mount.trail[self._missed_at.pop(key, 0) :])
+            self._group_of[key] = name = digest(group)
+            self._mount.groups[name] = group
 
 
 class ObservedSet:
@@ -120,6 +110,18 @@ class ObservedSet:
     def __contains__(self, name: str) -> bool:
         self._mount.note(self._topic, name)
         return name in self._members
+
+
+def by_topic(trail: list[Question]) -> Questions:
+    questions: Questions = {}
+    for topic, subject in sorted(set(trail)):
+        questions.setdefault(topic, []).append(subject)
+    # After a walk of the whole tree, one question about all paths replaces thousands.
+    if "layout" in questions or len(questions.get("names", ())) > _MOST_LISTINGS:
+        questions.pop("kind", None)
+        questions.pop("names", None)
+        questions["layout"] = [""]
+    return questions
 
 
 def digest(value: object) -> str:

@@ -20,7 +20,7 @@ from freshgraph.engine.wire import Request
 from freshgraph.git.checkout import Checkout
 from freshgraph.graph import Build, Json
 
-_STEPS_FORMAT = 1  # raise it when a step's result changes its shape or meaning
+_STEPS_FORMAT = 2  # raise it when a step's result changes its shape or meaning
 # Every cache that keeps what one file's extraction read for the next file's.
 CACHES = {
     "extract": ("_XAML_CSHARP_CLASS_CACHE",),
@@ -51,11 +51,13 @@ def build(
 
 
 class QuickPipeline(Pipeline):
+    intolerable = Exception  # it may be a shortcut's fault; the plain path will tell
+
     def __init__(
         self, mount: ObservedMount, scratch: Path, progress: Callable[[str], None], memo: Memo
     ) -> None:
         super().__init__(mount.checkout, ROOT, scratch, progress)
-        self._errors: dict[Path, str] = {}
+        self._errors: dict[Path, str | None] = {}
         tuning.import_less()
         caches = [getattr(module(home), name) for home, names in CACHES.items() for name in names]
         replace([(cache, ObservedCache(mount)) for cache in caches])
@@ -98,7 +100,7 @@ class QuickPipeline(Pipeline):
         header = {"schema_version": export.GRAPH_SCHEMA_VERSION, "graphify_version": VERSION}
         return {"nodes": nodes, "links": links, "graph": header, "hyperedges": []}
 
-    def error_of(self, path: Path) -> str:
+    def error_of(self, path: Path) -> str | None:
         return self._errors[path]
 
     def _extract_files(self, work: list[tuple[int, Path]], results: list[Any], *_: object) -> None:
@@ -115,5 +117,5 @@ class QuickPipeline(Pipeline):
         found = self._steps.run(extraction, [relative(path) for _, path in work], on_count)
         for (index, path), result in zip(work, found, strict=True):
             results[index] = result
-            self._errors[path] = result.get("error") or ""
+            self._errors[path] = result.get("error")
         self.progress("Resolving references")

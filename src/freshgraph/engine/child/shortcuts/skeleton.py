@@ -31,7 +31,8 @@ def remember_skeletons(steps: Steps) -> None:
 
     def resolve_on_skeletons(results: list[Any], paths: list[Path], *args: Any, **kw: Any) -> Any:
         bones = dict(zip(paths, steps.run(skeleton, [relative(p) for p in paths]), strict=True))
-        labels = {node.get("label") for result in results for node in result.get("nodes", ())}
+        nodes = (node for result in results for node in result.get("nodes", ()))
+        labels = {node.get("label") for node in nodes if node.get("source_file")}
 
         def recall(path: Path) -> Any:
             found = bones[path]

@@ -2,19 +2,20 @@
 
 import gc
 import os
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from freshgraph.engine.child.shortcuts import codec
 from freshgraph.engine.child.shortcuts.memo import Memo
-from freshgraph.engine.child.shortcuts.observed import ObservedMount, digest
+from freshgraph.engine.child.shortcuts.observed import ObservedMount, Questions, by_topic, digest
 
 Step = Callable[[str], object]
+# Questions, answers and result, packed; and the groups of questions that the step was first to ask.
+Outcome = tuple[bytes, dict[str, Questions]]
 
 _FILES_PER_WORKER = 12
 _MOST_WORKERS = 8
-_forked_work: list[Callable[[str], bytes]] = []  # reaches the workers without being pickled
+_forked_work: list[Callable[[str], Outcome]] = []  # reaches the workers without being pickled
 
 
 class Steps:
@@ -23,6 +24,8 @@ class Steps:
         self._mount = mount
         self._memo = memo
         self._context = digest(context)
+        self._group_answers: dict[str, str] = {}
+        mount.topics["group"] = self._answer_group
 
     def run(
         self, step: Step, paths: Sequence[str], on_count: Callable[[int, int], None] | None = None
@@ -30,38 +33,57 @@ class Steps:
         """Each path's result. `on_count` hears how many of how many have been worked out."""
         files = self._mount.checkout.files
         keys = {
-            path: bytes.fromhex(digest([self._context, step.__name__, path, files.get(path)]))
-            for path in paths
+            path: digest([self._context, step.__name__, path, files.get(path)]) for path in paths
         }
         results = {path: found[0] for path in paths if (found := self._recall(keys[path]))}
         missing = [path for path in paths if path not in results]
-        records = self._map(lambda path: self._record(step, path), missing)
-        for done, (path, packed) in enumerate(zip(missing, records, strict=True), 1):
-            # Fresh results also pass through the codec, so a first build equals a later one.
-            questions, _, results[path] = codec.unpack(packed)
-            if "program" not in questions:
-                self._memo.put(keys[path], packed)
+        outcomes = self._map(lambda path: self._perform(step, path), missing)
+        for done, (path, outcome) in enumerate(zip(missing, outcomes, strict=True), 1):
+            results[path] = self._remember(keys[path], *outcome)
             if on_count:
                 on_count(done, len(missing))
         return [results[path] for path in paths]
 
-    def _recall(self, key: bytes) -> tuple[Any] | None:
-        if packed := self._memo.get(key):
+    def _recall(self, key: str) -> tuple[Any] | None:
+        if packed := self._memo.get(bytes.fromhex(key)):
             questions, answers, result = codec.unpack(packed)
             if self._mount.answers(questions) == answers:
                 return (result,)
         return None
 
-    def _record(self, step: Step, path: str) -> bytes:
+    def _remember(self, key: str, packed: bytes, groups: dict[str, Questions]) -> Any:
+        for name, group in groups.items():
+            self._memo.put(bytes.fromhex(name), codec.pack(group))
+        # A fresh result also passes through the codec, so a first build equals a later one.
+        questions, _, result = codec.unpack(packed)
+        if "program" not in questions:
+            self._memo.put(bytes.fromhex(key), packed)
+        return result
+
+    def _perform(self, step: Step, path: str) -> Outcome:
+        groups = self._mount.groups
+        earlier = len(groups)
         gc.freeze()  # so that the collection below looks at this step's garbage alone
-        with self._mount.observing() as questions:
+        with self._mount.observing() as trail:
             result = step(path)
         gc.collect()  # Graphify's closures hold on to the syntax tree
-        return codec.pack([questions, self._mount.answers(questions), result])
+        questions = by_topic(trail)
+        packed = codec.pack([questions, self._mount.answers(questions), result])
+        return packed, dict(list(groups.items())[earlier:]) if len(groups) > earlier else {}
 
-    def _map(self, work: Callable[[str], bytes], paths: list[str]) -> Iterator[bytes]:
+    def _answer_group(self, name: str) -> str | None:
+        """None, which no remembered answer equals, if the memo has lost the group."""
+        if name not in self._group_answers:
+            packed = self._memo.get(bytes.fromhex(name))
+            group = codec.unpack(packed) if packed else self._mount.groups.get(name)
+            if group is None:
+                return None
+            self._group_answers[name] = self._mount.answers(group)
+        return self._group_answers[name]
+
+    def _map(self, work: Callable[[str], Outcome], paths: list[str]) -> Iterator[Outcome]:
         workers = min(_cores(), len(paths) // _FILES_PER_WORKER, _MOST_WORKERS)
-        if workers < 2 or sys.platform == "win32":  # workers inherit the mount by forking
+        if workers < 2:
             yield from map(work, paths)
             return
         from concurrent.futures import ProcessPoolExecutor
@@ -73,7 +95,7 @@ class Steps:
             yield from pool.map(_work, paths, chunksize=4)
 
 
-def _work(path: str) -> bytes:
+def _work(path: str) -> Outcome:
     return _forked_work[0](path)
 
 

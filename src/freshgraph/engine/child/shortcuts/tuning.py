@@ -1,8 +1,9 @@
 """Makes Graphify's own steps cheaper without changing what they return."""
 
+import os
 import sys
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePath
 from types import ModuleType
 from typing import Any
 
@@ -31,7 +32,14 @@ def import_less() -> None:
 def cache_pure_helpers() -> None:
     """Call it once the language overrides are active, since some helpers read them."""
     helpers = [getattr(module(home), name) for home, names in _PURE.items() for name in names]
+    _cache_path_methods()
     replace([(Path, _SharedPath), *((helper, cache(helper)) for helper in helpers)])
+
+
+def _cache_path_methods() -> None:
+    # The mount has no links, so resolving is pure.
+    setattr(Path, "resolve", cache(lambda path: Path(os.path.abspath(path))))  # noqa: B010
+    setattr(Path, "parent", property(cache(vars(PurePath)["parent"].fget)))  # noqa: B010
 
 
 class _Sharing(type):

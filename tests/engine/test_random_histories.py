@@ -1,0 +1,178 @@
+"""Random edits and git operations. ENGINE_SEEDS=200 plays more histories than the usual three."""
+
+import json
+import os
+import random
+
+import pytest
+
+from freshgraph import engine
+from tests.support.clean import assert_exact
+
+STEPS = 9
+# Few names and paths, so that files collide, shadow each other and come to be what others import.
+FUNCTIONS = ["load", "save", "parse", "render"]
+CLASSES = ["Store", "Reader", "View"]
+PYTHON_MODULES = ["a", "b", "pkg", "pkg.a", "pkg.sub", "pkg.sub.a", ".a", ".b", ".", "..a", "lib.a"]
+TS_MODULES = ["./a", "./b", "../a", "./lib/a", "./c.js", "@/a", "@/b", "a", "@acme/ui", "#tools"]
+GO_PACKAGES = ["example.com/app/util", "example.com/other/util", "example.com/app"]
+LINKS = ["[a](a.md)", "[b](docs/a.md)", "[[note]]", "[[a]]", "[c](../README.md)", "[d](pkg/a.py)"]
+
+
+def python(rng):
+    pick = rng.choice
+    lines = [f"from {pick(PYTHON_MODULES)} import {pick(FUNCTIONS)}, {pick(CLASSES)}" for _ in "12"]
+    lines += [f"from {pick(PYTHON_MODULES)} import {pick([*CLASSES, 'a', 'sub'])} as other"]
+    lines += ["import pkg.a", *[""] * rng.randrange(3)]
+    for name in rng.sample(FUNCTIONS, 2):
+        lines += [f"def {name}(x: {pick(CLASSES)}):", f"    x.{pick(FUNCTIONS)}(other.load())"]
+        lines += [f"    return {pick(FUNCTIONS)}({pick(CLASSES)}(), pkg.a.{pick(FUNCTIONS)}())"]
+    lines += [f"class {pick(CLASSES)}({pick([*CLASSES, 'other'])}):", '    """Keeps things."""']
+    lines += [f"    def {pick(FUNCTIONS)}(self):", f"        return {pick(FUNCTIONS)}(other)"]
+    return "\n".join(lines) + pick(["\n", "\n", "\n", "\ndef broken(:\n"])
+
+
+def typescript(rng):
+    pick = rng.choice
+    used, defined, also = rng.sample(FUNCTIONS, 3)
+    base, own = rng.sample(CLASSES, 2)
+    lines = [
+        f"import {{ {used}, {base} }} from '{pick(TS_MODULES)}'",
+        f"import * as all from '{pick(TS_MODULES)}'",
+        f"import whole from '{pick(TS_MODULES)}'",
+        f"export {pick(['*', '* as more', f'{{ {also} }}'])} from '{pick(TS_MODULES)}'",
+        f"const alias = {used}",
+        f"export function {defined}() {{ all.{also}(); whole.{used}(); return alias() }}",
+        f"export class {own} extends {base} {{ run() {{ return {used}(new {base}()) }} }}",
+        f"export default {{ {defined}() {{ return 1 }} }}",
+    ]
+    return "\n".join(line for line in lines if rng.random() < 0.85) + "\n"
+
+
+def go(rng):
+    called, defined = (name.title() for name in rng.sample(FUNCTIONS, 2))
+    own = rng.choice(CLASSES)
+    return (
+        f'package util\n\nimport "{rng.choice(GO_PACKAGES)}"\n\n'
+        f"type {own} struct{{ next *util.{rng.choice(CLASSES)} }}\n\n"
+        f"func {defined}() {{ util.{called}(); {called}() }}\n\n"
+        f"func (s *{own}) {called}() {{ s.next.{defined}() }}\n"
+    )
+
+
+def markdown(rng):
+    mention = f"`{rng.choice(CLASSES)}` and `a.{rng.choice(FUNCTIONS)}()`"
+    return f"# {rng.choice(CLASSES)}\n\n{' '.join(rng.sample(LINKS, 3))}\n\n## Use\n\n{mention}\n"
+
+
+def tsconfig(rng):
+    paths = {"@/*": [rng.choice(["web/*", "web/lib/*", "lib/*", "./*"])]}
+    options = {"baseUrl": rng.choice([".", "web"]), "paths": paths}
+    return json.dumps(rng.choice([{"compilerOptions": options}, {"extends": "./base.json"}]))
+
+
+def package(rng):
+    imports = {"#tools": rng.choice(["./web/a.ts", "./web/b.ts"])}
+    name = rng.choice(["@acme/ui", "@acme/old"])
+    return json.dumps({"name": name, "workspaces": ["packages/*"], "imports": imports})
+
+
+def go_mod(rng):
+    return f"module {rng.choice(['example.com/app', 'example.com/other'])}\n"
+
+
+def ignore(rng):
+    return "\n".join(rng.sample(["b.*", "sub/", "docs/deep", "!b.py", "*.tsx", "lib"], 2))
+
+
+WRITERS = {
+    python: "a.py b.py pkg/__init__.py pkg/a.py pkg/b.py pkg/sub/__init__.py pkg/sub/a.py "
+    "src/lib/a.py src/lib/__init__.py src/a.py tools/a.py tests/test_a.py",
+    typescript: "web/a.ts web/a.tsx web/a/index.ts web/b.ts web/c.js web/lib/a.ts web/lib/b.ts "
+    "packages/ui/index.ts",
+    go: "main.go util/u.go util/v.go",
+    markdown: "README.md docs/a.md docs/note.md docs/deep/note.md",
+    tsconfig: "tsconfig.json web/tsconfig.json base.json",
+    package: "package.json packages/ui/package.json",
+    go_mod: "go.mod util/go.mod",
+    ignore: ".graphifyignore .gitignore web/.gitignore",
+}
+FILES = {path: writer for writer, paths in WRITERS.items() for path in paths.split()}
+
+
+class History:
+    def __init__(self, repo, rng):
+        self.repo, self.rng = repo, rng
+        self.commit({path: FILES[path](rng) for path in FILES if rng.random() < 0.65})
+        repo.git("branch", "side")
+        self.edit()
+
+    def commit(self, files, *options):
+        self.repo.write(files)
+        self.repo.git("add", "--all", "--force", "--", ".", ":!graphify-out")
+        self.repo.git("commit", "-q", "--allow-empty", "-m", "Change", *options)
+
+    def some(self, count):
+        present = [path for path in FILES if (self.repo.root / path).exists()]
+        return self.rng.sample(present, min(count, len(present)))
+
+    def new_texts(self):
+        return {path: FILES[path](self.rng) for path in self.rng.sample(sorted(FILES), 3)}
+
+    def edit(self):
+        self.commit(self.new_texts())
+
+    def amend(self):
+        self.commit(self.new_texts(), "--amend")
+
+    def delete(self):
+        self.commit(dict.fromkeys(self.some(2)))
+
+    def rename(self):
+        (old,) = self.some(1)
+        new = self.rng.choice([p for p in FILES if FILES[p] is FILES[old] and p != old])
+        self.commit({new: (self.repo.root / old).read_bytes(), old: None})
+
+    def undo(self):
+        self.repo.git("reset", "-q", "--hard", "HEAD~1", check=False)
+        self.edit()
+
+    def other_branch(self):
+        return "side" if self.repo.git("branch", "--show-current") == "main" else "main"
+
+    def switch(self):
+        self.repo.git("switch", "-q", self.other_branch())
+        self.edit()
+
+    def join(self):
+        verb = self.rng.choice(["merge", "rebase", "cherry-pick"])
+        if self.repo.run("git", verb, "-Xtheirs", self.other_branch(), check=False).returncode:
+            self.repo.git(verb, "--abort", check=False)
+            self.edit()
+
+    def step(self):
+        moves = [self.edit, self.edit, self.amend, self.delete, self.delete, self.rename]
+        self.rng.choice([*moves, self.undo, self.switch, self.join])()
+
+
+@pytest.mark.usefixtures("own_store")
+@pytest.mark.parametrize("seed", range(int(os.environ.get("ENGINE_SEEDS", "3"))))
+def test_the_graph_is_exact_after_every_step(seed, make_repo, cli, monkeypatch):
+    build, compared = engine.build, []
+
+    def build_both_ways(tree, **options):
+        said = []
+        quick = build(tree, **{**options, "progress": said.append})
+        assert not any("without shortcuts" in line for line in said), said
+        assert quick == build(tree, **options, plain=True)
+        compared.append(tree.id)
+        return quick
+
+    monkeypatch.setattr(engine, "build", build_both_ways)
+    repo = make_repo()
+    history = History(repo, random.Random(seed))
+    for _ in range(STEPS):
+        cli(repo, "sync", "--rev", "HEAD")
+        assert_exact(repo.root)
+        history.step()
+    assert len(compared) > STEPS // 2
