@@ -65,7 +65,8 @@ class Launcher:
     def __call__(self, where, *options, extension=SOURCE, env=None, old=False, **settings):
         argv = self.argv("--mode", "rpc", "-e", PROBE, *options, extension=extension, old=old)
         self.configure(**settings)
-        pi = Pi(argv, getattr(where, "root", where), self.environment(env), self.model)
+        cwd = where if isinstance(where, Path) else where.root
+        pi = Pi(argv, cwd, self.environment(env), self.model)
         self.stack.callback(pi.close)
         return pi
 

@@ -1,13 +1,14 @@
-"""The logic of the Pi extension. Only the extension calls these, and none starts a first build."""
+"""The logic of the Pi extension. Only the extension calls these."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from freshgraph.errors import FreshgraphError
+from freshgraph.errors import Ambiguous, FreshgraphError, NoMatch
 from freshgraph.operations.base import Result, operation
 from freshgraph.operations.core import Synced, sync_now
-from freshgraph.operations.gitnexus import companions
+from freshgraph.operations.gitnexus import companions, gitnexus_context
+from freshgraph.operations.graphify import SemanticSynced, sync_semantic
 from freshgraph.pi import places, settings, standing
 from freshgraph.pi.checkpoint import Checkpoint
 from freshgraph.refresh.workspace import Workspace
@@ -114,7 +115,7 @@ class Brief(Result):
     graph: bool
     note: str
     checkpoint: Checkpoint
-    visible: bool  # it holds a suggestion for the user
+    suggestions: list[str]  # the parts of the note that the user should see too
     more: bool  # ask again for the rest
     warnings: list[str]
 
@@ -144,7 +145,7 @@ def agent_brief(
         brief.add_graph(graph, revision)
         brief.add_hints(mode, hints or {}, tokens_allowed(*budgets, window))
     note = "\n\n".join(brief.parts)
-    return Brief(mode, graph, note, brief.checkpoint, brief.visible, brief.more, warnings)
+    return Brief(mode, graph, note, brief.checkpoint, brief.suggestions, brief.more, warnings)
 
 
 @dataclass(frozen=True)
@@ -172,21 +173,18 @@ def agent_annotate(
 
     if not searches.is_search(tool, given):
         return Annotations("", {}, "")
-    tree = ws.worktree()
+    view = ws.view(wait=False) if source == "graphify" else None
+    tree = view.tree if view else ws.worktree()
     found = searches.found_files(tool, given, output, root=ws.root, cwd=ws.cwd, files=tree.files)
     new = [path for path in found if path not in (skip or ())]
-    if source == "gitnexus":
-        files = annotations.from_callers(ws, tree, new, output, _gitnexus_callers)
-    else:
-        files = annotations.from_graph(ws, new) if source else {}
-    heading = "[freshgraph] From GitNexus's index:" if source == "gitnexus" else annotations.HEADING
-    return Annotations(heading, files, annotations.nudge(found) if nudge else "")
+    steer = annotations.nudge(found) if nudge else ""
+    if view:
+        return Annotations(annotations.heading(view), annotations.from_graph(ws, view, new), steer)
+    files = annotations.from_callers(ws, tree, new, output, _gitnexus_callers) if source else {}
+    return Annotations("[freshgraph] From GitNexus's index:", files, steer)
 
 
 def _gitnexus_callers(ws: Workspace, path: str, name: str) -> list[str]:
-    from freshgraph.errors import Ambiguous, NoMatch
-    from freshgraph.operations.gitnexus import gitnexus_context
-
     try:
         incoming = gitnexus_context(ws, name, path).answer.get("incoming") or {}
     except (Ambiguous, NoMatch):
@@ -218,6 +216,12 @@ def agent_edits(
     if since is None or edits.same_files(since, mark):
         return EditCheck(False, "", mark)
     return EditCheck(True, edits.note(ws, since, tree) if report else "", mark)
+
+
+@operation(writes=True, mcp=False)
+def agent_semantic(ws: Workspace) -> SemanticSynced:
+    """Let Graphify's model read the documents. It costs money: ask the user first."""
+    return sync_semantic(ws, None)
 
 
 @operation(writes=True, mcp=False)

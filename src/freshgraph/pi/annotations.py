@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 
 from freshgraph.git.tree import Tree
-from freshgraph.query.context import notes
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.query.atlas import Atlas
+from freshgraph.query.context import notes_in
+from freshgraph.refresh.workspace import View, Workspace
 from freshgraph.text import one_line, some
 
-HEADING = "[freshgraph] From the code graph:"
 _MOST_FILES = 3
 _MOST_TRIED = 10
 _MOST_SYMBOLS = 2
@@ -19,9 +19,15 @@ _BROAD = 10  # files
 Callers = Callable[[Workspace, str, str], list[str]]  # the files that use a file's symbol
 
 
-def from_graph(ws: Workspace, paths: Sequence[str]) -> dict[str, str]:
-    found = notes(ws, paths[:_MOST_TRIED]) if paths else {}
-    return dict(islice(found.items(), _MOST_FILES))
+def heading(view: View) -> str:
+    behind = f", which has not seen the changes to {some(view.unseen, 3)}" if view.unseen else ""
+    return f"[freshgraph] From the code graph{behind}:"
+
+
+def from_graph(ws: Workspace, view: View, paths: Sequence[str]) -> dict[str, str]:
+    atlas = Atlas(ws, view)
+    found = (note for path in paths[:_MOST_TRIED] for note in notes_in(atlas, [path]).items())
+    return dict(islice(found, _MOST_FILES))
 
 
 def from_callers(

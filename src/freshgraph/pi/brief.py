@@ -33,7 +33,7 @@ class Briefing:
         self.notes = notes  # the names of those that were given before
         self.parts: list[str] = []
         self.checkpoint = Checkpoint()
-        self.visible = False
+        self.suggestions: list[str] = []  # the parts that the user should see too
         self.more = False
 
     @cached_property
@@ -93,4 +93,4 @@ class Briefing:
         if name not in self.notes:
             self.parts.append(text)
             self.checkpoint.said.append(name)
-            self.visible = True
+            self.suggestions.append(text)

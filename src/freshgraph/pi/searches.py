@@ -11,6 +11,7 @@ from pathlib import Path
 _SEARCHERS = frozenset({"grep", "egrep", "fgrep", "rg", "ag", "ack", "find", "fd", "fdfind"})
 _READERS = frozenset({"cat", "head", "tail", "sed", "nl", "bat"})
 _BEFORE_A_PROGRAM = frozenset({";", "&&", "||", "(", "do", "then", "git", "xargs"})
+_ASSIGNMENT = re.compile(r"\w+=")
 # `path:12:text` is a hit and `path-12-text` a line near one; a path may hold either mark.
 _PATH_END = re.compile(r":|-\d+-|$")
 _MOST_CHARACTERS = 100_000
@@ -43,6 +44,7 @@ def found_files(
 
 def _runs(words: list[str], programs: frozenset[str]) -> bool:
     """Whether one of them starts a pipeline. Further down, it only filters another's output."""
+    words = [word for word in words if not _ASSIGNMENT.match(word)]
     starts = (word for before, word in pairwise([";", *words]) if before in _BEFORE_A_PROGRAM)
     return any(word.rpartition("/")[2] in programs for word in starts)
 

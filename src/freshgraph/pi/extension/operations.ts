@@ -49,7 +49,8 @@ export interface Note {
 export interface Brief extends Note {
   mode: Mode;
   graph: boolean;
-  visible: boolean;
+  /** The parts of the note that the user should see too. */
+  suggestions: string[];
   /** More hint pairs fit the budget than fit one reply. */
   more: boolean;
   warnings: string[];

@@ -27,7 +27,8 @@ export class Cancelled extends Error {
 }
 
 /** Waits for a promise, but not past a signal. */
-export function unlessCancelled<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+export function unlessCancelled<T>(promise: Promise<T>, signal?: AbortSignal): Promise<T> {
+  if (!signal) return promise;
   return new Promise((resolve, reject) => {
     const cancel = () => reject(new Cancelled());
     if (signal.aborted) cancel();

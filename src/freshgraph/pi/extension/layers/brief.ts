@@ -42,7 +42,7 @@ export function registerBrief(pi: ExtensionAPI, sessions: Sessions): void {
 export async function due(session: Session, ctx: ExtensionContext) {
   const { state } = session;
   let all: Note = { note: "", checkpoint: {} };
-  let visible = false;
+  const suggestions: string[] = [];
   for (let more = true; more; ) {
     const { checkpoint } = all;
     const args = {
@@ -58,10 +58,10 @@ export async function due(session: Session, ctx: ExtensionContext) {
     session.hasGraph = data.graph;
     for (const warning of data.warnings) session.warn(warning);
     all = joined(all, data);
-    visible ||= data.visible;
+    suggestions.push(...data.suggestions);
     more = data.more;
   }
-  return { ...all, visible };
+  return { ...all, suggestions };
 }
 
 export function joined(first: Note, second: Note): Note {
@@ -76,8 +76,12 @@ async function briefing(session: Session, ctx: ExtensionContext) {
     if (session.hasGraph) session.coordinator.warm(); // while the model thinks
     const { note, checkpoint } = joined(guide(session, ctx), brief);
     if (!note) return undefined;
+    // Hint pairs would flood the screen, so a suggestion beside them is shown on its own.
+    const short = Object.keys(checkpoint.hints ?? {}).length === 0;
+    for (const suggestion of short ? [] : brief.suggestions) session.warn(suggestion);
+    const display = short && brief.suggestions.length > 0;
     const details = session.state.record(checkpoint);
-    return { customType: "freshgraph", content: note, display: brief.visible, details };
+    return { customType: "freshgraph", content: note, display, details };
   } catch (error) {
     session.warn(messageOf(error));
     return undefined;

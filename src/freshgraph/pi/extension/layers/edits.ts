@@ -7,7 +7,7 @@ import type { Session, Sessions } from "../session.ts";
 import { appended } from "./append.ts";
 
 const WRITERS = new Set(["edit", "write", "bash"]);
-const CHECK_MS = 10_000;
+const CHECK_MS = 15_000;
 const QUIET_MS = 500;
 
 export function registerEdits(pi: ExtensionAPI, sessions: Sessions): void {
@@ -48,8 +48,13 @@ function isOn({ opening, hasGraph }: Session): boolean {
 async function check(session: Session, since?: string, signal?: AbortSignal) {
   const args = { since, report: session.opening?.settings.check_after_edit };
   const options = { signal, hurry: true, timeoutMs: CHECK_MS };
-  const answer = await session.call<EditCheck>("agent_edits", args, options).catch(() => undefined);
-  return answer?.data;
+  try {
+    return (await session.call<EditCheck>("agent_edits", args, options)).data;
+  } catch (error) {
+    // Silence would read as "nothing broke".
+    if (!signal?.aborted) session.warn(`An edit was not checked. ${messageOf(error)}`);
+    return undefined;
+  }
 }
 
 /** One refresh at a time, after a pause in the edits. It runs in our child, and ends with it. */

@@ -1,11 +1,13 @@
 // The graphify_* tools. The commands of the same names run them too.
 
 import { Type } from "typebox";
+import { type Json, unlessCancelled } from "../backend/wire.ts";
 import { type Job, type Outcome, plainPath, quoted } from "../job.ts";
+import type { Synced } from "../operations.ts";
 import { choice, flag, list, maybe, text, tool } from "./define.ts";
 
 /** Asks the graph, and lets other extensions see the answer. */
-async function ask(job: Job, operation: string, args: Record<string, unknown>): Promise<Outcome> {
+async function ask(job: Job, operation: string, args: Json): Promise<Outcome> {
   const outcome = await job.read(operation, args);
   job.session.emit("result", { operation, args, text: outcome.text, result: outcome.data });
   return outcome;
@@ -25,8 +27,10 @@ export const build = tool(
   async (job, { semantic }) => {
     if (!semantic) return job.build();
     await job.permit("model", "Send this repository's documents to Graphify's model?");
-    await job.build();
-    return job.call("sync_semantic", {}, { once: true });
+    await job.permitBuild();
+    const answer = await job.call<Synced & Json>("agent_semantic", {}, { once: true });
+    job.session.refreshed(answer.data, "build");
+    return answer;
   },
 );
 
@@ -81,8 +85,8 @@ export const watch = tool(
     if (action === "stop") await watcher.stop();
     if (action === "start" && !watcher.running) {
       await job.permit("watch", "Refresh the code graph on every save, until Pi exits?");
-      await job.build();
-      await watcher.start();
+      if (!job.session.hasGraph) await job.build();
+      await unlessCancelled(watcher.start(), job.options.signal);
     }
     const { running } = watcher;
     return { text: running ? "Watching for changes." : "Not watching.", data: { running } };
