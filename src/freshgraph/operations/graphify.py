@@ -217,7 +217,7 @@ def sync_semantic(ws: Workspace, backend: str | None) -> SemanticSynced:
     if not read.files:
         raise FreshgraphError("There is no file for a model to read.", "Add some first.")
     intake.take_in(ws)  # what others wrote is older, so it goes in first
-    found = extract(read, ws.keep / "extraction", ws.output, backend, ws.progress)
+    found = extract(read, ws.keep / "answers", ws.output, backend, ws.progress)
     edited_meanwhile = set(differences(read.files, ws.worktree().files))
     for node in semantic.nodes_of(found.graph):
         if source_of(node) in edited_meanwhile:

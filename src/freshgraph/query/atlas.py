@@ -1,12 +1,15 @@
 """One state's graph as questions see it: the snapshot, the semantic layer and the outlines."""
 
 from collections import defaultdict
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
+from freshgraph.git.tree import Tree
 from freshgraph.graph import Edge, Json, Node
+from freshgraph.impact.program import Program
 from freshgraph.impact.project import Project
-from freshgraph.outline.model import MODULE, Definition
+from freshgraph.outline import MODULE, Definition, language_of
 from freshgraph.query.model import Symbol
 from freshgraph.refresh import intake
 from freshgraph.refresh.semantic import FLAG
@@ -41,8 +44,7 @@ class Atlas:
     def __init__(self, ws: Workspace, view: View) -> None:
         self.ws, self.view = ws, view
         self.tree, self.snapshot = view.tree, view.snapshot
-        self.project = Project(ws, view.tree)
-        self.program = self.project.program
+        self.project = Project(ws, _whole(ws, view.tree))
         overlay = intake.overlay(ws, view.snapshot)
         self.items: dict[str, Json] = {item["id"]: item for item in overlay.nodes}
         self.concepts = {name: Node.of(item, semantic=True) for name, item in self.items.items()}
@@ -54,6 +56,16 @@ class Atlas:
             self._from[edge.source].append(edge)
         self._matched: dict[str, dict[str, Subject]] = {}
 
+    @property
+    def program(self) -> Program:
+        return self.project.program
+
+    def apart(self) -> "Atlas":
+        """The same graph, keeping what it reads to itself."""
+        other = copy(self)
+        other.project, other._matched = Project(self.ws, self.project.tree), {}
+        return other
+
     def edges_into(self, subject: Subject) -> list[Edge]:
         ids = self.ids_of(subject)
         return [e for i in ids for e in (*self.snapshot.edges_into(i), *self._into.get(i, ()))]
@@ -61,6 +73,12 @@ class Atlas:
     def edges_from(self, subject: Subject) -> list[Edge]:
         ids = self.ids_of(subject)
         return [e for i in ids for e in (*self.snapshot.edges_from(i), *self._from.get(i, ()))]
+
+    @cached_property
+    def covered(self) -> set[str]:
+        """The graph's files, and those too new for it. Graphify skips some, such as `dist/`."""
+        unseen = filter(language_of, self.view.unseen)
+        return {path for path in (*self.snapshot.shards, *unseen) if path in self.tree.files}
 
     @cached_property
     def concepts_by_path(self) -> dict[str, list[Node]]:
@@ -120,6 +138,13 @@ class Atlas:
                 kind = "function" if name != node.label else node.file_type
                 matched[node.id] = Subject(Symbol(name, path, node.line, kind), node=node)
         return matched
+
+
+def _whole(ws: Workspace, tree: Tree) -> Tree:
+    """Names resolve through files outside the scope too, and tests may lie there."""
+    if not ws.settings.narrows:
+        return tree
+    return ws.tree(tree.commit) if tree.commit else ws.worktree()
 
 
 def bare(label: str) -> str:

@@ -33,11 +33,12 @@ class _Side:
             step, key = came
             yield step
 
-    def _around(self, atlas: Atlas, subject: Subject) -> Iterator[tuple[Step, Subject]]:
-        if self.forward:
-            yield from ((step, step.target) for step in steps_from(atlas, subject))
-        if self.backward:
-            yield from ((step, step.source) for step in steps_into(atlas, subject))
+    def _around(self, atlas: Atlas, subject: Subject) -> list[tuple[Step, Subject]]:
+        out = steps_from(atlas, subject) if self.forward else []
+        into = steps_into(atlas, subject) if self.backward else []
+        around = [*((step, step.target) for step in out), *((step, step.source) for step in into)]
+        # Of chains that are equally short, one of calls tells most.
+        return sorted(around, key=lambda pair: pair[0].relation != "calls")
 
 
 def shortest(atlas: Atlas, start: Subject, end: Subject, *, directed: bool) -> list[Step] | None:

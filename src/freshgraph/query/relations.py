@@ -75,8 +75,9 @@ def _uses_by(atlas: Atlas, subject: Subject) -> Iterator[Step]:
         for use in holder.uses:
             if holder is definition or definition.start <= use.line <= definition.end:
                 for used in atlas.program.resolve(path, holder, use).symbols:
-                    target = atlas.defined(*used)
-                    yield Step(subject, _relation(holder, use), target, path, use.line, "resolved")
+                    if used.path in atlas.covered:
+                        relation, target = _relation(holder, use), atlas.defined(*used)
+                        yield Step(subject, relation, target, path, use.line, "resolved")
 
 
 def _uses_of(atlas: Atlas, subject: Subject, guess: bool) -> Iterator[Step]:
@@ -102,7 +103,8 @@ def _mentions(atlas: Atlas, home: str, found: Definition) -> Iterator[tuple[str,
         e.name for e in atlas.program.outline(home).exports if e.local == found.name != e.name
     ]
     for name in names:  # it grows
-        paths = [p for p in atlas.program.mentions.using(name) if outline.family_of(p) == family]
+        using = atlas.program.mentions.using(name)
+        paths = [p for p in using if p in atlas.covered and outline.family_of(p) == family]
         atlas.program.load(paths)
         for path in paths:
             source = atlas.program.outline(path)

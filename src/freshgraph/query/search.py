@@ -56,11 +56,10 @@ def search(atlas: Atlas, text: str, within: str = "") -> Iterator[Hit]:
 
 
 def _keys(atlas: Atlas) -> dict[str, str]:
-    """The graph's files, and those too new for it, each with a key of all that it is read from."""
+    """Each file to search, with a key of all that its entries are read from."""
     files, shards = atlas.tree.files, atlas.snapshot.shards
-    unseen = filter(outline.language_of, atlas.view.unseen)
     keys = {}
-    for path in sorted({*(p for p in (*shards, *unseen) if p in files), *atlas.concepts_by_path}):
+    for path in sorted({*atlas.covered, *atlas.concepts_by_path}):
         nodes = "" if outline.level_of(path) == "full" else shards.get(path)
         concepts = [atlas.items[node.id] for node in atlas.concepts_by_path.get(path, ())]
         keys[path] = digest(encode([outline.VERSION, path, files.get(path), nodes, concepts]))
@@ -72,7 +71,7 @@ def _read(atlas: Atlas, paths: list[str]) -> Iterable[tuple[str, list[Fields]]]:
         atlas.ws.progress(f"Indexing {len(paths):,} files")
     for start in range(0, len(paths), _BATCH):
         batch = paths[start : start + _BATCH]
-        reader = Atlas(atlas.ws, atlas.view)  # which takes its outlines with it when it goes
+        reader = atlas.apart()  # which takes its outlines with it when it goes
         reader.program.load(batch)
         yield from ((path, list(map(_fields, _entries(reader, path)))) for path in batch)
 

@@ -1,5 +1,7 @@
 """From what the user typed to one subject."""
 
+from contextlib import suppress
+
 from freshgraph.errors import Ambiguous, NoMatch
 from freshgraph.graph import Node
 from freshgraph.impact import targets
@@ -13,7 +15,7 @@ def find(atlas: Atlas, text: str) -> Subject:
     if concept := text in atlas.concepts and atlas.subject(text):
         return concept
     try:
-        found = targets.resolve(atlas.ws, atlas.tree, text)
+        found = _resolve(atlas, text)
     except NoMatch as miss:
         return _by_label(atlas, text, miss)
     if len(found) > 1:
@@ -50,6 +52,15 @@ def no_words(atlas: Atlas, text: str) -> NoMatch:
     near = [name for word in typed for name in get_close_matches(word[:200], names, cutoff=0.75)]
     mend = "Did you mean:" if near else "Try other words."
     return NoMatch(f"Nothing matches {text[:200]!r}.", mend, list(dict.fromkeys(near)))
+
+
+def _resolve(atlas: Atlas, text: str) -> list[targets.Target]:
+    try:
+        return targets.resolve(atlas.ws, atlas.tree, text)
+    except Ambiguous:
+        with suppress(NoMatch):  # a copy in `dist/`, which the graph skips, is no rival
+            return targets.resolve(atlas.ws, atlas.tree.only(atlas.covered), text)
+        raise
 
 
 def _by_label(atlas: Atlas, text: str, miss: NoMatch) -> Subject:

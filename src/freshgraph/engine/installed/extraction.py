@@ -31,25 +31,25 @@ def extract(
 
     Answers in `theirs`, the user's own output folder, count too.
     """
-    output = folder / OUTPUT_FOLDER
     with lock(folder / "lock"), tempfile.TemporaryDirectory(prefix="freshgraph-") as scratch:
         root = Path(scratch).resolve() / "tree"
+        # Not `--out`, with which older versions put the whole path into every id.
+        output = root / OUTPUT_FOLDER
         _copy(tree, root)
-        _keep_only_answers(output)
-        for answers in theirs.glob("cache/semantic*"):
-            if answers.is_dir():
-                shutil.copytree(answers, output / "cache" / answers.name, dirs_exist_ok=True)
-        options = ["--backend", backend] if backend else []
-        ran = commands.run(
-            "extract",
-            [root, "--out", folder, *options],
-            cwd=root.parent,  # not the tree, whose .graphify/ could name a provider's URL
-            timeout=_SECONDS,
-            progress=progress,
-            on_line=lambda line: _relay(line, progress),
-        )
+        for answers in (theirs / "cache", folder):
+            _copy_answers(answers, output / "cache")
+        try:
+            ran = commands.run(
+                "extract",
+                [root, "--backend", backend] if backend else [root],
+                cwd=root.parent,  # not the tree, whose .graphify/ could name a provider's URL
+                timeout=_SECONDS,
+                progress=progress,
+                on_line=lambda line: _relay(line, progress),
+            )
+        finally:
+            _copy_answers(output / "cache", folder)  # a run that was stopped has cost money too
         graph = _read(output / "graph.json", root)
-        _keep_only_answers(output)
     if failed := re.search(r"(?m)^.*(chunk\S* .*failed|extraction failed).*$", ran.stderr):
         progress(f"warning: {failed[0].removeprefix(_PREFIX)} Run it again to read the rest.")
     usage = re.search(r"tokens: (.+)", ran.stdout)
@@ -65,13 +65,9 @@ def _copy(tree: Tree, root: Path) -> None:
             (root / path).write_bytes(data)
 
 
-def _keep_only_answers(output: Path) -> None:
-    """With an earlier graph at hand Graphify would patch it, and skip files by their times."""
-    for path in [*output.glob("*"), *output.glob("cache/*")]:
-        if path.is_file():
-            path.unlink()
-        elif path.name != "cache" and not path.name.startswith("semantic"):
-            shutil.rmtree(path)
+def _copy_answers(source: Path, target: Path) -> None:
+    for answers in filter(Path.is_dir, source.glob("semantic*")):
+        shutil.copytree(answers, target / answers.name, dirs_exist_ok=True)
 
 
 def _relay(line: str, progress: Callable[[str], None]) -> None:

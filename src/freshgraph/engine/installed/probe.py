@@ -17,7 +17,7 @@ from freshgraph.errors import Cancelled, FreshgraphError
 State = Literal["ok", "missing", "broken", "too old", "too new", "unknown version"]
 
 # Each command that we run, with an option that it must have.
-FEATURES = {"add": "--dir", "extract": "--out", "reflect": "--out", "save-result": "--outcome"}
+FEATURES = {"add": "--dir", "extract": "--backend", "reflect": "--out", "save-result": "--outcome"}
 # Node ids change between series, and a model's edges must land on our nodes.
 _SERIES = Version(VERSION).release[:2]
 _NEEDS_OUR_IDS = "extract"

@@ -1,0 +1,200 @@
+"""explain, path and context."""
+
+import os
+from collections import deque
+from itertools import permutations
+
+import pytest
+
+from freshgraph.operations.query import context
+from freshgraph.query import chains, subjects
+from freshgraph.query.atlas import Atlas
+from freshgraph.query.context import notes
+from freshgraph.query.relations import steps_from, steps_into
+from tests.support import semantic
+
+
+def callers(cli, repo, target):
+    rows = cli(repo, "explain", target, "--json").json["callers"]
+    return [(row["source"]["name"], row["relation"], row["evidence"]) for row in rows]
+
+
+def test_explain(shop, cli):
+    assert cli(shop, "explain", "to_cents").out == (
+        "shop/money.py:6  to_cents  (function)\n"
+        "    def to_cents(amount)\n\n"
+        "    Round an amount to whole cents. Halves go up.\n\n"
+        "Used by\n"
+        "  shop/cart.py:21  Cart.total\n"
+        "  shop/__init__.py:1  [imports]\n"
+        "  tests/test_money.py:5  test_round_amount_to_whole_cents\n\n"
+        "Tests\n"
+        "  tests/test_money.py\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("target", "caller"),
+    [
+        ("Store.save", ("Cart.save", "calls", "resolved")),  # through an attribute
+        ("TAX_RATE", ("addTax", "uses", "resolved")),  # no node in the graph
+        ("even", ("odd", "calls", "resolved")),  # the graph keeps one of these two
+        ("odd", ("even", "calls", "resolved")),
+        ("Cart", ("GiftCart", "inherits", "resolved")),
+        ("total", ("preview", "calls", "name")),
+        ("formatPrice", ("page", "calls", "resolved")),  # a default export, renamed
+    ],
+)
+def test_callers(shop, cli, target, caller):
+    assert caller in callers(cli, shop, target)
+
+
+def test_a_namesake_is_no_caller(shop, cli):
+    assert callers(cli, shop, "Cart.save") == [("checkout", "calls", "resolved")]
+
+
+def test_members_callees_and_the_limit(shop, cli):
+    cart = cli(shop, "explain", "Cart", "--json").json
+    assert [each["name"] for each in cart["members"]] == ["Cart.store", "Cart.total", "Cart.save"]
+    assert "Cart.store\n  and 2 more\n" in cli(shop, "explain", "Cart", "--limit", 1).out
+    assert cli(shop, "explain", "Cart", "--limit", 0, "--json").json == cart
+    cli(shop, "explain", "Cart", "--limit", -1, code=2)
+    nested = cli(shop, "explain", "line", "--json").json["callees"]
+    assert [row["target"]["name"] for row in nested] == ["addTax"]
+    file = cli(shop.root / "shop", "explain", "money.py").out
+    assert "Amounts of money." in file and "shop/cart.py:4" in file and "test_money.py" in file
+
+
+@pytest.mark.parametrize(
+    "target", ["shop/cart.py:24", "cart.py::Cart.save", "Cart.save()", "shop_cart_cart_save"]
+)
+def test_ways_to_name_a_symbol(shop, cli, target):
+    assert cli(shop, "explain", target).out.startswith("shop/cart.py:23  Cart.save")
+
+
+@pytest.mark.parametrize("name", ["save", "emptyOut", "web"])
+def test_each_candidate_of_an_ambiguous_name_works(shop, cli, name):
+    candidates = cli(shop, "explain", name, "--json", code=3).json["error"]["candidates"]
+    assert len({cli(shop, "explain", each).out for each in candidates}) == 2
+
+
+def test_a_miss_suggests_near_names(shop, cli):
+    assert "shop/views.py::checkout" in cli(shop, "explain", "chekout", code=4).err
+    assert "shop/views.py::checkout" in cli(shop, "path", "Cart", "chekout", code=4).err
+    cli(shop, "explain", "shop/cart.py::emptyOut", code=4)
+
+
+def test_path(shop, cli):
+    assert cli(shop, "path", "checkout", "TAX_RATE").out == (
+        "4 hops from checkout to TAX_RATE\n"
+        "  shop/views.py:7  checkout calls Cart.save (shop/cart.py:23)\n"
+        "  shop/cart.py:24  Cart.save calls Cart.total (shop/cart.py:17)\n"
+        "  shop/cart.py:19  Cart.total calls addTax (shop/money.py:11)\n"
+        "  shop/money.py:12  addTax uses TAX_RATE (shop/money.py:3)\n"
+    )
+    assert cli(shop, "path", "odd", "odd", "--json").json["hops"] == []
+
+
+def test_direction(shop, cli):
+    assert "No chain" in cli(shop, "path", "to_cents", "Cart.total", code=1).out
+    (hop,) = cli(shop, "path", "to_cents", "Cart.total", "--undirected", "--json").json["hops"]
+    assert (hop["source"]["name"], hop["target"]["name"]) == ("Cart.total", "to_cents")
+    # Both import json, which connects nothing.
+    assert not cli(shop, "path", "teardown", "Cart", "--undirected", "--json", code=1).json["hops"]
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_every_chain_is_as_short_as_a_plain_search_finds(shop, directed):
+    def distance(start, end):
+        seen, queue = {start.key: 0}, deque([start])
+        while queue:
+            here = queue.popleft()
+            around = [step.target for step in steps_from(atlas, here)]
+            around += [] if directed else [step.source for step in steps_into(atlas, here)]
+            for each in around:
+                if each.key not in seen:
+                    seen[each.key] = seen[here.key] + 1
+                    queue.append(each)
+        return seen.get(end.key)
+
+    with shop.workspace() as ws:
+        atlas = Atlas(ws, ws.view())
+        names = ("checkout", "GiftCart", "TAX_RATE", "odd", "Store.save", "views.py", "to_cents")
+        for start, end in permutations([subjects.find(atlas, name) for name in names], 2):
+            steps = chains.shortest(atlas, start, end, directed=directed)
+            assert (steps and len(steps)) == distance(start, end)
+
+
+COMMANDS = [("query", "fresh"), ("explain", "fresh"), ("path", "fresh", "f")]
+NEW = {"new.py": "from a import f\n\n\ndef fresh():\n    return f()\n"}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_reads_follow_the_tree_and_publish_nothing(repo, cli, command):
+    repo.write(NEW)
+    assert cli(repo, *command, "--json").json["unseen"] == []
+    cli(repo, *command, "--rev", "HEAD", code=4)
+    added = repo.commit()
+    repo.git("reset", "--hard", "HEAD~1")
+    cli(repo, *command, code=4)
+    assert "new.py:" in cli(repo, *command, "--rev", added).out
+    assert not (repo.root / "graphify-out").exists()
+
+
+def test_without_waiting_they_name_what_the_graph_has_not_seen(repo, cli, own_store):
+    assert "no graph yet" in cli(repo, "explain", "f", "--no-wait", code=2).err
+    cli(repo, "sync")
+    repo.write({**NEW, "test_b.py": None})
+    for command in COMMANDS:
+        assert "not yet seen changes to new.py, test_b.py" in cli(repo, *command, "--no-wait").out
+    assert "test_g" not in cli(repo, "explain", "g", "--no-wait").out
+    with repo.workspace() as ws:
+        assert "fresh (new.py:5)" in notes(ws, ["f"])["f"]
+        assert context(ws, ["f"]).unseen == ["new.py", "test_b.py"]
+        assert len(ws.store.keys()) == 1
+
+
+def test_the_semantic_layer_is_part_of_every_answer(repo, cli):
+    cli(repo, "sync")
+    semantic.enrich(repo)
+    assert "a.py  The answer  (concept, from a model)" in cli(repo, "query", "answers").out
+    assert ("The answer", "explains", "semantic") in callers(cli, repo, "g")
+    assert "The answer explains g (b.py:4)  [from a model]" in cli(repo, "path", "idea", "f").out
+    assert "The answer" in cli(repo, "explain", "the anser", code=4).err
+    repo.write({"a.py": "def f():\n    return 2\n"})
+    assert "source changed since" in cli(repo, "explain", "the answer").out
+
+
+def test_the_scope_holds_but_tests_may_lie_outside_it(shop, cli):
+    shop.write({"freshgraph.toml": 'scope = ["shop/"]\n'})
+    answer = cli(shop, "explain", "to_cents", "--json").json
+    assert {row["path"] for row in answer["callers"]} == {"shop/cart.py", "shop/__init__.py"}
+    assert answer["tests"] == ["tests/test_money.py"]
+    cli(shop, "query", "refund", code=4)
+    cli(shop, "explain", "formatPrice", code=4)
+
+
+def test_notes(shop, cli):
+    cli(shop, "explain", "Cart")
+    with shop.workspace() as ws:
+        found = notes(ws, ["shop/money.py", "addTax", "save", "nothing", "shop/lonely.py", ""])
+    assert found.keys() == {"shop/money.py", "addTax"}
+    assert "used by: shop/" in found["shop/money.py"] and "test_money.py" in found["shop/money.py"]
+    assert found["addTax"].startswith("addTax (shop/money.py:11)\n  used by: Cart.total")
+
+
+def test_a_docstring_cannot_steer_the_terminal(repo, cli):
+    repo.write({"a b.py": 'def loud():\n    """Red \x1b[31m."""\n'})
+    for command in ("query", "explain"):
+        out = cli(repo, command, "loud").out
+        assert "a b.py:1" in out and "Red \\x1b[31m" in out
+
+
+def test_explain_imports_nothing_heavy(repo, cli):
+    cli(repo, "explain", "f")
+    traced = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
+    imports = {
+        line.split()[-1] for line in repo.freshgraph("explain", "f", env=traced).stderr.splitlines()
+    }
+    assert "freshgraph.query.atlas" in imports
+    assert not imports & {"pydantic", "rich", "networkx", "graphify", "asyncio", "packaging"}
