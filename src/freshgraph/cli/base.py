@@ -7,7 +7,9 @@ def command(ws: Workspace, rev: str) -> Result:
     return check(ws, rev)
 """
 
+import atexit
 import functools
+import gc
 import json
 import signal
 import sys
@@ -133,6 +135,9 @@ def launch(command: click.Command) -> None:
             stream.reconfigure(errors="backslashreplace")
     # Unwinding ends our children, which a bare signal would leave running.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    # A command builds many objects and few cycles, and at its end nothing needs collecting.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     command(prog_name=command.name)
 
 

@@ -28,9 +28,9 @@ def main() -> None:
     repo = replace(Repo.discover(Path()), index=None)
     with Workspace(repo, repo.root) as ws:
         if worker.work(ws, _refresh):
-            from freshgraph.companions import gitnexus_index
+            from freshgraph.operations.followers import afterwards
 
-            gitnexus_index.follow(ws)  # with our lock free, so that it delays nothing of ours
+            afterwards(ws)
 
 
 if __name__ == "__main__":

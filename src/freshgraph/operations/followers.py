@@ -1,6 +1,9 @@
 """A refresh: the graph first, then all that follows it."""
 
+from contextlib import suppress
+
 from freshgraph import hints
+from freshgraph.errors import FreshgraphError
 from freshgraph.git.tree import Tree
 from freshgraph.operations.base import recovering
 from freshgraph.refresh.publish import Outcome, publish
@@ -14,3 +17,14 @@ def refresh(ws: Workspace, tree: Tree, number: int, *, asked: bool = False) -> O
     if outcome is not Outcome.SUPERSEDED:
         hints.follow(ws, tree, asked=asked)
     return outcome
+
+
+def afterwards(ws: Workspace) -> None:
+    """What the worker does once its lock is free, so that no refresh waits for it."""
+    from freshgraph.companions import gitnexus_index
+    from freshgraph.impact.analysis import warm
+
+    with suppress(FreshgraphError, OSError):  # a read works it out itself
+        if ws.known(head := ws.head()):
+            warm(ws, head)
+    gitnexus_index.follow(ws)

@@ -4,7 +4,7 @@ import json
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -63,13 +63,22 @@ def take_in(ws: Workspace) -> None:
     write_json(seen_file, {"version": 1, "signatures": now})
 
 
-def absorb(ws: Workspace, graphs: list[Json], labels: Json | None = None) -> None:
-    """Add the semantic items of graphs made from the working tree. `labels` go by community."""
+def absorb(
+    ws: Workspace,
+    graphs: list[Json],
+    labels: Json | None = None,
+    *,
+    read: Mapping[str, str] | None = None,
+) -> None:
+    """Add the semantic items of graphs made from the working tree.
+
+    `labels` go by community number. `read` holds the blobs that a model has just read, by path.
+    """
     with lock(ws.keep.parent / "semantic.lock"):
-        layer, version_of = load_layer(ws), _versions(ws)
+        layer, version_of = load_layer(ws), _versions(ws, read or {})
         for graph in graphs:
             _make_sources_relative(graph, ws.root)
-            layer.absorb(graph, version_of)
+            layer.absorb(graph, version_of, reread=read is not None)
             layer.relabel(_labels(graph, labels or {}))
         for path in _copies(ws):
             stored = _read_layer(path)
@@ -120,11 +129,11 @@ def _keep_unreadable(ws: Workspace, path: Path) -> None:
         ws.progress(f"warning: {path.name} cannot be read; a copy is kept at {copy}")
 
 
-def _versions(ws: Workspace) -> Callable[[str], str]:
+def _versions(ws: Workspace, read: Mapping[str, str]) -> Callable[[str], str]:
     worktree = cache(ws.worktree)
 
     def version_of(source: str) -> str:
-        if blob := worktree().files.get(source):
+        if blob := read.get(source) or worktree().files.get(source):
             return blob
         elsewhere = not source or "://" in source or os.path.isabs(source)
         on_disk = os.path.exists(ws.root / source)

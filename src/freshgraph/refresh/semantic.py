@@ -47,13 +47,17 @@ class Layer:
     def save(self, path: Path) -> None:
         write_json(path, {"version": FORMAT, **asdict(self)}, durable=True)
 
-    def absorb(self, graph: Json, version_of: Callable[[str], str]) -> None:
-        """Take in a graph's semantic items. `version_of` gives a path's entry for `sources`."""
+    def absorb(self, graph: Json, version_of: Callable[[str], str], *, reread: bool) -> None:
+        """Take in a graph's semantic items. `version_of` gives a path's entry for `sources`.
+
+        Nodes that we know are no sign of a new reading of their file, unless `reread` says so.
+        """
         by_source: dict[str, list[Json]] = {}
         for node in filter(is_semantic, nodes_of(graph)):
             by_source.setdefault(source_of(node), []).append(node)
         for source, nodes in by_source.items():
-            self._absorb_nodes(source, nodes, version_of(source))
+            if reread or not all(_same(self.nodes.get(node["id"]), node) for node in nodes):
+                self._absorb_nodes(source, nodes, version_of(source))
         for link in filter(is_semantic, links_of(graph)):
             key = json.dumps([link["source"], link["target"], link.get("relation")])
             self.links[key] = _bare(link)
@@ -91,8 +95,6 @@ class Layer:
 
     def _absorb_nodes(self, source: str, nodes: list[Json], version: str) -> None:
         fresh = {node["id"]: _bare(node) for node in nodes}
-        if all(_same(self.nodes.get(node_id), node) for node_id, node in fresh.items()):
-            return
         if any(node.get(FLAG) for node in nodes):
             self.sources.setdefault(source, CHANGED)
         else:
