@@ -7,17 +7,12 @@ Node = tuple[str, str]  # a path and a name in it; an event has the path ""
 
 
 class Flow:
-    """`expand` is called once for each node that is reached, and adds that node's edges.
+    """`expand` is called once for each node that is reached, and adds that node's edges."""
 
-    The bits come twice. The upper copy marks what runs only while a module is imported, so that
-    an object made then does not pass for one that a test holds.
-    """
-
-    def __init__(self, width: int, expand: Callable[[Node], None]) -> None:
-        self._width, self._expand = width, expand
+    def __init__(self, expand: Callable[[Node], None]) -> None:
+        self._expand = expand
         self._masks: dict[Node, int] = defaultdict(int)
         self._edges: dict[Node, set[Node]] = defaultdict(set)
-        self._import_edges: dict[Node, set[Node]] = defaultdict(set)
         self._gates: dict[Node, list[tuple[Node, Node]]] = defaultdict(list)
         self._expanded: set[Node] = set()
         self._queue: deque[Node] = deque()
@@ -26,10 +21,6 @@ class Flow:
     def edge(self, source: Node, target: Node) -> None:
         self._edges[source].add(target)
         self.mark(target, self._masks[source])
-
-    def import_edge(self, source: Node, target: Node) -> None:
-        self._import_edges[source].add(target)
-        self.mark(target, self._folded(self._masks[source]) << self._width)
 
     def gate(self, first: Node, second: Node, target: Node) -> None:
         """A root reaches `target` when it reaches both of the others."""
@@ -57,11 +48,6 @@ class Flow:
             for target in self._edges.get(node, ()):
                 if mask & ~masks[target]:
                     mark(target, mask)
-            for target in self._import_edges.get(node, ()):
-                mark(target, self._folded(mask) << self._width)
             for other, target in self._gates.get(node, ()):
                 mark(target, mask & masks[other])
-        return {node: self._folded(mask) for node, mask in masks.items() if mask}
-
-    def _folded(self, mask: int) -> int:
-        return (mask | mask >> self._width) & ((1 << self._width) - 1)
+        return {node: mask for node, mask in masks.items() if mask}

@@ -20,6 +20,7 @@ _PROTOCOLS = frozenset(dir(io.TextIOWrapper) + dir(io.BufferedRandom) + dir(dict
     *("utcoffset", "dst", "tzname", "acquire", "release", "put", "default"),
 }
 _QUIET_BASES = frozenset(("NamedTuple", "TypedDict", "Enum", "IntEnum", "StrEnum", "Flag"))
+_VIRTUAL_BASE = re.compile(r"\b(?:abc\.\w+|(?:Mutable)?(?:Mapping|Sequence|Set))\.register$")
 _FIXTURE_NAME = re.compile(r"""\bname ?= ?["'](\w+)""")
 _SHARED_SCOPE = re.compile(r"""\bscope ?= ?(?!["'](?:function|class|module))""")
 
@@ -65,10 +66,20 @@ def runs_on_import(program: Program, symbol: Symbol) -> bool:
         return family == "script" and bool(definition.packed_decorators)
     if definition.short.startswith("pytest_") or definition.short in ("__getattr__", "__dir__"):
         return True
-    if is_automatic_fixture(definition) or _registers(program, symbol):
+    if is_automatic_fixture(definition):
         return True
-    ancestors = program.ancestors(symbol)[0] if definition.kind == "class" else []
-    return any(_collects_heirs(program, ancestor) for ancestor in ancestors)
+    # What the file goes on to hand over itself was only built by its decorators.
+    handed = any(
+        use.kind == "read" for use in program.outline(path).module.uses_of(definition.name)
+    )
+    return not handed and _registers(program, symbol)
+
+
+def collectors(program: Program, symbol: Symbol) -> list[Symbol]:
+    """The ancestors of a Python class that may keep a list of their subclasses."""
+    is_class = symbol.definition.kind == "class" and symbol.path.endswith(".py")
+    ancestors = program.ancestors(symbol)[0] if is_class else []
+    return [ancestor for ancestor in ancestors if _collects_heirs(program, ancestor)]
 
 
 def _collects_heirs(program: Program, symbol: Symbol) -> bool:
@@ -110,7 +121,7 @@ def is_open(program: Program, owner: Symbol) -> bool:
 def _registers(program: Program, symbol: Symbol) -> bool:
     path, definition = symbol
     for name in definition.decorator_names:
-        if name.rpartition(".")[2] not in _INERT_DECORATORS:
+        if name.rpartition(".")[2] not in _INERT_DECORATORS and not _VIRTUAL_BASE.search(name):
             found = program.lookup(path, definition, name).symbols
             if not found or not all(_only_wraps(program, each) for each in found):
                 return True

@@ -146,7 +146,8 @@ class Ranking:
             (word, 2.0, [t for t in self._project.mentions.using(word) if self._project.is_test(t)])
             for word in sorted(set(words_of(definition.packed_strings)))[:10]
         ]
-        for part in sorted(_parts(definition.name if definition.name != MODULE else "")):
+        title = definition.name.replace(MODULE, "") + " async" * definition.has("async")
+        for part in sorted(_parts(title)):
             signs.append((part, 3.0, [test for test in tests if part in self._parts_of(test)]))
         for word, weight, sharing in signs:
             for test in sharing:
@@ -200,4 +201,4 @@ def _label(symbol: Symbol) -> str:
 def _why(used: Symbol, start: Symbol) -> str:
     verb = "imports" if used.definition.name == MODULE else "uses"
     direct = f"{verb} `{_label(used)}`"
-    return direct if used.key == start.key else f"{direct}, which leads to `{_label(start)}`"
+    return direct if used.key == start.key else f"{direct}, which can lead to `{_label(start)}`"

@@ -15,7 +15,7 @@ from freshgraph.outline import MODULE, Definition, Use, family_of, level_of
 Sureness = Literal["resolved", "inferred", "name", "guess"]
 
 _RELATIONS = {"call": "calls", "read": "uses", "write": "sets", "type": "names"}
-_CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "constructor")
+CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "constructor")
 _FOLDER_FILES = ("__init__", "index", "mod", "lib")
 _COMPOUND = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]|^[_#]")
 # Compound names that each language's own library uses too.
@@ -245,7 +245,7 @@ class Links:
 
 def is_constructor(definition: Definition) -> bool:
     return definition.kind == "method" and (
-        definition.short in _CONSTRUCTORS or definition.has("constructor")
+        definition.short in CONSTRUCTORS or definition.has("constructor")
     )
 
 

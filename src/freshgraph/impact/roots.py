@@ -1,5 +1,6 @@
 """Where each test file starts, and from there the table of what it reaches."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from freshgraph.impact import implicit
@@ -8,13 +9,22 @@ from freshgraph.impact.entries import Entries
 from freshgraph.impact.flow import Node
 from freshgraph.impact.project import Project
 from freshgraph.impact.reach import Reach
-from freshgraph.impact.wiring import BLIND, DYNAMIC, EVERY, SPAWNS, Wiring
+from freshgraph.impact.wiring import (
+    AT_IMPORT,
+    BLIND,
+    DYNAMIC,
+    EVERY,
+    PACKAGE,
+    SCRIPT,
+    SPAWNS,
+    Wiring,
+)
 from freshgraph.outline import MODULE, family_of
 
 
 def compute(project: Project) -> Reach:
     reach = Reach(project.tests, [], {}, {})
-    wiring = Wiring(project, len(reach.tests) + 2)
+    wiring = Wiring(project)
     flow, entries = wiring.flow, wiring.entries
     project.program.load(project.tests)
     around: set[str] = set()
@@ -47,14 +57,18 @@ def _programs(project: Project, entries: Entries) -> Iterator[Node]:
     """Any module may be imported or run as a script."""
     for path in project.visible.files:
         if path.endswith(".py") and not suggests_test(path):
-            yield path, MODULE
+            yield path, SCRIPT
     yield from ((path, name or EVERY) for path, name in entries.programs())
 
 
 def _fill(reach: Reach, masks: dict[Node, int]) -> None:
     numbers: dict[int, int] = {}
+    merged: dict[Node, int] = defaultdict(int)
     for (path, name), mask in masks.items():
         if path:
+            merged[path, name.removeprefix(AT_IMPORT)] |= mask
+    for (path, name), mask in merged.items():
+        if not name.endswith((EVERY, PACKAGE, SCRIPT)):
             reach.files.setdefault(path, {})[name] = numbers.setdefault(mask, len(numbers))
     for name, node in (("spawns", SPAWNS), ("blind", BLIND), ("dynamic", DYNAMIC)):
         reach.events[name] = numbers.setdefault(masks.get(node, 0), len(numbers))

@@ -161,7 +161,8 @@ class Selector:
         mask = self._of_users(self._links[1].users(symbol))
         if symbol.definition.parent:
             return mask | self._of_owner(symbol, program.owner(symbol))
-        if implicit.runs_on_import(program, symbol) or implicit.fixture_of(symbol.definition):
+        offered = implicit.fixture_of(symbol.definition) or implicit.collectors(program, symbol)
+        if offered or implicit.runs_on_import(program, symbol):
             return mask | self._static(path, MODULE)
         return mask
 

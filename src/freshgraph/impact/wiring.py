@@ -10,13 +10,16 @@ from functools import cached_property
 from freshgraph.impact import entries, implicit
 from freshgraph.impact.conventions import suggests_test
 from freshgraph.impact.flow import Flow, Node
+from freshgraph.impact.links import CONSTRUCTORS
 from freshgraph.impact.mentions import words_of
 from freshgraph.impact.program import Symbol, Target
 from freshgraph.impact.project import Project
-from freshgraph.outline import MODULE, Import, Use, family_of
+from freshgraph.outline import MODULE, Definition, Import, Use, family_of
 
 EVERY = "<every name>"  # of a file, for code that holds the module as a value
+SCRIPT = "<as a script>"  # what stands under `if __name__ == "__main__"`
 PACKAGE = "<package>"  # files that are compiled together
+AT_IMPORT = "<at import>"  # before a name: it is called while a file loads, and no more
 SPAWNS: Node = ("", "<starts a process>")
 BLIND: Node = ("", "<runs code that cannot be followed>")
 DYNAMIC: Node = ("", "<imports a computed name>")
@@ -34,27 +37,34 @@ def name_event(name: str) -> Node:
     return "", f":{name}"
 
 
+def string_event(word: str) -> Node:
+    return "", f"'{word}"
+
+
 def fixture_event(name: str) -> Node:
     return "", f"@{name}"
 
 
 class Wiring:
-    def __init__(self, project: Project, width: int) -> None:
+    def __init__(self, project: Project) -> None:
         self.project, self.program = project, project.program
-        self.flow = Flow(width, self._expand)
+        self.flow = Flow(self._expand)
         self.entries = entries.Entries(project)
 
     def _expand(self, node: Node) -> None:
         path, name = node
         if node == DYNAMIC:
-            for orphan in self.entries.orphans():
-                self.flow.edge(node, (orphan, EVERY))
+            for other, word in self.entries.loadable():
+                self.flow.gate(node, string_event(word) if word else node, (other, EVERY))
         elif not path:
             return
         elif name == MODULE:
             self._load(path)
         elif name == EVERY:
             self._every(path)
+        elif name.startswith(AT_IMPORT):
+            for definition in self.program.names(path).definitions(name.removeprefix(AT_IMPORT)):
+                self._calls_on_import(node, Symbol(path, definition))
         elif name == PACKAGE:
             for other in self.entries.package(path):
                 self.flow.edge(node, (other, MODULE))
@@ -73,17 +83,20 @@ class Wiring:
             self.flow.edge(node, (package, PACKAGE))
         for other in self.entries.loaded_with(path):
             self.flow.edge(node, (other, MODULE))
+        script = self.entries.script_lines(path)
         for definition in found.code():
             symbol = Symbol(path, definition)
             if definition is found.module:
                 self._definition(symbol)
+            elif definition.line in script:
+                self.flow.edge((path, SCRIPT), (path, definition.name))
             elif not definition.test or found.language != "rust":
                 self._offer(symbol)
                 self._on_import(symbol)
 
     def _every(self, path: str) -> None:
         node, found = (path, EVERY), self.program.outline(path)
-        self.flow.edge(node, (path, MODULE))
+        self.flow.edge(node, (path, SCRIPT))
         for definition in found.code():
             self.flow.edge(node, (path, definition.name))
         for imported in found.imports:
@@ -118,6 +131,8 @@ class Wiring:
                 self.flow.gate(loaded, member_event(short), node)
             if definition.kind in ("method", "impl") or self._is_at_work(symbol):
                 self.flow.edge(loaded, node)
+            for other, base in implicit.collectors(self.program, symbol):
+                self.flow.gate(loaded, (other, base.name), node)
             return
         held = owner.path, owner.definition.name
         if implicit.comes_with_class(self.program, owner, definition) or self._unnamed(short):
@@ -150,12 +165,22 @@ class Wiring:
     def _on_import(self, symbol: Symbol) -> None:
         """The calls that defining something makes: its decorators, and a variable's value."""
         path, definition = symbol
-        chains = definition.decorator_names
-        if definition.kind in ("variable", "attribute", "class"):
-            chains += (_chain(use) for use in definition.uses if use.kind == "call")
-        for chain in chains:
-            for found in self.program.lookup(path, definition, chain).symbols:
-                self.flow.import_edge((path, MODULE), (found.path, found.definition.name))
+        for name in definition.decorator_names:
+            self._call_on_import((path, MODULE), self.program.lookup(path, definition, name))
+        if definition.kind in ("variable", "attribute") and ",c" in definition.packed_uses:
+            self._calls_on_import((path, MODULE), symbol)
+
+    def _calls_on_import(self, node: Node, symbol: Symbol) -> None:
+        for use in symbol.definition.uses:
+            if use.kind == "call":
+                self._call_on_import(node, self.program.resolve(*symbol, use))
+
+    def _call_on_import(self, node: Node, target: Target) -> None:
+        for called in target.symbols:
+            is_class = called.definition.kind == "class"
+            made = (self.program.member(called, name) for name in CONSTRUCTORS if is_class)
+            for path, found in (called, *(each for one in made for each in one.symbols)):
+                self.flow.edge(node, (path, AT_IMPORT + found.name))
 
     # Definitions
 
@@ -167,17 +192,41 @@ class Wiring:
         uses = definition.uses
         typed = not python or self._reads_annotations(symbol)
         qualifiers = {(use.receiver, use.line) for use in uses}
+        keepers = self._keepers(symbol, uses) if python and definition.name == MODULE else {}
         for use in uses:
-            if use.kind != "type" or typed:
-                self._use(symbol, use, (_chain(use), use.line) not in qualifiers)
-        for text in definition.strings:
-            self._string(symbol, text)
+            if use.kind == "call" and keepers.get(use.line, (path, SCRIPT)) != (path, SCRIPT):
+                self._call_on_import(node, self.program.resolve(path, definition, use))
+            if use.kind != "type" or typed or _is_default_too(definition, use):
+                source = keepers.get(use.line, node)
+                self._use(source, symbol, use, (_chain(use), use.line) not in qualifiers)
+        quoted = () if typed else {_chain(use) for use in uses if use.kind == "type"}
+        for text in () if entries.is_runner_settings(path) else definition.strings:
+            if text not in quoted:
+                self._string(symbol, text)
         if owner := self._owner(symbol):
             self.flow.edge(node, (owner.path, owner.definition.name))
         if python:
             self._python(symbol)
         if entries.loads_by_name(path, definition):
             self.flow.edge(node, DYNAMIC if python else BLIND)
+            for other in self.entries.discovered_by(symbol):
+                self.flow.edge(node, (other, EVERY))
+
+    def _keepers(self, module: Symbol, uses: list[Use]) -> dict[int, Node]:
+        """After `table.add(f)` or `Class.hook = f`, only `table` or `Class` leads to `f`."""
+        found = dict.fromkeys(self.entries.script_lines(module.path), (module.path, SCRIPT))
+        for use in uses:
+            if use.kind in ("call", "write") and use.receiver and "(" not in use.receiver:
+                for holder in self.program.lookup(*module, use.receiver.partition(".")[0]).symbols:
+                    if self._keeps(holder, use):
+                        found.setdefault(use.line, (holder.path, holder.definition.name))
+        return found
+
+    def _keeps(self, holder: Symbol, use: Use) -> bool:
+        if holder.definition.kind != "variable":
+            return use.kind == "write" or holder.definition.kind == "function"
+        ours = self.program.lookup(*holder, holder.definition.result).instance
+        return ours and use.name.startswith(("add", "append", "register"))
 
     def _reads_annotations(self, symbol: Symbol) -> bool:
         """Frameworks build values from the annotations of fields and of what they register."""
@@ -185,16 +234,17 @@ class Wiring:
             return implicit.is_open(self.program, owner) or bool(owner.definition.packed_decorators)
         return symbol.definition.kind == "type" or implicit.runs_on_import(self.program, symbol)
 
-    def _use(self, symbol: Symbol, use: Use, is_value: bool) -> None:
+    def _use(self, node: Node, symbol: Symbol, use: Use, is_value: bool) -> None:
         path, definition = symbol
-        node = path, definition.name
         target = self.program.resolve(path, definition, use)
-        self._reach(node, target)
+        is_member = any(found.definition.parent for found in target.symbols)
+        # An annotation does not make an object: some code has to name its class.
+        if not (is_member and path.endswith(".py")):
+            self._reach(node, target)
         if target.module and target.kind == "module":
             for other in target.module.files:
                 self.flow.edge(node, (other, EVERY if is_value else MODULE))
         elif target.kind != "foreign":
-            is_member = any(found.definition.parent for found in target.symbols)
             if is_member or (not target.symbols and (use.receiver or path.endswith(".java"))):
                 self.flow.edge(node, member_event(use.name))
             if not target.found and not (use.receiver and family_of(path) == "python"):
@@ -210,6 +260,10 @@ class Wiring:
         for word in words_of(text):
             self.flow.edge(node, member_event(word))
             self.flow.edge(node, member_event(word + "*"))
+        if suggests_test(path) or self.entries.has_loader(path):
+            self.flow.edge(
+                node, string_event(text.partition(":")[0].removesuffix(".py").rpartition(".")[2])
+            )
         if text.isidentifier() and family_of(path) == "python":
             self._reach(node, self.program.lookup(path, definition, text))
             if suggests_test(path):
@@ -246,3 +300,11 @@ class Wiring:
 
 def _chain(use: Use) -> str:
     return f"{use.receiver}.{use.name}" if use.receiver else use.name
+
+
+def _is_default_too(definition: Definition, use: Use) -> bool:
+    """An outline keeps one use of a name for each line, as in `kind: type[Kind] = Kind`."""
+    return use.name in definition.signature.partition("=")[2].partition("->")[0] and (
+        definition.kind in ("variable", "attribute")
+        or any(use.name in parameter.default for parameter in definition.parameters)
+    )
