@@ -249,7 +249,7 @@ def test_project_map_is_the_same_commands(shop):
 
 @pytest.fixture
 def clone(shop, cli, tmp_path):
-    cli(shop, "hints", "init", "shop", "--track")
+    cli(shop, "hints", "init", "shop", "--track", "--agents-md")
     shop.commit()
     return shop.clone(tmp_path / "clone")
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from freshgraph.errors import FreshgraphError
-from freshgraph.impact.model import Affected, Changed, Report, SelectedTest, Unknown
+from freshgraph.impact.model import Affected, Broken, Changed, Report, SelectedTest, Unknown
 from freshgraph.report import FORMATS, render
 from freshgraph.report.markup import code
 from freshgraph.text import one_line
@@ -97,6 +97,40 @@ def test_headline(fields, headline, format):
     assert headline in first.replace("**", "")
 
 
+def test_changed_tests_do_not_crowd_out_the_code():
+    rows = [Changed(f"test_{number}", "t.py", 1, "added") for number in range(30)]
+    rows += [Changed("f", "a.rs", 1, "body"), Changed("helper", "t.py", 1, "body", callers=["u"])]
+    tests = [SelectedTest(path, True, "changed") for path in ("t.py", "a.rs")]
+    report = Report(BASE, HEAD, changed=rows, tests=tests)
+    text, markdown = render(report, "text"), render(report, "markdown")
+    assert text.startswith("32 symbols changed (30 in tests)")
+    assert "Changed tests\n  t.py  30 added\n" in text
+    assert "test_29" in render(report, "text", everything=True)
+    unfolded = markdown.partition("<details>")[0]
+    assert re.findall(r"^\| `(\w+)`", unfolded, re.MULTILINE) == ["helper", "f"]
+    assert "test_29" in markdown
+
+
+def test_a_move_says_where_from_and_a_long_chain_drops_classes():
+    via = ["a.py::SecureCookieSessionInterface.open", "a.py::SecureCookieSessionInterface.sign"]
+    report = Report(
+        BASE,
+        HEAD,
+        changed=[Changed("f", "a.py", 1, "moved", how="new required `x`", was="b.py::f")],
+        affected=[Affected("g", "c.py", 1, 2, "resolved", via, "calls")],
+    )
+    assert "moved from `b.py`; new required `x`" in render(report, "text")
+    assert "g calls open → sign" in render(report, "text")
+
+
+def test_a_break_names_its_place_once():
+    row = Broken("f", "b.py", 3, "`f` was removed, but `b.py:3` still imports it.")
+    report = Report(BASE, HEAD, broken=[row])
+    assert "b.py:3  `f` was removed, but this line still imports it." in render(report, "text")
+    sentence = f"**Broken** `f` was removed, but [`b.py:3`]({LINKS}/b.py#L3) still imports it."
+    assert sentence in render(report, "markdown", links=LINKS)
+
+
 def test_markdown_links_to_lines_and_a_removed_symbol_to_the_base():
     links = Rendered(render(REPORT, "markdown", links=LINKS)).links
     assert f"{LINKS}/app/cli.py#L3" in links
@@ -127,8 +161,8 @@ def test_a_link_leads_to_the_file_or_nowhere(path, links, expected):
 def test_the_graph_is_small_and_shares_its_room():
     text = render(large(500), "markdown")
     diagram = text.partition("```mermaid\n")[2].partition("```")[0]
-    assert len(re.findall(r'n\d+\["', diagram)) == 18
-    assert len(set(re.findall(r"--> (n\d+)", diagram))) == 5
+    assert len(re.findall(r'n\d+\["', diagram)) == 14
+    assert len(set(re.findall(r"--> (n\d+)", diagram))) == 4
     assert "more not drawn" in text
 
 

@@ -39,7 +39,7 @@ def test_the_graph_can_be_explored_in_a_browser(tmp_path, scheme, background):
     seen = json.loads(html.unescape(re.search('<pre id="seen">(.*?)</pre>', dom)[1]))
 
     assert seen["start"][:6] == ["load_key", "cli.py:3", "Session.save", "login", "route", MARKUP]
-    assert seen["start"][-2:] == ["4 more", "parse"]
+    assert seen["start"][-1] == "4 more"
     assert seen["edges"] == 11
     assert re.search(r"(?s)route.*calls.*login.*Session.save.*ttl.*test_login", seen["detail"])
     assert "route" not in seen["folded"]
@@ -61,6 +61,6 @@ def test_the_page_loads_nothing():
 @given(odd_text)
 def test_names_stay_text(text):
     def tags(name):
-        return re.findall(r"<(?!/?code>)[!/\w]+", render(saying(name), "html"))
+        return re.findall(r"<(?!/?code>|wbr>)[!/\w]+", render(saying(name), "html"))
 
     assert tags(f"x{text}x") == tags("x")

@@ -11,7 +11,7 @@ from freshgraph.hints.model import File
 from freshgraph.hints.names import is_standard, likeness, subject
 from freshgraph.hints.nearest import distance, nearest_tests
 from freshgraph.hints.purpose import sentence
-from freshgraph.impact.program import Program, Target
+from freshgraph.impact.program import Target
 from freshgraph.impact.project import Project
 from freshgraph.outline import Outline, family_of
 from freshgraph.text import decode
@@ -31,10 +31,9 @@ def surface(path: str, source: Outline) -> str:
 
 
 class Files:
-    def __init__(
-        self, project: Project, program: Program, paths: list[str], answers: Mapping[str, Answer]
-    ) -> None:
-        self.project, self.program, self._answers = project, program, answers
+    def __init__(self, project: Project, paths: list[str], answers: Mapping[str, Answer]) -> None:
+        self.project, self._answers = project, answers
+        self.program = program = project.program
         self._demand: dict[str, Counter[str]] = {}
         self._by_surface = {answer.surface: answer for answer in answers.values()}
         code = list(filter(is_code, paths))
@@ -93,14 +92,14 @@ class Files:
         )
 
     def _exports(self, path: str) -> list[str]:
-        def worth(export: tuple[str, Target]) -> tuple[int, bool]:
-            name, target = export
-            if not target.symbols:
-                return -demand[name], True
-            home, definition = target.symbols[0]
-            return -self.demand(home)[definition.name], definition.kind == "variable"
+        """Its own before those that it passes on, and the most depended on first."""
 
-        demand = self.demand(path)
+        def worth(export: tuple[str, Target]) -> tuple[bool, int, bool]:
+            if not export[1].symbols:
+                return True, 0, True
+            home, definition = export[1].symbols[0]
+            return home != path, -self.demand(home)[definition.name], definition.kind == "variable"
+
         return [name for name, _ in sorted(self.program.exports(path).items(), key=worth)]
 
     def _dependents(self, path: str) -> list[str]:
@@ -128,10 +127,12 @@ def _purpose(
     if text := sentence(source.doc):
         return text, ""
     namesakes = [name for name in exports if subject(f"{name}.") == subject(path)]
-    chief = [name for name in exports if len(exports) == 1 or 2 * demand[name] > demand.total()]
-    for name in (*namesakes, *chief):
+    chief = [name for name in exports if 2 * demand[name] > demand.total()]
+    for name in exports if len(exports) == 1 else (*namesakes, *chief):
         for definition in source.named(name):
-            if definition.kind != "variable" and (text := sentence(definition.doc)):
+            # One busy function says little about the others beside it; a class does.
+            minor = definition.kind == "function" and len(exports) > 1 and name not in namesakes
+            if definition.kind != "variable" and not minor and (text := sentence(definition.doc)):
                 return text, name
     return "", ""
 

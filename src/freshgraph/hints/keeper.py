@@ -23,6 +23,8 @@ Mode = Literal["off", "local", "tracked"]
 
 PURPOSES = "purposes.json"  # under `Workspace.keep`
 
+_EXCLUDED = (*HINT_FILES, "..pi-map.*.tmp")  # the last is a hint while it is being written
+
 
 @dataclass(frozen=True)
 class Pair:
@@ -66,7 +68,7 @@ def turn_on(ws: Workspace, folder: str, *, track: bool | None) -> Changes:
     with lock(_lock(ws)):
         tree = ws.worktree()
         wanted = generate(ws, tree, folders, tracked=track)  # first, as it may fail
-        exclude(ws.repo, "hints", () if track else HINT_FILES)
+        exclude(ws.repo, "hints", () if track else _EXCLUDED)
         write_json(_switch(ws.repo), {"version": frame.FORMAT, "folders": folders, "track": track})
         return _apply(ws, wanted, lambda path: True, _stamp(ws, tree))
 
@@ -110,7 +112,7 @@ def follow(ws: Workspace, tree: Tree, *, asked: bool) -> list[str]:
             return []
         held = {} if asked else hintfiles.recorded(ws.repo)
         wanted = generate(ws, tree, chosen_folders(ws), tracked=False)
-        exclude(ws.repo, "hints", HINT_FILES)
+        exclude(ws.repo, "hints", _EXCLUDED)
         changes = _apply(ws, wanted, lambda path: path not in held, stamp)
     return sorted([*changes.written, *changes.removed])
 
@@ -164,7 +166,9 @@ def remove(ws: Workspace) -> list[str]:
         with Workspace.open(root) as other:
             _clear(other)
     exclude(ws.repo, "hints", ())
-    return removed + [agents.FILE] * agents.remove(ws.root)
+    if mode(ws) == "off" and agents.remove(ws.root):  # tracked hints still need their pointer
+        removed.append(agents.FILE)
+    return removed
 
 
 def _clear(ws: Workspace) -> list[str]:

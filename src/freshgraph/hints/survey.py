@@ -14,7 +14,6 @@ from freshgraph.hints.model import File, Folder, Symbol, Workflow
 from freshgraph.hints.names import likeness, tag_words
 from freshgraph.hints.purpose import sentence
 from freshgraph.impact.conventions import in_test_folder, sample_of
-from freshgraph.impact.program import Program
 from freshgraph.impact.project import Project
 from freshgraph.impact.runners import commands
 from freshgraph.refresh.workspace import Workspace
@@ -35,7 +34,7 @@ def survey(
 ) -> dict[str, Folder]:
     """Every folder that holds a covered file, by path."""
     paths = covered(ws, tree, settings)
-    return _Survey(Files(Project(ws, tree), Program(ws, tree), paths, answers), paths, settings).all
+    return _Survey(Files(Project(ws, tree), paths, answers), paths, settings).all
 
 
 class _Survey:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from freshgraph.errors import FreshgraphError
 from freshgraph.impact.model import Changed, Report
-from freshgraph.report.words import how
+from freshgraph.report.words import how, reason
 from freshgraph.text import count, one_line
 
 GATES = ("broken", "public-api")
@@ -57,7 +57,7 @@ class Verdict(NamedTuple):
 
 def findings(report: Report) -> list[Finding]:
     """Every finding of every gate."""
-    broken = (Finding("broken", row.name, row.path, row.line, row.reason) for row in report.broken)
+    broken = (Finding("broken", row.name, row.path, row.line, reason(row)) for row in report.broken)
     return [*broken, *(_api_finding(row) for row in report.changed if row.breaks_api)]
 
 

@@ -30,7 +30,7 @@ def render(report: Report, options: Options) -> str:
 class _Writer:
     def __init__(self, report: Report, links: Links) -> None:
         self.report, self.links = report, links
-        self.changes = words.by_urgency(report.changed)
+        self.changes, self.test_changes = words.changes(report)
         self.users = words.by_depth(report.affected)
         self.lines = {words.key(row.path, row.name): row.line for row in reversed(self.users)}
         self.diagram = mermaid.diagram(report)
@@ -54,6 +54,7 @@ class _Writer:
             self.graph(),
             self.affected(),
             self.tests(),
+            self.changed_tests(),
             self.owners(),
             self.unknown(),
             self.footer(),
@@ -85,8 +86,14 @@ class _Writer:
         return " · ".join([f"**{facts[0][0].upper()}{facts[0][1:]}**", *facts[1:]])
 
     def broken(self, rows: Sequence[Broken]) -> str:
-        lines = [f"{self.place(r.path, r.line, cell=False)}: {prose(r.reason)}" for r in rows]
-        return _listed("Broken", lines)
+        return _listed("Broken", list(map(self.break_line, rows)))
+
+    def break_line(self, row: Broken) -> str:
+        place = self.place(row.path, row.line, cell=False)
+        before, named, after = row.reason.partition(f" `{row.path}:{row.line}` ")
+        if named:
+            return f"{prose(before)} {place} {prose(after)}"
+        return f"{place}: {prose(row.reason)}"
 
     def cycles(self, rows: Sequence[list[str]]) -> str:
         lines = [" → ".join(map(code, row[:_OPEN_ROWS])) + _plus(row, _OPEN_ROWS) for row in rows]
@@ -169,6 +176,11 @@ class _Writer:
 
     def test(self, row: SelectedTest) -> list[str]:
         return [self.place(row.path), "yes" if row.likely else "", prose(row.why, cell=True)]
+
+    def changed_tests(self) -> str:
+        rows = self.take(self.test_changes, "changed test")
+        cells = [[self.symbol(row), _how(row)] for row in rows]
+        return fold(f"Changed tests ({len(self.test_changes):,})", [table(["Test", "How"], cells)])
 
     def owners(self) -> str:
         lines = [

@@ -9,10 +9,10 @@ from freshgraph.report import words
 from freshgraph.report.neighbourhood import Spot, spots, title
 from freshgraph.text import one_line
 
-_MOST_CHANGES = 5
-_MOST_NODES = 18
+_MOST_CHANGES = 4
+_MOST_NODES = 14
 _LONGEST_LABEL = 40
-_SPECIAL = re.compile(r"[^A-Za-z0-9 ./-]")
+_SPECIAL = re.compile(r"(?!(?<=[A-Za-z0-9])_[A-Za-z0-9])[^A-Za-z0-9 ./-]")
 _STYLES = {
     "changed": "fill:#fff8c5,stroke:#9a6700,color:#1f2328",
     "broken": "fill:#ffebe9,stroke:#cf222e,color:#1f2328",

@@ -1,5 +1,6 @@
 """The report as a graph: changed symbols, and an edge from each dependent to what it uses."""
 
+from itertools import chain
 from typing import NamedTuple
 
 from freshgraph.impact.model import Report
@@ -23,7 +24,7 @@ def spots(report: Report) -> dict[str, Spot]:
     found: dict[str, Spot] = {}
     renamed: dict[str, str] = {}
     by_name: dict[str, list[str]] = {}
-    for row in words.by_urgency(report.changed):
+    for row in chain(*words.changes(report)):
         key = words.key(row.path, row.name)
         about = "" if report.targets else words.how(row)
         found.setdefault(key, Spot(row.path, row.name, row.line, "changed", 0, about=about))
@@ -34,7 +35,8 @@ def spots(report: Report) -> dict[str, Spot]:
     for use in report.broken:
         causes = by_name.get(use.name, [])
         cause = causes[0] if len(causes) == 1 else ""
-        spot = Spot(use.path, "", use.line, "broken", 1, cause, "still names", "", use.reason)
+        about = words.reason(use)
+        spot = Spot(use.path, "", use.line, "broken", 1, cause, "still names", "", about)
         found.setdefault(f"{use.path}:{use.line}:{use.name}", spot)
     for user in words.by_depth(report.affected):
         target = ""

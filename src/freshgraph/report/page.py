@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from freshgraph.report.options import Links, Options
 from freshgraph.text import one_line
 
 _TEMPLATES = Path(__file__).with_name("templates")
+_JOINTS = re.compile(r"(?<=/)|(?<=\.)(?=\w{5})")  # where a long name may wrap
 
 
 @cache
@@ -38,6 +40,7 @@ def render(report: Report, options: Options) -> str:
         .render(
             report=report,
             words=words,
+            joints=_JOINTS,
             url=partial(words.url, report, options.links),
             nodes=_nodes(report, options.links),
             style=style,

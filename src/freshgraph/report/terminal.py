@@ -1,6 +1,7 @@
 """The report for a terminal or a model. Plain Python: importing Jinja would cost 65 ms."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -12,7 +13,7 @@ from freshgraph.text import count, one_line, some
 T = TypeVar("T")
 
 _ROWS = 15
-_LONGEST_COMMAND = 400
+_COMMAND_ROW = 30  # characters of test commands that count as a row
 _WIDEST_COLUMN = 48
 _BOLD, _DIM, _RED, _YELLOW, _CYAN = "1", "2", "1;31", "33", "36"
 _CHANGE_COLORS = {"added": "32", "removed": "31", "docs": _DIM, "body": ""}
@@ -39,14 +40,14 @@ class _Writer:
     def text(self) -> str:
         report = self.report
         affected = words.by_depth(report.affected)
+        changes, tests = words.changes(report)
+        if self.options.everything:
+            changes, tests = changes + tests, []
         blocks = [
             [self.headline()],
             self.section("Broken", report.broken, self.broken, _RED),
-            self.section(
-                "Targets" if report.targets else "Changed",
-                words.by_urgency(report.changed),
-                self.changed,
-            ),
+            self.section("Targets" if report.targets else "Changed", changes, self.changed),
+            self.section("Changed tests", self.by_file(tests), self.plain),
             self.section("Affected", affected, self.affected),
             self.section("New dependencies between folders", self.dependencies(), self.plain),
             self.section("New import cycles", [" → ".join(c) for c in report.cycles], self.plain),
@@ -93,7 +94,7 @@ class _Writer:
 
     def broken(self, rows: Sequence[Broken]) -> Iterator[str]:
         for row, place in zip(rows, _column(f"{r.path}:{r.line}" for r in rows), strict=True):
-            yield f"{place}  {self.prose(row.reason)}"
+            yield f"{place}  {self.prose(words.reason(row))}"
 
     def changed(self, rows: Sequence[Changed]) -> Iterator[str]:
         whatif = bool(self.report.targets)
@@ -132,6 +133,17 @@ class _Writer:
             chain = one_line(f"{row.relation} {' → '.join(words.chain(row))}")
             yield f"  {self.paint(place, _DIM)}  {name}{chain}{self.paint(evidence, _DIM)}"
 
+    def by_file(self, rows: list[Changed]) -> list[str]:
+        tally: dict[str, Counter[str]] = {}
+        for row in rows:
+            kind = row.change if row.change in ("added", "removed") else "edited"
+            tally.setdefault(row.path, Counter())[kind] += 1
+            self.cut = True
+        return [
+            f"{path}  {', '.join(f'{number:,} {kind}' for kind, number in kinds.items())}"
+            for path, kinds in tally.items()
+        ]
+
     def dependencies(self) -> list[str]:
         return [
             f"{row.source or '.'} → {row.target or '.'}  ({row.path}:{row.line})"
@@ -156,14 +168,14 @@ class _Writer:
             lines.insert(1, f"  Run all: {self.prose(report.all_tests)}")
         elif rest := len(report.tests) - len(shown):
             self.cut = True
-            lines.append(self.paint(f"  … {count(rest, 'more file')} for a safe run", _DIM))
-        for argv in report.test_commands[: self.rows]:
-            command = words.command(argv)
-            if len(command) > _LONGEST_COMMAND and not self.options.everything:
-                self.cut = True
-            else:
-                lines.append(f"  {self.paint('$', _DIM)} {one_line(command)}")
-        return lines
+            more = f"  … {count(rest, 'more file')} for a safe run (see freshgraph tests)"
+            lines.append(self.paint(more, _DIM))
+        commands = [one_line(words.command(argv)) for argv in report.test_commands]
+        # All or none: some of the commands would pass for the whole selection.
+        if sum(map(len, commands)) > self.rows * _COMMAND_ROW:
+            self.cut = True
+            return lines
+        return lines + [f"  {self.paint('$', _DIM)} {command}" for command in commands]
 
     def test_rows(self, rows: Sequence[SelectedTest]) -> Iterator[str]:
         for row, path in zip(rows, _column(row.path for row in rows), strict=True):

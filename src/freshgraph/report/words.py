@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from freshgraph.impact.model import Affected, Changed, Report
+from freshgraph.impact.model import Affected, Broken, Changed, Report
 from freshgraph.report.options import Links
 from freshgraph.text import count
 
@@ -16,6 +16,7 @@ _CODE = re.compile(r"`([^`]+)`")
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")
 _STATES = {"worktree": "the working tree", "staged": "the index", "empty": "no commit"}
 _PLAIN = {"body": "body changed", "docs": "docs only", "signature": "signature changed"}
+_LONG_CHAIN = 44
 _URGENCY = ("removed", "renamed", "moved", "signature", "body", "added", "docs")
 
 
@@ -47,7 +48,8 @@ def headline(report: Report) -> list[str]:
     if report.targets:
         facts = [f"if {changed} changed"]
     elif report.changed:
-        facts = [f"{changed} changed"]
+        in_tests = len(changes(report)[1])
+        facts = [f"{changed} changed" + f" ({in_tests:,} in tests)" * bool(in_tests)]
     else:
         facts = ["no symbol changed" if report.unknown or report.tests else "no change"]
     if breaking := sum(row.breaks_api for row in report.changed):
@@ -77,11 +79,21 @@ def wants_test(row: Changed) -> bool:
     return row.change != "docs" and row.kind != "heading"
 
 
-def by_urgency(rows: list[Changed]) -> list[Changed]:
-    """What can hurt others comes first, so that it survives when a list is cut."""
-    return sorted(
-        rows, key=lambda row: (not row.breaks_api, _URGENCY.index(row.change), not row.callers)
-    )
+def changes(report: Report) -> tuple[list[Changed], list[Changed]]:
+    """The changes to code, and the tests that changed.
+
+    What can hurt others comes first, so that it survives when a list is cut.
+    """
+    # A Rust file holds tests and code alike.
+    test_files = {test.path for test in report.tests if not test.path.endswith(".rs")}
+    code: list[Changed] = []
+    tests: list[Changed] = []
+    for row in report.changed:
+        is_test = row.kind in ("test", "suite") or row.path in test_files
+        matters = row.callers or row.breaks_api or report.targets
+        (tests if is_test and not matters else code).append(row)
+    code.sort(key=lambda row: (not row.breaks_api, _URGENCY.index(row.change), not row.callers))
+    return code, tests
 
 
 def by_depth(rows: list[Affected]) -> list[Affected]:
@@ -89,12 +101,16 @@ def by_depth(rows: list[Affected]) -> list[Affected]:
 
 
 def how(row: Changed) -> str:
-    if row.how:
-        return row.how
-    if row.was:
+    if row.was and not row.how.startswith(("moved", "renamed")):
         path, name = split(row.was)
-        return f"{row.change} from `{name if row.change == 'renamed' and name else path}`"
-    return _PLAIN.get(row.change, row.change)
+        origin = f"{row.change} from `{name if row.change == 'renamed' and name else path}`"
+        return f"{origin}; {row.how}" if row.how else origin
+    return row.how or _PLAIN.get(row.change, row.change)
+
+
+def reason(row: Broken) -> str:
+    """For showing beside the place, which the sentence then need not repeat."""
+    return row.reason.replace(f"`{row.path}:{row.line}`", "this line")
 
 
 def split(reference: str) -> tuple[str, str]:
@@ -117,7 +133,11 @@ def label(path: str, name: str) -> str:
 
 
 def chain(row: Affected) -> list[str]:
-    return [label(*split(step)) for step in row.via]
+    """The name of each step. In a long chain, methods go without their class."""
+    steps = [split(step) for step in row.via]
+    if sum(len(name) for _, name in steps) > _LONG_CHAIN:
+        steps = [(path, name if " " in name else name.rpartition(".")[2]) for path, name in steps]
+    return [label(*step) for step in steps]
 
 
 def levels(report: Report) -> str:

@@ -26,6 +26,7 @@ function grow() {
     node.parent.below += node.below + 1;
     node.parent.urgent ||= node.urgent;
   }
+  forest.children = forest.children.filter((node) => node.below || node.urgent);
   for (const node of [forest, ...nodes]) {
     node.children.sort((a, b) => b.urgent - a.urgent || b.below - a.below);
   }
