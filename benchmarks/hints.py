@@ -44,27 +44,28 @@ def claims(root: Path, hint: Path, text: str) -> Iterator[tuple[str, bool]]:
             words = shlex.split(_SPAN.findall(line)[-1])
             yield from ((word, (root / word).exists()) for word in words if "/" in word)
         if re.match(r"- `[^`]+`(, start)? in ", line):
-            yield names[0], defines(locate(names[1]), names[0])
+            yield names[0], defines(root, locate(names[1]), names[0])
         elif line.startswith(("- ", "### ")):
             entry = locate(names[0])
             yield names[0], entry is not None
-            yield from ((name, bool(locate(name)) or defines(entry, name)) for name in names[1:])
+            yield from (
+                (name, bool(locate(name)) or defines(root, entry, name)) for name in names[1:]
+            )
         elif line.startswith(("Exports", "`")):
-            yield from ((name, defines(entry, name)) for name in names)
+            yield from ((name, defines(root, entry, name)) for name in names)
         else:
             yield from ((name, locate(name) is not None) for name in names)
 
 
-def defines(file: Path | None, name: str) -> bool:
-    """Whether the name is in the file or, past a star import, in a file near it."""
+def defines(root: Path, file: Path | None, name: str) -> bool:
+    """Whether the name is in the file or, if the file has a star import, in another like it."""
     if file is None or not file.is_file():
         return False
-    word = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])")
     text = file.read_text("utf-8", "replace")
-    if word.search(text) or (name == "default" and "exports" in text):
+    if re.search(rf"(?<![\w$]){re.escape(name)}(?![\w$])", text):
         return True
-    others = file.parent.parent.rglob(f"*{file.suffix}") if _STAR.search(text) else ()
-    return any(word.search(other.read_text("utf-8", "replace")) for other in others)
+    search = ["git", "grep", "-lwF", "-e", name, "--", f"*{file.suffix}"]
+    return bool(_STAR.search(text) and measure(search, root, ok=(0, 1)).output)
 
 
 def edit_bodies(root: Path, count: int) -> tuple[list[Cost], int]:

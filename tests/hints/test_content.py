@@ -92,6 +92,21 @@ def test_a_file_that_no_test_uses_gets_the_tests_of_its_users(repo, cli):
     assert "Used by: `b.py`\nTests: `test_b.py`\n" in read(repo, MAP)
 
 
+def test_the_nearest_test_is_the_namesake_and_then_the_one_that_uses_most(make_repo, cli):
+    using = "from app import App\n\n\ndef test_it():\n    App().{}()\n"
+    repo = make_repo(
+        {
+            "app.py": "class App:\n    def get(self): pass\n    def add_route(self): pass\n",
+            "test_a.py": using.format("get"),
+            "test_b.py": using.format("add_route"),
+            "test_z_app.py": using.format("get"),
+        }
+    )
+    cli(repo, "hints", "init")
+    assert "Tests: `test_z_app.py`, `test_b.py`, `test_a.py`" in read(repo, MAP)
+    assert "run `python -m pytest test_z_app.py test_b.py`" in read(repo, INDEX)
+
+
 def test_a_crowded_folder_keeps_what_is_depended_on_and_says_what_is_missing(make_repo, cli):
     source = '"""{}"""\n\nfrom zeta import core\n'.format("Long words " * 12)
     files = {f"{top}m{number}.py": source for top in ("", "big/") for number in range(120)}

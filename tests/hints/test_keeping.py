@@ -257,6 +257,8 @@ def clone(shop, cli, tmp_path):
 def test_tracked_hints_are_the_same_in_a_clone(clone, cli):
     assert folders(clone) == {"", "shop", "shop/web"}
     cli(clone, "hints", "validate")
+    with clone.workspace() as ws:
+        assert hints.mode(ws) == "tracked"
     assert "No local hints" in cli(clone, "hints", "remove").out
     assert clone.git("status", "--porcelain") == ""
 

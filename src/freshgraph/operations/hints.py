@@ -76,8 +76,10 @@ def hints_init(
     agents_md: Annotated[bool, "Point to the hints from AGENTS.md"] = False,
 ) -> Hinted:
     """Write an index and a map for each folder, and keep them current from now on."""
-    changes = keeper.turn_on(ws, _folder(ws, path), track=track or None)
+    folder = _folder(ws, path)
+    # First, since the root index lists that file.
     notes = [f"Added a block to {agents.FILE}."] if agents_md and agents.add(ws.root) else []
+    changes = keeper.turn_on(ws, folder, track=track or None)
     tracked = hints.mode(ws) == "tracked"
     how = "Commit them with the code" if tracked else "Git ignores them; each refresh updates them"
     return _hinted(ws, changes, *notes, f"{how}. Start at {frame.INDEX}.")
