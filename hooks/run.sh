@@ -36,6 +36,9 @@ if [ ! -x "$python" ] || [ ! -f "$package" ]; then
 fi
 
 if [ "$hook" = pre-commit ]; then
+	# A commit that only adds files takes nothing away, and is spared the start of Python.
+	git diff-index --cached --quiet --diff-filter=a HEAD -- 2>/dev/null
+	[ $? -eq 1 ] || exit 0
 	"$python" -P -m freshgraph hook pre-commit </dev/null
 	# Python ends with 1 when it cannot even start, so a finding has a code of its own.
 	[ $? -ne 10 ]

@@ -72,8 +72,13 @@ def test_a_rebase_starts_two_workers_however_long_it_is(hooked, calls):
 
 @pytest.mark.parametrize(("code", "stopped"), [(1, 0), (2, 0), (70, 0), (139, 0), (10, 1)])
 def test_only_a_finding_stops_a_commit(hooked, calls, code, stopped):
-    assert commit(hooked, env={"CODE": str(code)}, check=False).returncode == stopped
+    assert commit(hooked, {"a.py": ""}, env={"CODE": str(code)}, check=False).returncode == stopped
     assert calls()[0] == "freshgraph"
+
+
+def test_a_commit_that_only_adds_files_is_not_checked(hooked, calls):
+    commit(hooked, {"new.py": ""}, env={"CODE": "10"})
+    assert eventually(calls) == ["freshgraph.cli.worker"]
 
 
 def test_a_background_failure_shows_at_the_next_commit(hooked):
@@ -101,7 +106,8 @@ def test_deleting_our_folder_silences_the_hooks(hooked):
 def test_the_repository_is_never_imported_from(hooked, log):
     trap = "import os\nopen(os.environ['LOG'], 'a').write('imported')\n"
     hooked.write({".git/info/exclude": "*click.py\n/graphify-out", "click.py": trap})
-    commit(hooked, env={"PYTHONPATH": str(hooked.root), "PYTHONHOME": "/nowhere"})
+    env = {"PYTHONPATH": str(hooked.root), "PYTHONHOME": "/nowhere"}
+    assert commit(hooked, {"b.py": "# A comment.\n" + BASIC["b.py"]}, env=env).stderr == ""
     assert_refreshed(hooked)
     assert log() == []
 

@@ -3,7 +3,9 @@
 import re
 import shlex
 import sys
+import time
 from collections import Counter
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,13 +17,14 @@ from freshgraph.git.tree import Tree, differences
 from freshgraph.limits import MIB
 from freshgraph.refresh import semantic, worker
 from freshgraph.refresh.compare import differing_files
-from freshgraph.refresh.intake import GRAPH_PATH, layer_file, read_graph
-from freshgraph.refresh.publish import is_ours
+from freshgraph.refresh.intake import GRAPH_PATH, layer_file, load_layer, read_graph
+from freshgraph.refresh.publish import is_ours, published_snapshot
 from freshgraph.settings import Settings
 from freshgraph.store.database import StoreDamaged
 from freshgraph.text import count, some
 
 _CONFLICT = re.compile(rb"^(<{7}|>{7}) ", re.MULTILINE)
+_SECONDS_TO_START = 30
 _EXTRA = re.compile(r"graphifyy\[(\w+)\]")
 
 
@@ -101,10 +104,9 @@ def _differing(subject: Subject, tree: Tree) -> list[str]:
     """Builds only to judge a file that others wrote."""
     ws = subject.ws
     if is_ours(ws):
-        key = ws.state.published().key
-        if key == ws.key(tree):
+        if ws.state.published().key == ws.key(tree):
             return []
-        published = ws.store.find(key)
+        published = published_snapshot(ws)
         if published and (paths := differences(published.files, ws.engine_input(tree)[0].files)):
             return paths
     return differing_files(ws, ws.snapshot(tree)) or []
@@ -123,15 +125,21 @@ def last_refresh(subject: Subject) -> Finding:
 
 
 def _is_interrupted(subject: Subject) -> bool:
-    return subject.ws.state.running.exists() and not worker.is_running(subject.ws)
+    """No worker is at work, and none can still be starting."""
+    state, unclaimed = subject.ws.state, False
+    with suppress(FileNotFoundError):
+        unclaimed = time.time() - state.request.stat().st_mtime > _SECONDS_TO_START
+    return (unclaimed or state.running.exists()) and not worker.is_running(subject.ws)
 
 
 def semantic_layer(subject: Subject) -> Finding:
     path = layer_file(subject.ws)
     try:
-        layer = semantic.load(path)
+        with suppress(FileNotFoundError):
+            semantic.load(path)
     except ValueError:
         return subject.republish(f"{path} is damaged; publishing restores it from its copy")
+    layer = load_layer(subject.ws)
     said = f"{count(len(layer.nodes), 'node')}, {count(len(layer.labels), 'label')}"
     return ok(said if layer else "none")
 

@@ -30,6 +30,7 @@ CHECKS = (
     Check("grammars", graph.grammars, _BUILDS),
     Check("hooks", tools.hooks),
     Check("graphify-hooks", tools.graphify_hooks),
+    Check("own-graphify", tools.own_graphify),
     Check("hints", tools.hint_files, _BUILDS),
     Check("pi", tools.pi),
     Check("gitnexus", tools.gitnexus),

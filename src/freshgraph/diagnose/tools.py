@@ -1,8 +1,10 @@
 """Checks of the hooks, and of the optional parts. One that is absent is a note, not a fault."""
 
+from freshgraph import hints
 from freshgraph.companions import gitnexus_index, locate
 from freshgraph.diagnose.model import Finding, Fix, ok, run
 from freshgraph.diagnose.subject import Subject
+from freshgraph.engine.installed.probe import probe
 from freshgraph.hooks import rivals
 from freshgraph.hooks.health import health
 from freshgraph.pi import install as pi_install
@@ -28,9 +30,16 @@ def graphify_hooks(subject: Subject) -> Finding:
     return Finding("fault", detail, mend, items=tuple(map(str, found)))
 
 
-def hint_files(subject: Subject) -> Finding:
-    from freshgraph import hints
+def own_graphify(subject: Subject) -> Finding:
+    """The user's, which holds their model extras. Ours stands in for it, so none is a fault."""
+    theirs = probe()
+    if theirs.problem:
+        detail = "not installed" if theirs.state == "missing" else theirs.problem
+        return Finding("note", detail, run(theirs.mend) if theirs.mend else "")
+    return ok(f"{theirs.version} at {theirs.path}")
 
+
+def hint_files(subject: Subject) -> Finding:
     if (mode := hints.mode(subject.ws)) == "off":
         return Finding("note", "off", run("freshgraph hints init"))
     if not (problems := hints.check(subject.ws)):

@@ -56,7 +56,7 @@ def health(repo: Repo) -> Health:
 def pre_commit_runs(repo: Repo, hook_id: str) -> bool:
     """Whether the repository's pre-commit settings list one of our hooks."""
     settings = decode(scripts.content(repo.root / ".pre-commit-config.yaml"))
-    return bool(re.search(rf"^[^#\n]*\bid: *[\"']?{hook_id}\b", settings, re.MULTILINE))
+    return bool(re.search(rf"^[^#\n]*\bid[\"']?: *[\"']?{hook_id}\b", settings, re.MULTILINE))
 
 
 def _through_pre_commit(repo: Repo, where: Layout) -> Health:

@@ -4,7 +4,6 @@ import os
 from dataclasses import dataclass
 
 from freshgraph.git.hooks import tracked_output, unstaged_output
-from freshgraph.git.tree import differences
 from freshgraph.operations.base import Result, recovering
 from freshgraph.refresh import worker
 from freshgraph.refresh.workspace import Workspace
@@ -42,22 +41,20 @@ def request_refresh(ws: Workspace) -> Said:
 @recovering
 def check_broken(ws: Workspace, *, block: bool) -> Said:
     """Look for references that the staged change breaks. Never builds."""
-    base, head = ws.head(), ws.staged()
-    if not base.files or not differences(base.files, head.files):
-        return Said(False, [])
-    from freshgraph.impact.analysis import analyse
+    from freshgraph.impact.broken import staged
+    from freshgraph.impact.model import Report
     from freshgraph.report.gates import judge
 
-    report = analyse(ws, base, head, build=False)
-    verdict = judge(report, ["broken"], ws.settings.waive)
+    broken, unknown = staged(ws)
+    verdict = judge(Report("", "staged", broken=broken), ["broken"], ws.settings.waive)
     lines = []
     if verdict.tripped and block:
         lines += [f"freshgraph: {verdict.text(flag=None)}"]
     elif found := verdict.findings:
         lines += [f"freshgraph: warning: {count(len(found), 'broken reference')} in this commit."]
-        lines += [one_line(f"  {f.path}:{f.line}  {f.message}") for f in found[:_MOST_SHOWN]]
+        lines += [f"  {one_line(each.message)}" for each in found[:_MOST_SHOWN]]
         lines += ["  `freshgraph affected` lists all."] if found[_MOST_SHOWN:] else []
-    if unchecked := [f"{row.path} ({row.reason})" for row in report.unknown]:
+    if unchecked := [f"{row.path} ({row.reason})" for row in unknown]:
         lines += [f"freshgraph: not checked for broken references: {some(unchecked, 3)}"]
     return Said(block and verdict.tripped, lines)
 

@@ -7,13 +7,14 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
-from freshgraph.errors import FreshgraphError
+from freshgraph.errors import Cancelled, FreshgraphError
 from freshgraph.files import signature
 from freshgraph.git.ignored import ignored_folders
 from freshgraph.git.repo import Repo
 from freshgraph.git.tree import OUTPUT_FOLDER, is_generated
 
 _TICK_MS = 250
+_POLL_SECONDS = 2
 _MOST_QUIET_PERIODS = 10  # files that never come to rest still get a refresh this often
 # Linux spends a watch on every folder, so there we name those that count and no `node_modules`.
 _ONE_WATCH_COVERS_ALL = sys.platform != "linux"
@@ -27,21 +28,32 @@ def watch(
     quiet_ms: int,
     progress: Callable[[str], None],
 ) -> None:
-    """Call `refresh` once we are listening, and after each burst of changes, until `stop`."""
-    watcher = _Watcher(repo, refresh, stop, quiet_ms)
+    """Call `refresh` once we are listening, and after each burst of changes, until `stop`.
+
+    It is also called when nothing has changed, and has to be cheap then.
+    """
+    listen = _Watcher(repo, refresh, stop, quiet_ms).listen
+
+    def poll() -> None:
+        refresh()
+        stop.wait(max(_POLL_SECONDS, quiet_ms / 1000))
+
+    turn: Callable[[], None] = listen
     while not stop.is_set():
         if not repo.git_dir.is_dir():
             raise FreshgraphError(f"The repository at {repo.root} is gone.", "Watch another.")
         try:
-            watcher.listen()
-        except (FileNotFoundError, RuntimeError):
-            # A folder went before it was watched, or a name is not UTF-8. Listening anew refreshes.
-            stop.wait(_TICK_MS / 1000)
-        except OSError as error:
-            if watcher.polling or isinstance(error, BrokenPipeError):
+            turn()
+        except (BrokenPipeError, Cancelled):
+            raise
+        except (FileNotFoundError, FreshgraphError):
+            # A folder went before it was watched, or git cannot list them just now.
+            poll()
+        except (OSError, RuntimeError, UnicodeError) as error:  # out of watches, or an odd name
+            if turn is poll:
                 raise
-            progress(f"warning: cannot be told of changes ({error}); looking for them instead")
-            watcher.polling = True
+            progress(f"warning: cannot be told of changes ({error}); looking every two seconds")
+            turn = poll
 
 
 class _Watcher:
@@ -49,7 +61,6 @@ class _Watcher:
         self, repo: Repo, refresh: Callable[[], None], stop: threading.Event, quiet_ms: int
     ) -> None:
         self.repo, self.refresh, self.stop, self.quiet_ms = repo, refresh, stop, quiet_ms
-        self.polling = False
 
     def listen(self) -> None:
         """Returns when other folders have to be watched."""
@@ -65,7 +76,6 @@ class _Watcher:
             rust_timeout=_TICK_MS,
             yield_on_timeout=True,
             stop_event=self.stop,
-            force_polling=self.polling or None,
             ignore_permission_denied=True,
         )
         with closing(bursts):
@@ -91,7 +101,7 @@ class _Watcher:
 
     def _counts(self, path: str, folders: set[str]) -> bool:
         parent, name = os.path.split(path)
-        return parent in folders and not (name == ".git" or is_generated(name) or _is_our_log(path))
+        return parent in folders and not (name == ".git" or is_generated(name))
 
     def _marks(self) -> list[str]:
         """What changes the tree or the published graph, with no event in a watched folder."""
@@ -102,21 +112,12 @@ class _Watcher:
 
 def _may_hold_code(parent: str, name: str, ignored: set[str]) -> bool:
     path = os.path.join(parent, name)
-    if name in (".git", OUTPUT_FOLDER) or path in ignored:
-        return False
-    is_utf8 = name.encode(errors="replace").decode() == name
-    return is_utf8 and not os.path.lexists(os.path.join(path, ".git"))
+    ours_or_gits = name in (".git", OUTPUT_FOLDER)
+    return not (ours_or_gits or path in ignored or os.path.lexists(os.path.join(path, ".git")))
 
 
 def _may_reshape(path: str) -> bool:
     return os.path.isdir(path) or Path(path).name == ".gitignore"
-
-
-def _is_our_log(path: str) -> bool:
-    """Or else `freshgraph watch > watch.log` would feed itself."""
-    with suppress(OSError):
-        return any(os.path.samestat(os.stat(path), os.fstat(stream)) for stream in (1, 2))
-    return False
 
 
 def end_with(pid: int, stop: threading.Event) -> None:
