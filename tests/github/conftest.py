@@ -1,5 +1,6 @@
 import pytest
 
+from freshgraph.git import remote
 from freshgraph.github import client
 from tests.github.standin import GitHub
 from tests.github.world import World
@@ -22,4 +23,5 @@ def waits(monkeypatch):
     """The seconds that retries would have slept."""
     asked = []
     monkeypatch.setattr(client, "sleep", asked.append)
+    monkeypatch.setattr(remote, "sleep", asked.append)
     return asked

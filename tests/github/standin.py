@@ -45,6 +45,7 @@ class GitHub:
         self.repositories = repositories
         self.comments, self.pulls, self.requests, self.faults = [], {}, [], []
         self.login, self.read_only, self.links_to = BOT, False, None
+        self.git_outages = []  # the statuses of the next git requests
         self.before_each = lambda request: None
         self.closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -133,6 +134,8 @@ class GitHub:
     def serve_git(self, request, headers):
         """A private repository: it wants the token, once."""
         self.requests.append(request)
+        if self.git_outages:
+            return self.git_outages.pop(), b"", {}
         basic = base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode()
         if headers.get_all("Authorization") != [f"Basic {basic}"]:
             return 401, b"", {"WWW-Authenticate": 'Basic realm="GitHub"'}

@@ -17,7 +17,15 @@ from tests.github.world import DROP_F, ZEROS
 from tests.support.programs import TOOLS, need
 
 ROOT = Path(__file__).parents[2]
-SHIPPED = ("action.yml", "pyproject.toml", "constraints.txt", "README.md", "LICENSE", "src", "hooks")
+SHIPPED = (
+    "action.yml",
+    "pyproject.toml",
+    "constraints.txt",
+    "README.md",
+    "LICENSE",
+    "src",
+    "hooks",
+)
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="act's host mode needs POSIX")
 

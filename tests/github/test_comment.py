@@ -160,3 +160,9 @@ def test_a_malformed_token_is_neither_sent_nor_shown(github, post, token):
         post(token=token)
     assert "cret" not in str(caught.value)
     assert github.requests == []
+
+
+def test_unusable_network_settings_are_explained(post, monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "absent.pem"))
+    with pytest.raises(FreshgraphError, match="SSL_CERT_FILE"):
+        post()

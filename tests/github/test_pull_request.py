@@ -87,6 +87,12 @@ def test_a_private_partial_clone_gets_its_blobs_with_the_token(world, github):
     assert "extraheader" not in (clone.root / ".git/config").read_text()
 
 
+def test_a_fetch_outlasts_a_short_outage(world, github, waits):
+    github.git_outages = [503, 502]
+    assert world.run(world.pull_request(EDIT_F)).changed == {("a.py", "f")}
+    assert waits == [1, 4]
+
+
 def test_a_base_that_cannot_be_fetched_selects_everything(world):
     job = world.run(world.pull_request(DROP_F), "--fail-on=broken", TOKEN="expired")
     assert job.tests == ["test_b.py", "test_c.py"]
@@ -103,6 +109,17 @@ def test_lines_are_those_of_the_head_commit(world, github):
     assert ("b.py", 1) in {(row["path"], row["line"]) for row in job.report["broken"]}
     assert job.commands[0].startswith("::warning title=Broken reference,file=b.py,line=1::")
     assert f"/blob/{head}/b.py#L1)" in github.bodies()[0]
+    assert "b.py:3" not in job.log + job.summary
+
+
+def test_lines_follow_in_a_file_that_both_sides_changed(world):
+    gap = '"""A module."""\n\nimport os\n\n\n'
+    world.commit({"a.py": gap + BASIC["a.py"]}, "main")
+    world.commit({"a.py": gap + EDIT_F["a.py"]})
+    world.commit({"a.py": "# one\n# two\n" + gap + BASIC["a.py"]}, "main")
+    report = world.run(world.pull_request()).report
+    assert [(row["name"], row["line"]) for row in report["changed"]] == [("f", 6)]
+    assert {row["origin"] for row in report["affected"]} == {"a.py:7"}
 
 
 def test_a_use_that_came_with_the_base_is_broken_and_linked_in_the_merge(world, github):

@@ -1,9 +1,11 @@
 """Talking to a remote: asking what it has, fetching what we lack, and pushing one ref."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from time import sleep
 
 from freshgraph.errors import FreshgraphError
 from freshgraph.git.repo import Repo, config_environment, decode_path
@@ -20,6 +22,7 @@ _ONLY_OBJECTS = (
     "--no-recurse-submodules",
     "--no-auto-gc",
 )
+_PASSING = re.compile(rb"(error:|HTTP) (429|5\d\d)\b|timed out|too slow|reset by peer|early EOF")
 _DEEPER = ("--deepen=32", "--deepen=256", "--deepen=2048", "--unshallow")
 
 
@@ -110,8 +113,12 @@ class Remote:
         return not self.repo.git("rev-list", "-1", "--ignore-missing", "--stdin", input=request)
 
     def _git(self, verb: str, options: Sequence[str], refs: Sequence[str]) -> str:
-        env = config_environment(_PATIENCE)
-        done = self.repo.run(verb, *options, "--", self.url or self.name, *refs, env=env)
+        argv = (verb, *options, "--", self.url or self.name, *refs)
+        for wait in (1, 4, 0):  # our pushes hold a lease, so they too are safe to repeat
+            done = self.repo.run(*argv, env=config_environment(_PATIENCE) | {"LC_ALL": "C"})
+            if not (wait and done.returncode and _PASSING.search(done.stderr)):
+                break
+            sleep(wait)
         if done.returncode:
             lines = done.stderr.decode(errors="replace").strip().splitlines() or ["no reason given"]
             telling = [line for line in lines if "rejected]" in line or line.startswith("fatal: ")]

@@ -75,7 +75,13 @@ class Client:
             "User-Agent": f"freshgraph/{__version__}",
             "X-GitHub-Api-Version": "2022-11-28",
         }
-        self._http = httpx.Client(headers=headers, timeout=TIMEOUT_SECONDS)
+        try:
+            self._http = httpx.Client(headers=headers, timeout=TIMEOUT_SECONDS)
+        except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
+            raise FreshgraphError(
+                f"The job's network settings cannot be used ({type(error).__name__}).",
+                "Check SSL_CERT_FILE and the proxy variables.",
+            ) from error
 
     def __enter__(self) -> Self:
         return self

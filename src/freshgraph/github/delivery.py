@@ -17,6 +17,7 @@ from freshgraph.text import printable
 
 REPORT_FILE, PAGE_FILE, CONTEXT_FILE = "report.json", "report.html", "context.json"
 
+_LOG_BYTES = 32 * 1024
 _REMARK_CHARACTERS = 4000
 _REMARKS_BYTES = 64 * 1024  # kept free in the summary
 
@@ -34,7 +35,7 @@ class Delivery:
         write_atomic(folder / CONTEXT_FILE, self.context.model_dump_json().encode())
 
     def summarise(self) -> None:
-        self.runner.say(render(self.report, "text"))
+        self.runner.say(render(self.report, "text", limit=_LOG_BYTES, everything=True))
         self.runner.summarise(self._render("markdown", SUMMARY_BYTES - _REMARKS_BYTES))
 
     def remark(self, text: str) -> None:

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from freshgraph.git.lines import LineMap
 from freshgraph.git.tree import Tree
 from freshgraph.github.event import Job, Sha
-from freshgraph.impact.model import Affected, Report
+from freshgraph.impact.model import Affected, Broken, Report
 from freshgraph.report.options import Links
 
 
@@ -49,7 +49,7 @@ def place(report: Report, merge: Tree, head: Tree) -> tuple[Report, set[tuple[st
             row if row.change == "removed" else replace(row, line=follow(row.path, row.line))
             for row in report.changed
         ],
-        broken=[replace(row, line=follow(row.path, row.line)) for row in report.broken],
+        broken=[_broken(row, follow(row.path, row.line)) for row in report.broken],
         affected=[_affected(row, follow, report) for row in report.affected],
         dependencies=[replace(row, line=follow(row.path, row.line)) for row in report.dependencies],
     )
@@ -57,6 +57,11 @@ def place(report: Report, merge: Tree, head: Tree) -> tuple[Report, set[tuple[st
         note = "A broken use came with the base branch. Merge it or rebase to see that line."
         placed = replace(placed, notes=[*placed.notes, note])
     return placed, follow.lost
+
+
+def _broken(row: Broken, line: int) -> Broken:
+    reason = row.reason.replace(f"`{row.path}:{row.line}`", f"`{row.path}:{line}`")
+    return replace(row, line=line, reason=reason)
 
 
 def _affected(row: Affected, follow: "_Follower", report: Report) -> Affected:

@@ -7,6 +7,7 @@ from freshgraph.git import parcel
 from freshgraph.git.remote import Remote
 from freshgraph.git.tree import Tree
 from freshgraph.limits import MIB
+from freshgraph.refresh.outlines import warm
 from freshgraph.refresh.workspace import Workspace
 from freshgraph.share import rows
 from freshgraph.share.shelf import REF, Entry, Shelf
@@ -64,5 +65,6 @@ def receive(ws: Workspace, shelf: Shelf, tree: Tree) -> Outcome:
         return "damaged"
     # The list of files comes from our own clone, never from the remote.
     ws.store.save(key, ws.engine_input(tree)[0].files, build, imported=True)
+    warm(ws.store.cache, ws.scoped(tree))  # outlines never travel: gates rest on them
     ws.store.trim(ws.settings.store_max_mb * MIB, {ws.state.published().key})
     return "imported"
