@@ -55,7 +55,15 @@ class Cart:
 
 
 class GiftCart(Cart):
-    pass
+    def __init__(self):
+        self.items = []
+
+    def save(self):
+        pass
+
+
+def gift():
+    return GiftCart()
 ''',
     "shop/views.py": """\
 import json
@@ -80,6 +88,9 @@ def test_round_amount_to_whole_cents():
 """,
     "web/price.ts": "export default function formatPrice(n: number) {\n  return `${n}`\n}\n",
     "web/page.ts": "import show from './price'\n\nexport function page() {\n  return show(1)\n}\n",
+    "web/more.ts": "export { page } from './page'\n\ndeclare module '..' {\n  interface X {}\n}\n",
+    "gift/a.txt": "",
+    "gift/b.txt": "",
     "app/Basket.dart": "class Basket {\n  void emptyOut() {}\n}\n",
     "app/Other.dart": "class Other {\n  void emptyOut() {}\n}\n",
     "README.md": "# Shop\n\n## Refund policy\n\nNothing comes back.\n",

@@ -41,6 +41,9 @@ def test_explain(shop, cli):
         ("even", ("odd", "calls", "resolved")),  # the graph keeps one of these two
         ("odd", ("even", "calls", "resolved")),
         ("Cart", ("GiftCart", "inherits", "resolved")),
+        ("GiftCart.__init__", ("gift", "calls", "resolved")),
+        ("GiftCart.save", ("checkout", "calls", "inferred")),  # by way of Cart.save
+        ("web/page.ts::page", ("web/more.ts", "re_exports", "resolved")),
         ("total", ("preview", "calls", "name")),
         ("formatPrice", ("page", "calls", "resolved")),  # a default export, renamed
     ],
@@ -59,6 +62,8 @@ def test_members_callees_and_the_limit(shop, cli):
     assert "Cart.store\n  and 2 more\n" in cli(shop, "explain", "Cart", "--limit", 1).out
     assert cli(shop, "explain", "Cart", "--limit", 0, "--json").json == cart
     cli(shop, "explain", "Cart", "--limit", -1, code=2)
+    assert "shop/cart.py:23  Cart.save  [overrides]" in cli(shop, "explain", "GiftCart.save").out
+    assert "(function)" in cli(shop, "explain", "gift").out  # it is a folder too
     nested = cli(shop, "explain", "line", "--json").json["callees"]
     assert [row["target"]["name"] for row in nested] == ["addTax"]
     file = cli(shop.root / "shop", "explain", "money.py").out
@@ -75,7 +80,7 @@ def test_ways_to_name_a_symbol(shop, cli, target):
 @pytest.mark.parametrize("name", ["save", "emptyOut", "web"])
 def test_each_candidate_of_an_ambiguous_name_works(shop, cli, name):
     candidates = cli(shop, "explain", name, "--json", code=3).json["error"]["candidates"]
-    assert len({cli(shop, "explain", each).out for each in candidates}) == 2
+    assert len({cli(shop, "explain", each).out for each in candidates}) == len(candidates) > 1
 
 
 def test_a_miss_suggests_near_names(shop, cli):

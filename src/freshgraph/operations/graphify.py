@@ -15,15 +15,14 @@ from freshgraph.engine.installed.locate import install_command
 from freshgraph.engine.installed.probe import Installed, probe
 from freshgraph.errors import FreshgraphError, NoMatch
 from freshgraph.git.exclude import exclude
-from freshgraph.git.tree import OUTPUT_FOLDER, differences
-from freshgraph.graph import source_of
+from freshgraph.git.tree import OUTPUT_FOLDER
 from freshgraph.operations.base import Result, operation, recovering
 from freshgraph.operations.core import sync_now
 from freshgraph.operations.query import Found
 from freshgraph.query import render
 from freshgraph.query.atlas import Atlas
 from freshgraph.query.subjects import label_of
-from freshgraph.refresh import intake, semantic
+from freshgraph.refresh import intake
 from freshgraph.refresh.publish import EXCLUDE_BLOCK
 from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import count, decode, one_line
@@ -218,11 +217,7 @@ def sync_semantic(ws: Workspace, backend: str | None) -> SemanticSynced:
         raise FreshgraphError("There is no file for a model to read.", "Add some first.")
     intake.take_in(ws)  # what others wrote is older, so it goes in first
     found = extract(read, ws.keep / "answers", ws.output, backend, ws.progress)
-    edited_meanwhile = set(differences(read.files, ws.worktree().files))
-    for node in semantic.nodes_of(found.graph):
-        if source_of(node) in edited_meanwhile:
-            node[semantic.FLAG] = True
-    intake.absorb(ws, [found.graph])
+    intake.absorb(ws, [found.graph], read=read.files)
     synced = sync_now(ws, "worktree", asked=True)
     layer = intake.overlay(ws, ws.view().snapshot)
     sizes = synced.nodes, synced.edges, len(layer.nodes), len(layer.links)

@@ -128,7 +128,7 @@ class Atlas:
         matched = {}
         for node in self.snapshot.nodes_in(path):
             name = bare(node.label)
-            if node.line <= 1 and f"/{path}".endswith(f"/{node.label}"):
+            if _is_file(node):
                 matched[node.id] = self.file(path)
             elif same := by_name.get(name):
                 # By name first, since lines shift in a file that the snapshot has not seen.
@@ -138,6 +138,12 @@ class Atlas:
                 kind = "function" if name != node.label else node.file_type
                 matched[node.id] = Subject(Symbol(name, path, node.line, kind), node=node)
         return matched
+
+
+def _is_file(node: Node) -> bool:
+    # TypeScript's `declare module ".."` takes over the node of the file that holds it.
+    named = node.line <= 1 and f"/{node.path}".endswith(f"/{node.label}")
+    return named or not node.label.strip("./")
 
 
 def _whole(ws: Workspace, tree: Tree) -> Tree:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from freshgraph.impact import likely
+from freshgraph.query import dispatch
 from freshgraph.query.asides import is_aside
 from freshgraph.query.atlas import Atlas, Subject
 from freshgraph.query.model import Link, Symbol
@@ -21,15 +22,19 @@ class Explanation(NamedTuple):
 def explain(atlas: Atlas, subject: Subject) -> Explanation:
     return Explanation(
         [member._replace(purpose=summary(member.purpose)) for member in members(atlas, subject)],
-        [step.link for step in users(atlas, subject, guess=True)],
-        [step.link for step in used(atlas, subject)],
+        [step.link for step in _in_order(dispatch.possible_users(atlas, subject))],
+        [step.link for step in (*dispatch.overrides(atlas, subject), *used(atlas, subject))],
         tests(atlas, subject),
     )
 
 
-def users(atlas: Atlas, subject: Subject, *, guess: bool = False) -> list[Step]:
+def users(atlas: Atlas, subject: Subject) -> list[Step]:
+    return _in_order(steps_into(atlas, subject))
+
+
+def _in_order(steps: list[Step]) -> list[Step]:
     """The most telling first: sure before guessed, code before tests, uses before imports."""
-    steps = [step for step in steps_into(atlas, subject, guess=guess) if step.relation not in HOLDS]
+    steps = [step for step in steps if step.relation not in HOLDS]
     using = {step.path for step in steps if not _is_import(step)}
     return sorted(
         (step for step in steps if not (_is_import(step) and step.path in using)),

@@ -60,9 +60,9 @@ def _keys(atlas: Atlas) -> dict[str, str]:
     files, shards = atlas.tree.files, atlas.snapshot.shards
     keys = {}
     for path in sorted({*atlas.covered, *atlas.concepts_by_path}):
-        nodes = "" if outline.level_of(path) == "full" else shards.get(path)
         concepts = [atlas.items[node.id] for node in atlas.concepts_by_path.get(path, ())]
-        keys[path] = digest(encode([outline.VERSION, path, files.get(path), nodes, concepts]))
+        sources = files.get(path), shards.get(path), concepts
+        keys[path] = digest(encode([outline.VERSION, path, *sources]))
     return keys
 
 
@@ -73,6 +73,7 @@ def _read(atlas: Atlas, paths: list[str]) -> Iterable[tuple[str, list[Fields]]]:
         batch = paths[start : start + _BATCH]
         reader = atlas.apart()  # which takes its outlines with it when it goes
         reader.program.load(batch)
+        reader.snapshot.load(batch)
         yield from ((path, list(map(_fields, _entries(reader, path)))) for path in batch)
 
 
@@ -81,7 +82,6 @@ def _entries(atlas: Atlas, path: str) -> list[Subject]:
     if path in atlas.tree.files:
         definitions = atlas.program.outline(path).definitions
         entries = [atlas.file(path), *(atlas.defined(path, each) for each in definitions)]
-    if outline.level_of(path) != "full":
         entries += [each for each in atlas.in_file(path).values() if each.node]
     concepts = (atlas.subject(node.id) for node in atlas.concepts_by_path.get(path, ()))
     return [*entries, *filter(None, concepts)]

@@ -18,6 +18,9 @@ def find(atlas: Atlas, text: str) -> Subject:
         found = _resolve(atlas, text)
     except NoMatch as miss:
         return _by_label(atlas, text, miss)
+    if len(found) > 1 and text.isidentifier():
+        with suppress(NoMatch):  # a function may be named like a folder
+            found = _resolve(atlas, f"{text}()")
     if len(found) > 1:
         files = [target.path for target in found[:_MOST_CANDIDATES]]
         raise Ambiguous(f"{text!r} is a folder of {len(found):,} files.", "Name one:", files)
