@@ -10,7 +10,9 @@ from functools import cached_property
 
 from freshgraph.git.tree import differences
 from freshgraph.impact.broken_doubts import Doubts
+from freshgraph.impact.broken_local import LocalProgram
 from freshgraph.impact.changes_pairs import Pairing
+from freshgraph.impact.mentions import words_of
 from freshgraph.impact.model import Broken, Unknown
 from freshgraph.impact.program import Program, Symbol, Target
 from freshgraph.impact.resolve.sources import base_name, folder_of, stem_of
@@ -28,15 +30,18 @@ def broken(base: Program, head: Program, paths: Iterable[str] | None = None) -> 
 
 def staged(ws: Workspace) -> tuple[list[Broken], list[Unknown]]:
     """What committing the index would break, and the changed files that could not be checked."""
-    base = Program(ws, ws.head())
-    head = Program(ws, ws.staged(), base)
+    base = LocalProgram(ws, ws.head())
+    head = LocalProgram(ws, ws.staged(), base)
     paths = differences(base.files, head.files)
     found = broken(base, head, paths)
     code = (
         p for p in paths if p in head.files and level_of(p) == "full" and ws.settings.in_scope(p)
     )
     problems = ((path, head.outline(path).problem) for path in code)
-    return found, [Unknown(path, problem) for path, problem in problems if problem]
+    unchecked = [Unknown(path, problem) for path, problem in problems if problem]
+    if absent := sum(level_of(path) == "full" for path in head.absent):
+        unchecked.append(Unknown(".", f"this partial clone lacks {absent:,} of the source files"))
+    return found, unchecked
 
 
 class _Check:
@@ -94,7 +99,8 @@ class _Check:
 
     def _in_file(self, path: str, outline: Outline, lost: set[str]) -> Iterator[Broken]:
         for found in outline.imports:
-            if not found.guarded and (row := self._import(path, found)):
+            concerned = path in self._was or found.name in lost or _names_one(found.module, lost)
+            if concerned and not found.guarded and (row := self._import(path, found)):
                 yield row
         # After a syntax error, a local variable can look like a name of the file.
         if outline.problem:
@@ -227,10 +233,14 @@ def _reason(fate: str, path: str, line: int, verb: str) -> str:
     return f"{fate}, but `{path}:{line}` still {verb} it."
 
 
+def _names_one(module: str, lost: set[str]) -> bool:
+    return any(word in lost for word in words_of(module))
+
+
 def _provided(outline: Outline) -> set[tuple[str, str]]:
     """Each name that a file gives to others or to itself, with where it is."""
     return {
-        *((found.short, found.name) for found in outline.definitions if not found.local),
+        *((found.short, found.name) for found in outline.code() if found.kind != "suite"),
         *((found.bound, f"import {found.scope}") for found in outline.imports),
         *((export.name, "export") for export in outline.exports),
     }
@@ -239,4 +249,5 @@ def _provided(outline: Outline) -> set[tuple[str, str]]:
 def _file_words(path: str) -> list[str]:
     """What an import of a file would say."""
     by_folder = stem_of(path) in _FOLDER_FILES or path.endswith(".go")
-    return [stem_of(path), base_name(folder_of(path)) if by_folder else ""]
+    names = stem_of(path), base_name(folder_of(path)) if by_folder else ""
+    return [max(words_of(name), key=len, default="") for name in names]

@@ -1,6 +1,7 @@
 """Reasons why a name that seems to be missing may be there after all."""
 
 import re
+import sys
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -19,6 +20,10 @@ _UNIVERSAL = words("""
     hasOwnProperty hash hashCode into into_iter length name ne ordinal partial_cmp prototype
     to_owned to_string toString try_from try_into valueOf values
 """)
+_STANDARD: dict[str | None, frozenset[str]] = {
+    "python": sys.stdlib_module_names,
+    "script": words("assert buffer constants crypto events fs http os path stream url util"),
+}
 # Files from which a build makes a module of the same name.
 _GENERATORS = (".pyx", ".c", ".cpp", ".so", ".pyd", ".in", ".proto", ".vue", ".svelte", ".wasm")
 
@@ -29,13 +34,15 @@ class Doubts:
         self._paths = paths
 
     def about_import(self, path: str, found: Import) -> bool:
-        """Whether the change adds a dependency that may provide it: code that was vendored."""
+        """Whether the standard library or a new dependency may provide what was our own."""
         if found.module.startswith((".", "crate", "self", "super")) or found.has("mod"):
             return False
         if family_of(path) == "java":
             return any("<artifactId>" in line or ":" in line for line in self._new_dependencies)
         parts = re.split(r"[./]", found.module)
         package = found.module if family_of(path) == "go" else parts[found.module[:1] == "@"]
+        if package in _STANDARD.get(family_of(path), ()):
+            return True
         wanted = package.lower().replace("-", "_")
         return any(
             word == wanted or wanted.startswith(f"{word}/")

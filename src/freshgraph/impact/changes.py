@@ -3,32 +3,17 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 from freshgraph.impact import changes_names as names
 from freshgraph.impact import changes_words as words
+from freshgraph.impact.changes_edits import RANK, Edit, explained, is_whole, merged, with_members
 from freshgraph.impact.changes_lines import Lines, first_difference
 from freshgraph.impact.changes_pairs import Pair, Pairing
 from freshgraph.impact.model import Change, Changed
 from freshgraph.impact.program import Program, Symbol
 from freshgraph.outline import MODULE, Definition, family_of
 
-_RANK: list[Change] = ["docs", "body", "signature", "moved", "renamed", "added", "removed"]
-
-
-class Edit(NamedTuple):
-    """A row of the report, and what to walk from.
-
-    For a nested function, `before` and `after` are the function around it; for an import, the
-    module that holds it.
-    """
-
-    row: Changed
-    before: Symbol | None
-    after: Symbol | None
-    line: int  # the first changed line: in the head, or for a removed symbol in the base
-    inner: tuple[tuple[Symbol | None, Symbol | None], ...] = ()  # members that went along
-    shown: bool = True  # False for an import that came or went with the code that uses it
+__all__ = ["Edit", "changes"]
 
 
 def changes(base: Program, head: Program, paths: Iterable[str] | None = None) -> list[Edit]:
@@ -47,17 +32,15 @@ class _Reporter:
         self._base.texts([old for old, new in files if old and new])
         self._head.texts([new for old, new in files if old and new])
         pairs = self._pairing.pairs
-        found = _merged(filter(None, map(self._edit, pairs)))
+        found = merged(filter(None, map(self._edit, pairs)))
         by_file: dict[str, list[Edit]] = {}
-        for edit in (found := _with_members(found, pairs)):
+        for edit in (found := with_members(found, pairs)):
             for path in {side.path for side in (edit.before, edit.after) if side}:
                 by_file.setdefault(path, []).append(edit)
         for old, new in files:
             near = [*by_file.get(old or "", ()), *by_file.get(new or "", ())]
             found += self._file_edits(old, new, near)
-        return sorted(
-            _merged(found), key=lambda edit: (edit.row.path, edit.row.line, edit.row.name)
-        )
+        return sorted(merged(found), key=lambda edit: (edit.row.path, edit.row.line, edit.row.name))
 
     # Definitions
 
@@ -137,8 +120,10 @@ class _Reporter:
             return Edit(self._row(after, "body"), before, after, after.definition.line)
         setter = any(name.endswith((".setter", ".deleter")) for name in found.decorator_names)
         what = "accessor" if setter or found.signature.startswith(("get ", "set ")) else "overload"
+        if found.has("conditional") or family_of(after.path) in ("go", "rust"):
+            what = "variant"  # for another platform, version or trait
         row = self._row(after, "signature", f"{'new' if added else 'removed'} {what}")
-        checked = family_of(after.path) != "python" or setter
+        checked = what != "variant" and (family_of(after.path) != "python" or setter)
         row = replace(row, breaks_api=row.public and checked and not added)
         return Edit(row, before, after, after.definition.line)
 
@@ -162,7 +147,13 @@ class _Reporter:
         if path not in self._head.files:
             package = path.removesuffix(".py") + "/__init__.py"
             return bool(after and after.path == package and after.definition.name == found.name)
-        return self._head.lookup(path, self._head.outline(path).module, found.name).found
+        outline = self._head.outline(path)
+        target = self._head.lookup(path, outline.module, found.name)
+        if target.kind != "unknown":
+            return target.found
+        # It may come from a foreign base that it only overrode, or from a deprecation shim.
+        shimmed = any(found.short in hook.strings for hook in outline.named("__getattr__"))
+        return shimmed or _overrides(found)
 
     def _row(self, symbol: Symbol, change: Change, how: str = "", public: bool = False) -> Changed:
         path, found = symbol
@@ -178,7 +169,7 @@ class _Reporter:
             symbol and Symbol(symbol.path, program.outline(symbol.path).holder(symbol.definition))
             for program, symbol in sides
         )
-        if edit.row.change in _RANK[:3] and self._head.is_shipped(edit.row.path):
+        if edit.row.change in RANK[:3] and self._head.is_shipped(edit.row.path):
             return edit._replace(before=before, after=after)
         before, after = before or _twin(self._base, after), after or _twin(self._head, before)
         if after is None:
@@ -224,17 +215,15 @@ class _Reporter:
         was, now = self._base.outline(old), self._head.outline(new)
         for change in names.of_imports(was, now):
             edit = self._name_edit(old, new, change, "import")
-            outline = now if change.change == "added" else was
-            passed_on = edit.row.public or any(e.name == change.name for e in outline.exports)
-            if change.change in ("added", "removed") and not passed_on:
-                edit = edit._replace(shown=not _explained(change, near))
+            if change.change in ("added", "removed") and not edit.row.breaks_api:
+                edit = edit._replace(shown=not explained(change, near))
             yield edit
 
     def _exports(self, old: str, new: str, near: list[Edit]) -> Iterator[Edit]:
         was, now = self._base.outline(old), self._head.outline(new)
         if family_of(new) not in ("python", "script"):
             return
-        told = {s.definition.name for e in near for s in (e.before, e.after) if s and _is_whole(e)}
+        told = {s.definition.name for e in near for s in (e.before, e.after) if s and is_whole(e)}
         told.update(change.name for change in names.of_imports(was, now))
         for change in names.of_exports(was, now):
             if change.name in told:
@@ -257,9 +246,17 @@ class _Reporter:
         own = {change.name, *(export.name for export in exports if export.local == change.name)}
         own = was - now if change.name.endswith(".*") else set() if change.scope else own
         row = Changed(change.name, new, change.line, change.change, kind, change.how)
-        row = replace(row, public=bool(own & (was | now)), breaks_api=bool(own & (was - now)))
+        breaks = change.change != "added" and bool(own & (was - now))
+        row = replace(row, public=bool(own & (was | now)), breaks_api=breaks)
         before = _module(self._base, old, change.scope)
         return Edit(row, before, _module(self._head, new, change.scope), change.line)
+
+
+def _overrides(found: Definition) -> bool:
+    special = found.short.startswith("__") and found.short.endswith("__")
+    calls_up = any(use.receiver == "super" for use in found.uses_of(found.short))
+    marked = found.has("override") or any(n.endswith("override") for n in found.decorator_names)
+    return found.kind == "method" and (special or calls_up or marked)
 
 
 def _kind(found: Definition) -> str:
@@ -281,49 +278,3 @@ def _twin(program: Program, symbol: Symbol | None) -> Symbol | None:
 def _fields(program: Program, owner: Symbol) -> dict[str, None]:
     members = (d for d in program.outline(owner.path).definitions if d.kind == "attribute")
     return dict.fromkeys(d.short for d in members if d.parent == owner.definition.name)
-
-
-def _is_whole(edit: Edit) -> bool:
-    return edit.row.change in _RANK[3:]
-
-
-def _explained(change: names.NameChange, near: list[Edit]) -> bool:
-    """Whether changed code uses the imported name, or is what the name meant until now."""
-    sides = [pair for edit in near for pair in ((edit.before, edit.after), *edit.inner)]
-    symbols = (symbol.definition for pair in sides for symbol in pair if symbol)
-    return any(change.name == found.name or change.name in found.names for found in symbols)
-
-
-def _with_members(edits: list[Edit], pairs: list[Pair]) -> list[Edit]:
-    """Hang each member that only went along with its holder on that holder's edit."""
-    holders = {s.key: i for i, e in enumerate(edits) if _is_whole(e) for s in e[1:3] if s}
-    inner: dict[int, list[tuple[Symbol | None, Symbol | None]]] = {}
-    for before, after, carried in pairs:
-        symbol = after or before
-        if carried and symbol and not symbol.definition.local:
-            index = holders.get(f"{symbol.path}::{symbol.definition.parent}")
-            if index is None:  # a Go method whose type is in another file
-                short = f"::{symbol.definition.parent}"
-                index = next((i for key, i in holders.items() if key.endswith(short)), None)
-            if index is not None:
-                holders.setdefault(symbol.key, index)
-                inner.setdefault(index, []).append((before, after))
-    return [edit._replace(inner=tuple(inner.get(i, ()))) for i, edit in enumerate(edits)]
-
-
-def _merged(edits: Iterable[Edit]) -> list[Edit]:
-    """One row for each name in a file: overloads and accessors share theirs."""
-    found: dict[tuple[str, str, bool, bool], Edit] = {}
-    for edit in edits:
-        row = edit.row
-        key = row.path, row.name, row.kind == "import", row.change == "removed"
-        if key not in found:
-            found[key] = edit
-            continue
-        main, other = sorted((found[key], edit), key=lambda e: -_RANK.index(e.row.change))
-        hows = dict.fromkeys(filter(None, f"{main.row.how}; {other.row.how}".split("; ")))
-        breaks = main.row.breaks_api or other.row.breaks_api
-        row = replace(main.row, how="; ".join(hows), breaks_api=breaks)
-        extra = [other[1:3]] if other[1:3] != main[1:3] else []
-        found[key] = main._replace(row=row, inner=(*main.inner, *other.inner, *extra))
-    return list(found.values())

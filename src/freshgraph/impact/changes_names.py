@@ -69,6 +69,8 @@ def _imports(outline: Outline) -> dict[tuple[str, str], list[Import]]:
 
 
 def _origin(found: Import) -> str:
+    if found.has("mod"):
+        return f"`mod {found.bound}`"
     if found.name not in ("", "*", "default", found.bound):
         return f"`{found.name}` from `{found.module}`"
     return "" if found.module == found.bound or not found.bound else f"from `{found.module}`"

@@ -35,14 +35,16 @@ def signature(old: Definition, new: Definition, family: str | None) -> list[Phra
     phrases = list(_parameters(old.parameters, new.parameters, typed))
     if _differ(old.returns, new.returns):
         word = "type" if old.kind in ("variable", "attribute") else "returns"
-        phrases.append(Phrase(f"{word} {_arrow(old.returns, new.returns)}", typed))
+        text = f"{word} {_arrow(old.returns, new.returns)}"
+        phrases.append(Phrase(text.replace("returns changed", "return type changed"), typed))
     phrases += _modifiers(old, new)
     phrases += _decorators(old, new, "#[{}]" if family == "rust" else "@{}")
     phrases += (Phrase(f"no longer extends `{b}`", True) for b in old.bases if b not in new.bases)
     phrases += (Phrase(f"now extends `{base}`") for base in new.bases if base not in old.bases)
     if phrases or not _differ(old.signature.replace(old.short, new.short), new.signature):
         return phrases or [Phrase("declaration changed")]
-    return [Phrase(_arrow(*_without_common(old.signature, new.signature)))]
+    arrow = _arrow(old.signature, new.signature)
+    return [Phrase("declaration changed" if arrow == "changed" else arrow)]
 
 
 def value(old: Definition, new: Definition) -> str:
@@ -112,7 +114,9 @@ def _modifiers(old: Definition, new: Definition) -> Iterator[Phrase]:
     was, now = ((found.has("pub"), found.exported) for found in (old, new))
     # In the other languages the name or the file's exports say this, not the declaration.
     if was != now and old.short == new.short and (old.parent or was[0] or now[0]):
-        yield Phrase("no longer public" if was > now else "now public", was > now)
+        word = "public" if was[0] != now[0] else "private"
+        gained = was < now if word == "public" else was > now
+        yield Phrase(f"{'now' if gained else 'no longer'} {word}", was > now)
 
 
 def _decorators(old: Definition, new: Definition, form: str) -> Iterator[Phrase]:
@@ -135,6 +139,8 @@ def _decorators(old: Definition, new: Definition, form: str) -> Iterator[Phrase]
 def _arrow(old: str, new: str) -> str:
     if max(len(old), len(new)) > _SHORT:
         old, new = _without_common(old, new)
+    if old and new and max(len(old), len(new)) > _SHORT:
+        return "changed"
     return " → ".join(f"`{_short(text)}`" if text else "none" for text in (old, new))
 
 

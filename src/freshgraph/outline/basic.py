@@ -8,7 +8,8 @@ import re
 from tree_sitter import Node
 
 from freshgraph.outline.model import Kind
-from freshgraph.outline.walker import Walker, child, field, line_of, parts
+from freshgraph.outline.nodes import child, field, line_of, parts
+from freshgraph.outline.walker import Walker
 
 _C: dict[Kind, str] = {
     "function": "function_definition",

@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 
-from freshgraph.outline.model import UNKNOWN, Definition, Kind, Parameter
+from freshgraph.outline.model import MODULE, UNKNOWN, Definition, Kind, Outline, Parameter
 
 DOC_CHARACTERS = 2000
 SIGNATURE_CHARACTERS = 400
@@ -62,6 +62,12 @@ class Draft:
             " ".join(self.bases),
             " ".join(f"{name},{chain}" for name, chain in self.fields.items()),
         )
+
+
+def empty(language: str, problem: str) -> Outline:
+    """The outline of a file that was not read."""
+    module = Draft(MODULE, MODULE, "", "module", 1, 1, 1).finish()
+    return Outline(language, "none", "", problem, "open", module, [], [], [])
 
 
 def digest(tokens: list[str]) -> str:

@@ -6,8 +6,9 @@ from tree_sitter import Node
 
 from freshgraph.outline.draft import digest
 from freshgraph.outline.model import UNKNOWN, Kind, Parameter
+from freshgraph.outline.nodes import child, field, parts
 from freshgraph.outline.scopes import OWN, called
-from freshgraph.outline.walker import Walker, child, field, parts
+from freshgraph.outline.walker import Walker
 
 _DIRECTIVE = re.compile(r"//(?:go:(?!generate)| \+build |export )")
 _VERSION = re.compile(r"[./]v\d+$")
@@ -74,7 +75,8 @@ class Reader(Walker):
     def _receiver(self, node: Node) -> None:
         written = field(node, "type")
         self.declare(self.text(field(node, "name")), OWN)
-        self.tokens.append("*" if self.text(written).startswith("*") else "")
+        # The type's own name is left out, so that renaming it changes none of its methods.
+        self.tokens.append(self.flat(node).replace(self._type_name(written), "").replace(" ", ""))
         for name in re.findall(r"\w+", self.text(written).partition("[")[2]):
             self.declare(name, None)
         self.record(node, self._type_name(written), "", "t")

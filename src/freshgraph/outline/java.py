@@ -7,8 +7,9 @@ from tree_sitter import Node
 
 from freshgraph.outline.draft import Draft
 from freshgraph.outline.model import UNKNOWN, Kind
+from freshgraph.outline.nodes import child, field, parts
 from freshgraph.outline.scopes import FIXED, INHERITED, OWN, called
-from freshgraph.outline.walker import Walker, child, field, parts
+from freshgraph.outline.walker import Walker
 
 _TESTS = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"})
 _HERITAGE = ("superclass", "super_interfaces", "extends_interfaces")

@@ -8,11 +8,12 @@ import tree_sitter
 
 from freshgraph import limits
 from freshgraph.outline import markdown
-from freshgraph.outline.draft import Draft
+from freshgraph.outline.draft import empty
 from freshgraph.outline.languages import LANGUAGES
-from freshgraph.outline.model import MODULE, Outline
+from freshgraph.outline.model import Outline
+from freshgraph.outline.scanner import TooDeep
 from freshgraph.outline.script_repair import repaired
-from freshgraph.outline.walker import TooDeep, Walker
+from freshgraph.outline.walker import Walker
 from freshgraph.text import decode
 
 _FRAMES_PER_LEVEL = 8
@@ -20,21 +21,21 @@ _FRAMES_PER_LEVEL = 8
 
 def parse(language: str | None, data: bytes) -> Outline:
     if language is None:
-        return _empty("", "no parser for this kind of file")
+        return empty("", "no parser for this kind of file")
     if len(data) > limits.PARSED_FILE_BYTES:
-        return _empty(language, f"larger than {limits.PARSED_FILE_BYTES // limits.MIB} MiB")
+        return empty(language, f"larger than {limits.PARSED_FILE_BYTES // limits.MIB} MiB")
     text = decode(data).replace("\r\n", "\n").replace("\r", "\n")
     if text.startswith("version https://git-lfs.github.com/spec/"):
-        return _empty(language, "a Git LFS pointer")
+        return empty(language, "a Git LFS pointer")
     if text.count("\0") > len(text) // 1000 + 2:
-        return _empty(language, "not a text file")
+        return empty(language, "not a text file")
     entry = LANGUAGES[language]
     if not entry.grammar:
         return markdown.read(text)
     grammar = _grammar(entry.grammar)
     if grammar is None:
-        return _empty(language, f"the {language} grammar is not installed")
-    source = text.encode("utf-8", "replace") + b"\n"
+        return empty(language, f"the {language} grammar is not installed")
+    source = text.removesuffix("\n").encode("utf-8", "replace") + b"\n"
     root = _syntax_tree(language, grammar, source)
     reader: type[Walker] = importlib.import_module(f"freshgraph.outline.{entry.reader}").Reader
     # Calls between Python functions use no C stack, so a higher limit is safe.
@@ -43,7 +44,7 @@ def parse(language: str | None, data: bytes) -> Outline:
     try:
         result = reader(language, source).read(root)
     except (TooDeep, RecursionError):
-        return _empty(language, f"nested more than {limits.PARSED_FILE_NESTING} levels deep")
+        return empty(language, f"nested more than {limits.PARSED_FILE_NESTING} levels deep")
     return result._replace(problem=_syntax_error(root))
 
 
@@ -72,8 +73,3 @@ def _syntax_error(node: tree_sitter.Node) -> str:
     while inner := next((child for child in node.children if child.has_error), None):
         node = inner
     return f"syntax error at line {node.start_point[0] + 1}"
-
-
-def _empty(language: str, problem: str) -> Outline:
-    module = Draft(MODULE, MODULE, "", "module", 1, 1, 1).finish()
-    return Outline(language, "none", "", problem, "open", module, [], [], [])

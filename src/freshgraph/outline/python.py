@@ -1,17 +1,13 @@
-"""Python: definitions, bindings and expressions."""
+"""Python: functions, classes and variables."""
 
 from tree_sitter import Node
 
 from freshgraph.outline.comments import tidy
-from freshgraph.outline.draft import Draft
 from freshgraph.outline.model import UNKNOWN, Parameter, ParameterKind
-from freshgraph.outline.python_module import ModuleReader
-from freshgraph.outline.scopes import INHERITED, OWN, called
-from freshgraph.outline.walker import child, field, parts
+from freshgraph.outline.nodes import child, field, parts
+from freshgraph.outline.python_values import GROUPS, WRAPPERS, ValueReader
+from freshgraph.outline.scopes import OWN, called
 
-_GROUPS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
-_WRAPPERS = ("list_splat_pattern", "list_splat", "as_pattern_target", "parenthesized_expression")
-_OWN = ("self", "cls")
 _SAME_TYPE = ("Optional", "Final", "ClassVar", "Annotated")
 _REST: dict[str, ParameterKind] = {
     "list_splat_pattern": "rest",
@@ -19,9 +15,7 @@ _REST: dict[str, ParameterKind] = {
 }
 
 
-class Reader(ModuleReader):
-    _class: Draft | None = None
-
+class Reader(ValueReader):
     def read_file(self, root: Node) -> None:
         self._suite(root)
 
@@ -95,10 +89,10 @@ class Reader(ModuleReader):
             elif self.text(field(base, "name")) == "metaclass":
                 self.draft.flags.add("metaclass")
         self.begin_body(node, body)
-        outer, self._class = self._class, self.draft
+        outer, self.owner = self.owner, self.draft
         with self.scoped("class"):
             self._suite(body)
-        self._class = outer
+        self.owner = outer
 
     def _function_parts(self, node: Node, name: Node) -> None:
         draft = self.draft
@@ -185,7 +179,7 @@ class Reader(ModuleReader):
                 return None
         chain = self.visit(right)
         self.descend(node, left, right)
-        self._target(left, self._instance(annotation) if annotation else chain)
+        self.target(left, self._instance(annotation) if annotation else chain)
         return chain
 
     def _assigned_names(self, node: Node) -> list[Node]:
@@ -199,7 +193,7 @@ class Reader(ModuleReader):
                 pending.append(part.children[0])
             elif part.type == "identifier":
                 names.append(part)
-            elif part.type in _GROUPS or part.type in _WRAPPERS:
+            elif part.type in GROUPS or part.type in WRAPPERS:
                 pending += reversed(parts(part))
         # Each name gets a copy of the statement's uses, so a huge unpacking is plain code.
         return names if len(names) <= 32 else []
@@ -222,138 +216,8 @@ class Reader(ModuleReader):
     def _shared_value(self, left: Node | None, right: Node | None) -> None:
         """Visit `a, b = value` or `a = b = value` for one of its names."""
         with self.scoped():
-            self._target(left, None)
+            self.target(left, None)
             while right and right.type == "assignment":
-                self._target(field(right, "left"), None)
+                self.target(field(right, "left"), None)
                 right = field(right, "right")
         self.visit(right)
-
-    def _target(self, node: Node | None, chain: str | None) -> None:
-        if node is None:
-            return
-        if node.type == "identifier":
-            if self.scope.kind == "file" or self.text(node) in self.scope.outside:
-                self.use(node, code="w")
-            else:
-                self.bind(node, chain)
-        elif node.type in _GROUPS or node.type in _WRAPPERS:
-            self.tokens.append("*" if "splat" in node.type else "unpack")
-            for part in node.named_children:
-                self._target(part, None)
-            self.tokens.append(")")
-        else:
-            self.visit(node)
-            self.mark(node, "w")
-            self._field(node, chain)
-
-    def _field(self, node: Node, chain: str | None) -> None:
-        owner = self._class
-        if owner and node.type == "attribute" and self.text(field(node, "object")) in _OWN:
-            self.assign_field(owner, self.text(field(node, "attribute")), chain, node)
-
-    def on_augmented_assignment(self, node: Node) -> None:
-        if not self.read_all(node):
-            self.descend(node)
-
-    def on_for_statement(self, node: Node) -> None:
-        left = field(node, "left")
-        self._target(left, None)
-        self.descend(node, left)
-
-    on_for_in_clause = on_for_statement
-
-    def on_as_pattern_target(self, node: Node) -> None:
-        self._target(node, None)
-
-    def on_named_expression(self, node: Node) -> None:
-        name, inner = field(node, "name"), self.scope
-        self.descend(node, name)
-        while self.scope.kind == "block" and self.scope.parent:
-            self.scope = self.scope.parent
-        self._target(name, None)
-        self.scope = inner
-
-    def on_global_statement(self, node: Node) -> None:
-        self.scope.outside.update(self.text(name) for name in parts(node))
-        self.tokens.append(self.flat(node).replace(" ", ""))
-
-    def on_case_pattern(self, node: Node) -> None:
-        inner = node.children[0]
-        if inner.type == "dotted_name" and inner.child_count == 1:
-            self._target(inner.children[0], None)
-        else:
-            self.descend(node)
-
-    def on_keyword_pattern(self, node: Node) -> None:
-        self.tokens.append(self.text(node.children[0]))
-        self.descend(node, node.children[0])
-
-    def _comprehension(self, node: Node) -> None:
-        first = field(child(node, "for_in_clause"), "right")
-        with self.scoped():
-            self.descend(node)
-        if first and first.type == "identifier":
-            # The first iterable is read in the scope outside: `[x for x in x]`.
-            self.record(first, self.text(first), "", "r")
-
-    on_list_comprehension = on_set_comprehension = _comprehension
-    on_dictionary_comprehension = on_generator_expression = _comprehension
-
-    # Expressions
-
-    def on_identifier(self, node: Node) -> str:
-        return self.use(node, code="t" if self.in_type else "r")
-
-    def on_attribute(self, node: Node) -> str:
-        code = "t" if self.in_type else "r"
-        return self.member(node, field(node, "object"), field(node, "attribute"), code)
-
-    def on_dotted_name(self, node: Node) -> None:
-        chain = ""
-        for part in parts(node):
-            chain = self.use(part, chain)
-
-    def on_call(self, node: Node) -> str | None:
-        function = field(node, "function")
-        if self.read_all(node):
-            return None
-        chain = self.callee(function)
-        self.descend(node, function)
-        self.notice_call(chain, node)
-        return INHERITED if chain == "super()" else chain
-
-    def on_return_statement(self, node: Node) -> None:
-        value = next(iter(parts(node)), None)
-        chain = self.visit(value)
-        self.descend(node, value)
-        if value and value.type != "none":
-            self.returned(chain, node)
-
-    def on_yield(self, node: Node) -> None:
-        self.descend(node)
-        self.returned(None, node)
-
-    def on_keyword_argument(self, node: Node) -> None:
-        name = field(node, "name")
-        self.tokens.append(self.text(name))
-        self.descend(node, name)
-
-    def on_tuple(self, node: Node) -> None:
-        self.tokens.append("tuple")
-        self.each(node)
-        self.tokens.append(")")
-
-    on_expression_list = on_tuple
-
-    def on_subscript(self, node: Node) -> None:
-        self.descend(node)
-        if child(node, ",") and len(parts(node)) == 2:
-            self.tokens.append(",")
-
-    def on_pass_statement(self, node: Node) -> None:
-        """It is only what an empty body must say."""
-
-    on_line_continuation = on_pass_statement
-    on_parenthesized_expression = on_expression_statement = ModuleReader.through
-    on_binary_operator = ModuleReader.operation
-    on_comment = ModuleReader.note

@@ -5,7 +5,8 @@ import re
 from tree_sitter import Node
 
 from freshgraph.outline.model import UNKNOWN, Export
-from freshgraph.outline.walker import Walker, child, field, line_of, parts
+from freshgraph.outline.nodes import child, field, line_of, parts
+from freshgraph.outline.walker import Walker
 
 _CATCHES = re.compile(
     r"\b(?:ImportError|ModuleNotFoundError|AttributeError|NameError|(?:Base)?Exception)\b"

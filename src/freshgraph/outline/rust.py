@@ -8,9 +8,9 @@ from tree_sitter import Node
 
 from freshgraph.outline.draft import Draft
 from freshgraph.outline.model import UNKNOWN, Export, Kind
+from freshgraph.outline.nodes import child, field, line_of, parts
 from freshgraph.outline.rust_values import ValueReader
 from freshgraph.outline.scopes import FIXED
-from freshgraph.outline.walker import child, field, line_of, parts
 
 _TEST = re.compile(r"(?:\w+::)*(?:\w+_)?(?:test|bench|rstest|test_case)\b|cfg\((?:all\()?test\b")
 _PATH = re.compile(r'path ?= ?"([^"]+)"')

@@ -5,8 +5,9 @@ import re
 from tree_sitter import Node
 
 from freshgraph.outline.model import UNKNOWN
+from freshgraph.outline.nodes import child, field, parts
 from freshgraph.outline.scopes import FIXED, OWN, called, joined
-from freshgraph.outline.walker import Walker, child, field, parts
+from freshgraph.outline.walker import Walker
 
 # In a chain, `self::` and `super::` are told from SELF and SUPER by a keyword that names nothing.
 _PATH_ROOTS = {"self": FIXED + "mod", "super": FIXED + "mod.super", "crate": FIXED + "crate"}

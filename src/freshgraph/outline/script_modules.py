@@ -3,15 +3,15 @@
 from tree_sitter import Node
 
 from freshgraph.outline.model import Export
+from freshgraph.outline.nodes import child, field, line_of, parts
 from freshgraph.outline.script_values import ValueReader
-from freshgraph.outline.walker import child, field, line_of, parts
 
 
 class ModuleReader(ValueReader):
     def list_exports(self) -> list[Export]:
         locals_ = {export.local for export in self.exports}
         for draft in self.drafts:
-            if not draft.parent and draft.name in locals_ and "local" not in draft.flags:
+            if not draft.parent and draft.name in locals_ and not {"local", "test"} & draft.flags:
                 draft.flags.add("exported")
         return list({export.name: export for export in reversed(self.exports)}.values())[::-1]
 

@@ -6,8 +6,9 @@ from tree_sitter import Node
 
 from freshgraph.outline.draft import Draft
 from freshgraph.outline.model import UNKNOWN, Parameter
+from freshgraph.outline.nodes import child, field, parts
 from freshgraph.outline.scopes import INHERITED, called
-from freshgraph.outline.walker import Walker, child, field, parts
+from freshgraph.outline.walker import Walker
 
 _QUOTE = re.compile(r"""\\([\\"'])""")
 _PATTERN_NAMES = ("identifier", "shorthand_property_identifier_pattern")

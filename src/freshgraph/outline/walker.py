@@ -5,15 +5,12 @@ Such a method returns the chain of the node's value, if it has one, and must get
 into the tokens, most simply through `descend`: what is left out cannot be seen to change.
 """
 
-import bisect
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import ClassVar
 
 from tree_sitter import Node
 
-from freshgraph import limits
 from freshgraph.outline import comments
 from freshgraph.outline.draft import Draft
 from freshgraph.outline.languages import LANGUAGES
@@ -27,32 +24,21 @@ from freshgraph.outline.model import (
     Parameter,
     ParameterKind,
 )
+from freshgraph.outline.nodes import last_line_of, line_of
+from freshgraph.outline.scanner import Scanner
 from freshgraph.outline.scopes import FIXED, OWN, Binding, Scope, called, joined
-
-Handler = Callable[["Walker", Node], str | None]
 
 _NAME_OR_PATH = re.compile(r"[\w./:@$#~-]*[^\W\d][\w./:@$*-]*")
 _STRONGEST_FIRST = "cwrCWRtT"  # of the kinds of use; a capital is guarded
 _LONGEST_STRING = 160
-_OPENED = re.compile(r"([(\[]) |,? ([)\]])")
 _OWN_NAME = "\1"  # stands for a definition's name in its own tokens, so a rename keeps the hash
 
 
-class TooDeep(Exception):
-    """The file is nested past the limit."""
-
-
-class Walker:
-    # Punctuation that the shape of the tree already tells, and the nodes where it does not.
-    LAYOUT: ClassVar[frozenset[str]] = frozenset(",;(){}\n\0")
-    PUNCTUATED: ClassVar[frozenset[str]] = frozenset()
-
+class Walker(Scanner):
     def __init__(self, language: str, source: bytes) -> None:
+        super().__init__(source)
         self.language = language
-        self.source = source
-        self.module = Draft(
-            MODULE, MODULE, "", "module", 1, 1, max(1, len(source.splitlines()) - 1)
-        )
+        self.module = Draft(MODULE, MODULE, "", "module", 1, 1, source.count(b"\n"))
         self.drafts: list[Draft] = []
         self.imports: list[Import] = []
         self.exports: list[Export] = []
@@ -64,14 +50,8 @@ class Walker:
         self.scope = Scope(None, "file")
         self.guarded = False
         self.conditional = False
-        self._handlers: dict[str, Handler] = {
-            name[3:]: getattr(type(self), name) for name in dir(self) if name.startswith("on_")
-        }
-        self._depth = 0
         self._uses: list[tuple[Draft, Scope, int, int, str, str, str]] = []
         self.later: list[Callable[[], object]] = []
-        self._comments: list[comments.Comment] = []
-        self._comment_spans: list[tuple[int, int]] = []
 
     def read(self, root: Node) -> Outline:
         self.read_file(root)
@@ -81,7 +61,7 @@ class Walker:
         code = (child for child in root.children if "comment" not in child.type)
         first = next((child for child in code if "bang" not in child.type), None)
         first_line = line_of(first) if first else self.module.end + 1
-        comments.attach(sorted(set(self._comments)), self.module, self.drafts, first_line)
+        comments.attach(sorted(set(self.comments)), self.module, self.drafts, first_line)
         exports = self.list_exports()
         return Outline(
             self.language,
@@ -103,114 +83,12 @@ class Walker:
         found = [*(Export(d.name, d.name, d.line) for d in own), *self.exports]
         return list({export.name: export for export in reversed(found)}.values())[::-1]
 
-    # Walking
-
-    def visit(self, node: Node | None) -> str | None:
-        if node is None:
-            return None
-        kind = node.type
-        if not node.is_named:
-            if kind not in self.LAYOUT:
-                self.tokens.append(kind)
-            return None
-        self._depth += 1
-        if self._depth > limits.PARSED_FILE_NESTING:
-            raise TooDeep
-        handler = self._handlers.get(kind)
-        chain = handler(self, node) if handler else self.other(node)
-        self._depth -= 1
-        return chain
-
-    def other(self, node: Node) -> str | None:
-        if node.child_count:
-            self.descend(node)
-        else:
-            self.tokens.append(self.text(node))
-        return None
-
-    def descend(self, node: Node, *done: Node | None) -> None:
-        """Visit the children of a node, but for those that are `done`."""
-        kind = node.type
-        self.tokens.append(kind)
-        children = node.children
-        if done:
-            children = [child for child in children if child not in done]
-        if kind in self.PUNCTUATED:
-            self._punctuated(children)
-        else:
-            for child in children:
-                self.visit(child)
-        self.tokens.append(")")
-
-    def _punctuated(self, children: list[Node]) -> None:
-        children = [child for child in children if not child.is_extra or self.visit(child)]
-        for index, child in enumerate(children):
-            if child.is_named:
-                self.visit(child)
-            elif child.type != "," or index != len(children) - 2:
-                self.tokens.append(child.type)
-
-    def operation(self, node: Node) -> None:
-        """Visit `a + b + c + ...` in a loop: the tree nests it, but a reader would not say so."""
-        spine = [node]
-        while spine[-1].children[0].type == node.type:
-            spine.append(spine[-1].children[0])
-        for link in reversed(spine):
-            for part in link.children[0 if link is spine[-1] else 1 :]:
-                if part.type != "|" or node.type != "union_type":
-                    self.visit(part)
-            if len(parts(link)) > 1:  # formatters put a `|` before a union's first member
-                self.tokens.append(node.type)
-
-    def each(self, node: Node | None, *done: Node | None) -> None:
-        """Like `descend`, leaving no token for the node itself."""
-        for child in node.children if node else ():
-            if child not in done:
-                self.visit(child)
-
-    def through(self, node: Node) -> str | None:
-        """Visit a node that only groups, such as parentheses."""
-        chain = None
-        for child in node.named_children:
-            chain = self.visit(child) or chain
-        return chain
-
-    def note(self, node: Node, inner: bool = False) -> None:
-        start = node.start_byte
-        before = self.source[max(0, start - min(node.start_point[1], 200)) : start]
-        text = self.text(node).rstrip()
-        line = line_of(node)
-        end = line + text.count("\n")
-        self._comments.append(comments.Comment(line, end, text, not before.strip(), inner))
-        bisect.insort(self._comment_spans, (start, node.end_byte))
-
-    # Text
-
-    def text(self, node: Node | None) -> str:
-        return self.source[node.start_byte : node.end_byte].decode() if node else ""
-
-    def flat(self, node: Node | None) -> str:
-        return self.between(node.start_byte, node.end_byte) if node else ""
-
-    def between(self, start: int, end: int) -> str:
-        """Source on one line, without the comments that were visited."""
-        end = min(end, start + 4000)
-        parts = []
-        index = bisect.bisect_left(self._comment_spans, (start, 0))
-        while index < len(self._comment_spans) and self._comment_spans[index][0] < end:
-            parts.append(self.source[start : self._comment_spans[index][0]])
-            start = self._comment_spans[index][1]
-            index += 1
-        parts.append(self.source[start:end])
-        text = " ".join(b" ".join(parts).decode("utf-8", "ignore").split())
-        return _OPENED.sub(r"\1\2", text)
+    # Uses
 
     def literal(self, text: str) -> None:
         self.tokens.append('"' + text)
         if len(text) <= _LONGEST_STRING and _NAME_OR_PATH.fullmatch(text):
             self.holder.strings.add(text)
-
-    # Uses
 
     def use(self, node: Node, receiver: str = "", code: str = "r") -> str:
         """Record the name in `node` as used, and return its chain."""
@@ -373,25 +251,3 @@ class Walker:
         self.imports.append(Import(module, name, bound, line_of(node), scope, words))
         if scope or (self.conditional and "type" not in flags):
             self.tokens += ("import", module, name, bound)
-
-
-def line_of(node: Node) -> int:
-    return node.start_point[0] + 1
-
-
-def last_line_of(node: Node) -> int:
-    row, column = node.end_point
-    return max(row + 1 if column else row, line_of(node))
-
-
-def field(node: Node | None, name: str) -> Node | None:
-    return node.child_by_field_name(name) if node else None
-
-
-def child(node: Node | None, *kinds: str) -> Node | None:
-    return next((found for found in node.children if found.type in kinds), None) if node else None
-
-
-def parts(node: Node | None) -> list[Node]:
-    """The named children of a node, without comments."""
-    return [found for found in node.named_children if not found.is_extra] if node else []

@@ -243,6 +243,9 @@ class RustResolver(Resolver):
                 for name in self.exported_names(module):
                     keys.update(symbol.key for symbol in self.module_member(module, name).symbols)
                     inner = self._inner(module, name)
-                    if inner and inner.module and inner.module not in modules:
+                    # A public function may share its name with a private module.
+                    declared = self.sources.names(module.place).imports(name, module.inner)
+                    hidden = any(found.has("mod") and not found.has("pub") for found in declared)
+                    if inner and inner.module and not hidden and inner.module not in modules:
                         modules.append(inner.module)
         return self._public[root]

@@ -59,7 +59,8 @@ class ScriptResolver(Resolver):
 
     def _top(self, path: str, name: str) -> Target | None:
         names = self.sources.names(path)
-        if own := names.definitions(name):
+        # A suite is often titled after what it tests.
+        if own := [found for found in names.definitions(name) if not found.test]:
             return of_definitions(path, own)
         return merged(self.from_imports(path, (i for i in names.imports(name) if not i.reexport)))
 

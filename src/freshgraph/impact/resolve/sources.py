@@ -6,7 +6,8 @@ from functools import cached_property
 
 from freshgraph.git.tree import Tree
 from freshgraph.impact.mentions import Mentions, words_of
-from freshgraph.outline import Definition, Import, Outline, family_of, language_of, outline
+from freshgraph.outline import Definition, Import, Outline, family_of, language_of
+from freshgraph.outline.draft import empty
 from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import decode
 
@@ -58,15 +59,21 @@ class Sources:
         new = [path for path in paths if (path, self.files.get(path, "")) not in self._outlines]
         found: Mapping[str, Outline] = self.__dict__.get("outlines", {})
         if not all(path in found for path in new):
-            found = self.ws.outlines(self.tree, new)
+            found = self.ws.outlines(self.tree, (path for path in new if path not in self.absent))
         for path in new:
             self._outlines[path, self.files.get(path, "")] = found.get(path) or self._unread(path)
 
     def _unread(self, path: str) -> Outline:
-        empty = outline("", b"")
         if path not in self.files:
-            return empty._replace(problem="no such file")
-        return empty._replace(problem="too large to read") if language_of(path) else empty
+            return empty("", "no such file")
+        if path in self.absent:
+            return empty("", "not in this partial clone")
+        return empty("", "too large to read" if language_of(path) else "no parser for it")
+
+    @cached_property
+    def absent(self) -> set[str]:
+        """The files that are to be left unread."""
+        return set()
 
     def names(self, path: str) -> Names:
         key = path, self.files.get(path, "")
@@ -80,9 +87,10 @@ class Sources:
 
     def texts(self, paths: Collection[str]) -> list[str]:
         new = [path for path in paths if self.files[path] not in self._texts]
+        new = [path for path in new if path not in self.absent]
         for path, data in self.tree.read(new) if new else ():
             self._texts[self.files[path]] = decode(data or b"")
-        return [self._texts[self.files[path]] for path in paths]
+        return [self._texts.get(self.files[path], "") for path in paths]
 
     @cached_property
     def mentions(self) -> Mentions:
