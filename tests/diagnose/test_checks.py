@@ -304,7 +304,7 @@ def test_deep_finds_a_false_imported_snapshot(patient):
     patient.cli(repo, "sync")
     assert "forged()" in repo.labels()
     row = patient.named("exact", "the imported snapshot of HEAD", "--deep")
-    assert "wrong node a_f: label" in row["items"]
+    assert "wrong node a_f: label, norm_label" in row["items"]
     assert "missing edge b_g -calls-> a_f at b.py:5" in row["items"]
     done = patient.cli(repo, *row["mend"].split("`")[1].split()[1:])
     assert "HEAD: the same as a clean `graphify update`" in done.out

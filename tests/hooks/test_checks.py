@@ -20,7 +20,7 @@ def hooked(repo, cli):
 def test_a_broken_reference_only_warns(hooked):
     said = commit(hooked, {"a.py": None}).stderr
     assert said.startswith("freshgraph: warning: ")
-    assert "`b.py:1` still imports" in said
+    assert "\n  b.py:1  `a.py` was removed" in said
 
 
 def test_the_gate_stops_a_commit_until_its_waiver_is_added(hooked):

@@ -67,6 +67,8 @@ def test_uninstall_keeps_the_semantic_layer_even_what_it_had_not_seen(repo, cli)
     (repo.root / "graphify-out/graph.json").unlink()
     cli(repo, "init")
     assert "Idea" in repo.labels()
+    cli(repo, "uninstall")
+    assert "Idea" in repo.labels()
 
 
 @pytest.mark.parametrize("tracked", [False, True])

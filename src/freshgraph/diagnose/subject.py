@@ -4,7 +4,7 @@ from functools import cached_property
 
 from freshgraph.diagnose.model import Finding, Fix, Unchecked, run
 from freshgraph.errors import FreshgraphError
-from freshgraph.git.hooks import tracked_output
+from freshgraph.git.tracked import staged_under
 from freshgraph.git.tree import Tree
 from freshgraph.graph import Json
 from freshgraph.refresh.intake import GRAPH_PATH, read_graph
@@ -37,7 +37,7 @@ class Subject:
 
     @cached_property
     def is_tracked(self) -> bool:
-        return GRAPH_PATH in tracked_output(self.ws.repo)
+        return bool(staged_under(self.ws.repo, GRAPH_PATH))
 
     def republish(self, detail: str, items: tuple[str, ...] = ()) -> Finding:
         """A fault that publishing again mends."""

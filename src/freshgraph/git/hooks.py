@@ -1,13 +1,10 @@
-"""What git knows about hook folders, worktrees and our tracked output."""
+"""What git knows about hook folders, worktrees and unstaged edits."""
 
 from contextlib import suppress
 from pathlib import Path
 
 from freshgraph.errors import FreshgraphError
 from freshgraph.git.repo import Repo, decode_path
-from freshgraph.git.tree import HINT_FILES, OUTPUT_FOLDER
-
-_GENERATED = (f":(literal){OUTPUT_FOLDER}", *(f":(glob)**/{name}" for name in HINT_FILES))
 
 
 def hooks_paths(repo: Repo) -> list[str]:
@@ -41,14 +38,9 @@ def worktrees(repo: Repo) -> list[Repo]:
     return list(found.values())
 
 
-def tracked_output(repo: Repo) -> list[str]:
-    """The generated files that the index holds."""
-    return _fields(repo.git("ls-files", "-z", "--deduplicate", "--", *_GENERATED))
-
-
-def unstaged_output(repo: Repo) -> list[str]:
-    """The tracked generated files that differ from the index."""
-    command = ("ls-files", "-z", "--modified", "--deduplicate", "--", *_GENERATED)
+def unstaged(repo: Repo, *patterns: str) -> list[str]:
+    """The tracked files that match and that differ from the index."""
+    command = ("ls-files", "-z", "--modified", "--deduplicate", "--", *patterns)
     return _fields(repo.git(*command, env=repo.filters_off))
 
 

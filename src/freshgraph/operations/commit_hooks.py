@@ -3,7 +3,9 @@
 import os
 from dataclasses import dataclass
 
-from freshgraph.git.hooks import tracked_output, unstaged_output
+from freshgraph.git.hooks import unstaged
+from freshgraph.git.tracked import staged_under
+from freshgraph.git.tree import OUTPUT_FOLDER
 from freshgraph.operations.base import Result, recovering
 from freshgraph.refresh import worker
 from freshgraph.refresh.workspace import Workspace
@@ -52,7 +54,7 @@ def check_broken(ws: Workspace, *, block: bool) -> Said:
         lines += [f"freshgraph: {verdict.text(flag=None)}"]
     elif found := verdict.findings:
         lines += [f"freshgraph: warning: {count(len(found), 'broken reference')} in this commit."]
-        lines += [f"  {one_line(each.message)}" for each in found[:_MOST_SHOWN]]
+        lines += [one_line(f"  {f.path}:{f.line}  {f.message}") for f in found[:_MOST_SHOWN]]
         lines += ["  `freshgraph affected` lists all."] if found[_MOST_SHOWN:] else []
     if unchecked := [f"{row.path} ({row.reason})" for row in unknown]:
         lines += [f"freshgraph: not checked for broken references: {some(unchecked, 3)}"]
@@ -66,9 +68,11 @@ def update_tracked(ws: Workspace) -> Said:
     from freshgraph.operations.core import sync_now
     from freshgraph.refresh.intake import GRAPH_PATH
 
-    if GRAPH_PATH in tracked_output(ws.repo):
+    behind = []
+    if staged_under(ws.repo, GRAPH_PATH):
         sync_now(ws, "staged", asked=True)
-    behind = sorted({*hints.update_tracked(ws, ws.staged()), *unstaged_output(ws.repo)})
+        behind += unstaged(ws.repo, GRAPH_PATH, f"{OUTPUT_FOLDER}/.graphify_labels*")
+    behind += hints.update_tracked(ws, ws.staged())
     if not behind:
         return Said(False, [])
     them = "it" if len(behind) == 1 else "them"

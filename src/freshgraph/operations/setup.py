@@ -7,15 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
+from freshgraph import hints
 from freshgraph.files import read_json, write_json
 from freshgraph.git.exclude import exclude
-from freshgraph.git.hooks import tracked_output, worktrees
+from freshgraph.git.hooks import worktrees
+from freshgraph.git.tracked import staged_under
 from freshgraph.hooks import install, rivals
 from freshgraph.hooks.health import describe
 from freshgraph.operations.base import Result, operation
 from freshgraph.operations.core import Synced, sync_now
 from freshgraph.refresh import worker
-from freshgraph.refresh.intake import GRAPH_PATH, LABELS_FILE, take_in
+from freshgraph.refresh.intake import GRAPH_PATH, LABELS_FILE, load_layer, take_in
 from freshgraph.refresh.publish import EXCLUDE_BLOCK, is_ours
 from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import some
@@ -94,8 +96,6 @@ class Uninstalled(Result):
 @operation(writes=True, mcp=False)
 def uninstall(ws: Workspace) -> Uninstalled:
     """Remove the hooks, the store and the published graph. The semantic layer stays."""
-    from freshgraph import hints
-
     notes = install.uninstall(ws.repo)
     everywhere, kept = worktrees(ws.repo), []
     for repo in everywhere:
@@ -127,8 +127,9 @@ def _stop_worker(ws: Workspace) -> None:
 
 def _remove_output(ws: Workspace) -> list[Path]:
     """Returns what stays."""
-    theirs = read_json(ws.state.folder / _FOUND) or GRAPH_PATH in tracked_output(ws.repo)
-    if is_ours(ws) and not theirs:
+    theirs = read_json(ws.state.folder / _FOUND) or staged_under(ws.repo, GRAPH_PATH)
+    # Without us, graph.json is the only form in which Graphify can read the semantic layer.
+    if is_ours(ws) and not theirs and not load_layer(ws):
         for name in _OUTPUT:
             (ws.output / name).unlink(missing_ok=True)
     if not theirs:
