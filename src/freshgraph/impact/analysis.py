@@ -12,7 +12,7 @@ from freshgraph.impact.model import Changed, Report, SelectedTest
 from freshgraph.impact.picking import Picked, pick
 from freshgraph.impact.program import Symbol
 from freshgraph.impact.project import Project
-from freshgraph.impact.selection import Selector
+from freshgraph.impact.safety.selection import Selector
 from freshgraph.outline import MODULE, language_of, level_of
 from freshgraph.refresh.workspace import Workspace
 
@@ -36,7 +36,7 @@ def everything(ws: Workspace, head: Tree, reason: str) -> Report:
 
 def warm(ws: Workspace, tree: Tree) -> None:
     """Prepare what `affected` and `tests` need when this tree is their base."""
-    from freshgraph.impact.reach import reach_of
+    from freshgraph.impact.safety.reach import reach_of
 
     project = Project(ws, tree)
     if project.tests:
@@ -49,8 +49,10 @@ def of_change(ws: Workspace, base: Tree, head: Tree, notes: Sequence[str] = ()) 
 
 
 def of_targets(ws: Workspace, tree: Tree, texts: Sequence[str]) -> "Analysis":
-    found = (target for text in texts for target in targets.resolve(ws, tree, text))
-    return _WhatIf(Links(Project(ws, tree)), list(dict.fromkeys(found)), list(texts))
+    project = Project(ws, tree)
+    each = (targets.resolve(ws, tree, text, lambda: project.mentions) for text in texts)
+    found = dict.fromkeys(target for some in each for target in some)
+    return _WhatIf(Links(project), list(found), list(texts))
 
 
 class Analysis:

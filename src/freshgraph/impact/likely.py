@@ -12,15 +12,16 @@ from functools import cached_property
 from typing import NamedTuple
 
 from freshgraph.impact.conventions import sample_of
-from freshgraph.impact.implicit import fixture_of
 from freshgraph.impact.links import Link, Links, is_constructor
 from freshgraph.impact.mentions import words_of
 from freshgraph.impact.program import Symbol
 from freshgraph.impact.project import Project
 from freshgraph.impact.resolve.sources import folder_of, stem_of
+from freshgraph.impact.safety.implicit import fixture_of
 from freshgraph.outline import MODULE, family_of
 
 STEPS = 40
+_FEW_FILES = 20
 
 _CHANCE = {"resolved": 0.7, "inferred": 0.5, "name": 0.6, "guess": 0.4}
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
@@ -37,6 +38,8 @@ class Candidate(NamedTuple):
 
 def for_symbol(project: Project, path: str, name: str, most: int = 3) -> list[str]:
     """Best first. `name` is qualified in its file."""
+    if not project.tests:
+        return []
     ranking = Ranking(Links(project))
     found = (each for symbol in project.symbols(path, name)[:1] for each in ranking.of(symbol))
     return [each.path for each in short_list([each for each in found if each.reaches], most)]
@@ -44,10 +47,11 @@ def for_symbol(project: Project, path: str, name: str, most: int = 3) -> list[st
 
 def for_files(project: Project, paths: Iterable[str], most: int = 3) -> dict[str, list[str]]:
     """For each file, the tests that use most of it or are named after it, best first."""
-    program = project.program
-    program.load(project.tests)
+    program, paths = project.program, list(paths)
+    tests = project.tests if len(paths) > _FEW_FILES else _tests_naming(project, paths)
+    program.load(tests)
     uses: dict[str, Counter[str]] = {}
-    for test in project.tests:
+    for test in tests:
         found = program.outline(test)
         used = [other for each in found.imports for other in program.import_files(test, each)]
         for definition in found.code():
@@ -57,6 +61,14 @@ def for_files(project: Project, paths: Iterable[str], most: int = 3) -> dict[str
         for other in used:
             uses.setdefault(other, Counter())[test] += 1
     return {path: _best_for_file(project, path, uses.get(path, Counter()), most) for path in paths}
+
+
+def _tests_naming(project: Project, paths: list[str]) -> list[str]:
+    mentions = project.mentions
+    text = " ".join(f"{_subject(path)} {mentions.defined(path)}" for path in paths)
+    near = {folder_of(path) for path in paths}  # they may import it by a dot alone
+    words = set(words_of(text))
+    return [t for t in project.tests if folder_of(t) in near or mentions.uses_any(t, words)]
 
 
 def _best_for_file(project: Project, path: str, uses: Counter[str], most: int) -> list[str]:

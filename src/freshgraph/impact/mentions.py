@@ -53,6 +53,9 @@ class Mentions:
     def uses(self, path: str, word: str) -> bool:
         return path in self._rows and f" {word} " in self._rows[path].used
 
+    def uses_any(self, path: str, words: set[str]) -> bool:
+        return path in self._rows and not words.isdisjoint(self._rows[path].used.split())
+
     def defined(self, path: str) -> str:
         """The unqualified names that a file defines, with spaces between."""
         return self._rows[path].defined if path in self._rows else ""

@@ -7,7 +7,7 @@ from freshgraph.impact.changes import Edit
 from freshgraph.impact.likely import Candidate, Ranking
 from freshgraph.impact.links import Links
 from freshgraph.impact.model import SelectedTest
-from freshgraph.impact.selection import Selector
+from freshgraph.impact.safety.selection import Selector
 
 _FOR_EACH_SYMBOL = 3
 _ALL_STEPS = 1200  # of searching, shared among the changed symbols

@@ -1,7 +1,7 @@
 """What a user means by `path`, `path:LINE`, `path::Qualified.name` or a name."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from freshgraph.errors import Ambiguous, FreshgraphError, NoMatch
@@ -39,8 +39,13 @@ def parse(text: str) -> Spec:
     return Spec(text)
 
 
-def resolve(ws: Workspace, tree: Tree, text: str) -> list[Target]:
-    """One target, or each file of a folder. Raises Ambiguous or NoMatch, with candidates."""
+def resolve(
+    ws: Workspace, tree: Tree, text: str, mentions: Callable[[], Mentions] | None = None
+) -> list[Target]:
+    """One target, or each file of a folder. Raises Ambiguous or NoMatch, with candidates.
+
+    `mentions` gives the tree's index, for a caller that needs it anyway.
+    """
     if not text.strip():
         raise FreshgraphError("A target is empty.", "Give a path, path:LINE, path::name or a name.")
     if paths := _exact_paths(ws, tree, text):
@@ -50,7 +55,7 @@ def resolve(ws: Workspace, tree: Tree, text: str) -> list[Target]:
     if path is None:
         if spec.line is not None or "/" in spec.text:
             raise _no_file(tree, spec.text)
-        return [_by_name(ws, tree, text)]  # `Type::method` is a name too
+        return [_by_name(ws, tree, mentions() if mentions else Mentions(ws, tree), text)]
     found = ws.outlines(tree, [path]).get(path)
     if spec.line is not None:
         return [_at_line(tree, path, found, spec.line)]
@@ -101,9 +106,8 @@ def _in_file(path: str, found: Outline | None, text: str) -> Target:
     )
 
 
-def _by_name(ws: Workspace, tree: Tree, text: str) -> Target:
+def _by_name(ws: Workspace, tree: Tree, mentions: Mentions, text: str) -> Target:
     name = _plain(text)
-    mentions = Mentions(ws, tree)
     if targets := _named(ws, tree, mentions, name):
         return _only(text, targets)
     short = name.rpartition(".")[2]
@@ -144,6 +148,7 @@ def _only(text: str, targets: list[Target]) -> Target:
 
 
 def _plain(name: str) -> str:
+    """`Type::method()` is `Type.method`."""
     return name.strip().removesuffix("()").replace("::", ".").lstrip(".")
 
 

@@ -100,7 +100,7 @@ def observe(
     file: Annotated[str, "A coverage.py data file with test contexts"],
 ) -> Observed:
     """Record which tests ran which functions, to narrow later selections."""
-    from freshgraph.impact.recording import record
+    from freshgraph.impact.safety.recording import record
 
     return Observed(*record(ws, ws.cwd / file))
 

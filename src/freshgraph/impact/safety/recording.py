@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from freshgraph.errors import FreshgraphError
-from freshgraph.impact import coverage_file, observed
-from freshgraph.impact.coverage_file import HOW
-from freshgraph.impact.fingerprints import fingerprints
 from freshgraph.impact.project import Project
+from freshgraph.impact.safety import coverage_file, observed
+from freshgraph.impact.safety.coverage_file import HOW
+from freshgraph.impact.safety.fingerprints import fingerprints
 from freshgraph.outline import Definition
 from freshgraph.refresh.workspace import Workspace
 

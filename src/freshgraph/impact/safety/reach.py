@@ -61,7 +61,7 @@ def reach_of(project: Project) -> Reach:
         with suppress(OSError):
             file.touch()
         return found
-    from freshgraph.impact.roots import compute
+    from freshgraph.impact.safety.roots import compute
 
     found = compute(project)
     if found.tests:

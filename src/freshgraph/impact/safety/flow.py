@@ -1,7 +1,7 @@
 """What each of many roots can reach, in one pass: a root is a bit, and bits flow along edges."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 Node = tuple[str, str]  # a path and a name in it; an event has the path ""
 
@@ -35,6 +35,19 @@ class Flow:
             if node not in self._queued:
                 self._queued.add(node)
                 self._queue.append(node)
+
+    def beyond(self, starts: Iterable[Node], stop: Callable[[Node], bool]) -> set[Node]:
+        """After `solve`: what some nodes reach without passing one where `stop` holds."""
+        found = set(starts)
+        pending = list(found)
+        while pending:
+            node = pending.pop()
+            gated = (target for other, target in self._gates.get(node, ()) if other in found)
+            for target in (*self._edges.get(node, ()), *gated):
+                if target not in found and not stop(target):
+                    found.add(target)
+                    pending.append(target)
+        return found
 
     def solve(self) -> dict[Node, int]:
         masks, mark = self._masks, self.mark

@@ -64,7 +64,7 @@ def runs_on_import(program: Program, symbol: Symbol) -> bool:
         return definition.short in ("init", "TestMain")
     if family != "python":
         return family == "script" and bool(definition.packed_decorators)
-    if definition.short.startswith("pytest_") or definition.short in ("__getattr__", "__dir__"):
+    if definition.short.startswith("pytest_"):
         return True
     if is_automatic_fixture(definition):
         return True

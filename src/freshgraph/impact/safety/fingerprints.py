@@ -2,16 +2,16 @@
 
 import hashlib
 
-from freshgraph.impact.implicit import is_registered
+from freshgraph.impact.safety.implicit import is_registered
 from freshgraph.outline.model import Import, Outline
 
 # What starts the key of a name that is imported or exported, and not defined.
 IMPORT, EXPORT = "<import>", "<export>"
 
 
-def fingerprints(found: Outline | None) -> dict[str, str]:
+def fingerprints(found: Outline) -> dict[str, str]:
     """A hash for each definition, for the module's own code and for each imported name."""
-    if found is None:
+    if found.level == "none":
         return {}
     parts: dict[str, list[str]] = {}
     for each in (found.module, *found.definitions):

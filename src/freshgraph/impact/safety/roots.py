@@ -1,0 +1,78 @@
+"""Where each test file starts, and from there the table of what it reaches."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from freshgraph.impact.conventions import suggests_test
+from freshgraph.impact.mentions import words_of
+from freshgraph.impact.program import Symbol
+from freshgraph.impact.project import Project
+from freshgraph.impact.safety import implicit, nodes
+from freshgraph.impact.safety.flow import Node
+from freshgraph.impact.safety.harness import Harness
+from freshgraph.impact.safety.named import is_apart
+from freshgraph.impact.safety.nodes import AT_IMPORT, EVERY, PACKAGE, SCRIPT
+from freshgraph.impact.safety.reach import Reach
+from freshgraph.impact.safety.wiring import Wiring
+from freshgraph.outline import MODULE, family_of
+
+_STRING = re.compile(r"""("{3}|'{3})(.*?)\1|(?:(["'])(?:\\.|(?!\3)[^\\\n])*\3\s*)+""", re.DOTALL)
+
+
+def compute(project: Project) -> Reach:
+    reach = Reach(project.tests, [], {}, {})
+    wiring = Wiring(project)
+    flow, harness = wiring.flow, Harness(project, wiring.named)
+    project.program.load(project.tests)
+    around: set[str] = set()
+    for bit, path in enumerate(project.tests):
+        before = list(harness.around(path))
+        around.update(other for other, _ in before)
+        for node in (*_own(project, path), *before):
+            flow.mark(node, 1 << bit)
+    masks = flow.solve()
+    if nodes.SPAWNS in masks:
+        for node in _programs(project, wiring):
+            flow.mark(node, reach.spawned)
+        masks = flow.solve()
+    code = ((path, each) for path in around for each in project.program.outline(path).code())
+    shared = ((path, each.name) for path, each in code if implicit.is_shared_fixture(each))
+    for node in flow.beyond(shared, lambda node: node[1] == MODULE):
+        masks[node] = masks.get(node, 0) | reach.shared
+    _fill(reach, masks)
+    return reach
+
+
+def _own(project: Project, path: str) -> Iterator[Node]:
+    if family_of(path) == "rust" and not suggests_test(path):
+        yield from ((path, each.name) for each in project.program.outline(path).code() if each.test)
+    else:
+        yield path, EVERY
+
+
+def _programs(project: Project, wiring: Wiring) -> Iterator[Node]:
+    """A new Python can import any module, run it as a script, or run code from a test's string."""
+    yield from wiring.named.programs()
+    for path in wiring.named.modules:
+        code = (Symbol(path, each) for each in project.program.outline(path).code())
+        if not suggests_test(path):
+            yield from () if is_apart(path) else [(path, SCRIPT)]
+        elif any(map(wiring.escapes.starts_python, code)):
+            texts = (match[0] for match in _STRING.finditer(project.program.text(path)))
+            inline = (text.replace("\\n", " ") for text in texts if "import " in text)
+            for word in {word for text in inline for word in words_of(text)}:
+                yield from (nodes.name_event(word), nodes.member_event(word))
+
+
+def _fill(reach: Reach, masks: dict[Node, int]) -> None:
+    merged: dict[Node, int] = defaultdict(int)
+    for (path, name), mask in masks.items():
+        if path and not name.endswith((EVERY, PACKAGE, SCRIPT)):
+            merged[path, name.removeprefix(AT_IMPORT)] |= mask
+    numbers: dict[int, int] = {}
+    for (path, name), mask in merged.items():
+        reach.files.setdefault(path, {})[name] = numbers.setdefault(mask, len(numbers))
+    for event in (nodes.SPAWNS, nodes.FORKS, nodes.BLIND, nodes.DYNAMIC):
+        reach.events[event[1]] = numbers.setdefault(masks.get(event, 0), len(numbers))
+    reach.masks.extend(f"{mask:x}" for mask in numbers)
