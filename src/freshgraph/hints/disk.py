@@ -15,7 +15,7 @@ NOT_A_FILE = "\0"  # stands for the text of a symlink or folder that has a hint'
 
 class Disk:
     def __init__(self, root: Path) -> None:
-        self.root = root
+        self.root = root.resolve()
         self._real = {"": True}
 
     def has_folder(self, folder: str) -> bool:
@@ -26,7 +26,7 @@ class Disk:
                 folder.rpartition("/")[2] not in ("", ".", "..")
                 and self.has_folder(frame.folder_of(folder))
                 and os.path.isdir(path)
-                and not os.path.islink(path)
+                and path.resolve() == self.root / folder  # a Windows junction is a link too
             )
         return self._real[folder]
 

@@ -53,11 +53,6 @@ def folders_of(root_index: str) -> list[str]:
     return (sorted(map(unquote, found[1].split())) if found else []) or [""]
 
 
-def body_of(text: str) -> str:
-    """A hint without its marks, for a reader who did not open the file."""
-    return "\n".join(line for line in text.split("\n") if not line.startswith("<!--")).strip()
-
-
 def folder_of(path: str) -> str:
     return path.rpartition("/")[0]
 
