@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from freshgraph import hints
 from freshgraph.errors import FreshgraphError
+from freshgraph.files import lock, user_cache
 from freshgraph.git.tree import Tree
 from freshgraph.operations.base import recovering
 from freshgraph.refresh.publish import Outcome, publish
@@ -24,7 +25,9 @@ def afterwards(ws: Workspace) -> None:
     from freshgraph.companions import gitnexus_index
     from freshgraph.impact.analysis import warm
 
-    with suppress(FreshgraphError, OSError):  # a read works it out itself
-        if ws.known(head := ws.head()):
+    # Only one at a time, and no matter if not: a read works it out itself.
+    turn = lock(user_cache() / "slots" / "warm.lock", wait=False)
+    with suppress(FreshgraphError, OSError), turn as mine:
+        if mine and ws.known(head := ws.head()):
             warm(ws, head)
     gitnexus_index.follow(ws)
