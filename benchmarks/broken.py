@@ -101,7 +101,7 @@ def _candidates(program: Program) -> list[Symbol]:
         for symbol in symbols
         if counts[symbol.definition.short] == 1
         and symbol.definition.short.isidentifier()
-        and not symbol.definition.local
+        and not (symbol.definition.local or symbol.definition.test)
         and program.is_shipped(symbol.path)
         and _users(program, symbol)
     ]

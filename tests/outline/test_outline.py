@@ -54,6 +54,9 @@ def test_tabs_give_the_same_outline(path):
         ("a.py", "x = a + b + c, 'it\\'s'", 'x = ((a + b) + \\\n c, u"it\'s")'),
         ("a.py", "def f(): return 'ab'", "def f():\n    return ('a'  # c\n 'b')"),
         ("a.py", "import a\nimport b", "import b\nimport a"),
+        ("a.py", "x: list[A] | None", "x: (\n list[A]\n | None\n)"),
+        ("a.py", "for a in b: c", "for (\n a\n) in b: c"),
+        ("a.py", "x = 1\n'One.'", "x = 1\n'Uno.'"),
         ("a.ts", "const f = x => g('a', [1, 2])", 'const f = (x) =>\n g("a", [1, 2,],);;'),
         (
             "a.ts",

@@ -32,6 +32,8 @@ class Doubts:
     def __init__(self, base: Program, head: Program, paths: list[str]) -> None:
         self._base, self._head = base, head
         self._paths = paths
+        self._living: dict[str, bool] = {}
+        self._judged: dict[tuple[str, Target], bool] = {}
 
     def about_import(self, path: str, found: Import) -> bool:
         """Whether the standard library or a new dependency may provide what was our own."""
@@ -61,7 +63,12 @@ class Doubts:
 
     def about_files(self, files: Iterable[str]) -> bool:
         """Whether files that left the tree are still there in another form."""
-        return any(map(self._lives_on, files))
+        for path in files:
+            if path not in self._living:
+                self._living[path] = self._lives_on(path)
+            if self._living[path]:
+                return True
+        return False
 
     def _lives_on(self, path: str) -> bool:
         if path in self._head.files:
@@ -90,6 +97,12 @@ class Doubts:
         return any(spec.match_file(path[len(folder) :].lstrip("/")) for folder, spec in specs)
 
     def about_name(self, path: str, missing: Target, was: Target) -> bool:
+        key = "" if missing.module and family_of(path) != "rust" else path, missing
+        if key not in self._judged:
+            self._judged[key] = self._about_name(path, missing, was)
+        return self._judged[key]
+
+    def _about_name(self, path: str, missing: Target, was: Target) -> bool:
         files = [symbol.path for symbol in was.symbols]
         if self.about_files([*files, *(was.module.files if was.module else ())]):
             return True

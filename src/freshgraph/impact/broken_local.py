@@ -24,7 +24,8 @@ class LocalProgram(Program):
         if self.ws.state.published().key and not self.absent:
             return super().mentioning(names, family)
         words = {max(words_of(name), key=len, default="") for name in names} - {""}
-        self._search(words - self._searched.keys())
+        if new := words - self._searched.keys():
+            self._search(new)
         found = {path for word in words for path in self._searched[word]}
         paths = sorted(path for path in found if family in (None, family_of(path)))
         self.load(paths)
@@ -33,7 +34,7 @@ class LocalProgram(Program):
     def _search(self, words: set[str]) -> None:
         self._searched.update((word, []) for word in words)
         code = (path for path in self.ws.scoped(self.tree).files if level_of(path) == "full")
-        for path, data in self.tree.read(p for p in code if words and p not in self.absent):
+        for path, data in self.tree.read(p for p in code if p not in self.absent):
             text = decode(data or b"")
             if any(word in text for word in words):
                 for word in words.intersection(words_of(text)):

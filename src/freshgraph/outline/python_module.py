@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from freshgraph.outline.model import UNKNOWN, Export
 from freshgraph.outline.nodes import child, field, line_of, parts
+from freshgraph.outline.scanner import LONGEST_TEXT
 from freshgraph.outline.walker import Walker
 
 _CATCHES = re.compile(
@@ -14,6 +15,8 @@ _CATCHES = re.compile(
 _PROBES = re.compile(r"\b(?:hasattr|getattr|find_spec|version_info|globals|dir|PY[23]\w*)\b")
 _DOTTED = re.compile(r"[^\W\d][\w.]*")
 _QUOTE = re.compile(r"""\\([\\"'])""")
+_LITERALS = (b"Literal", b"t.Literal", b"typing.Literal")
+_TYPE_LAYOUT = re.compile(r"[ ()\\]")
 _NAMESPACE_CALLS = ("globals()", "exec()")
 
 
@@ -133,15 +136,13 @@ class ModuleReader(Walker):
     # Strings and annotations
 
     def on_type(self, node: Node) -> None:
-        before, self.in_type = self.in_type, True
-        if self.source.startswith((b"Literal", b"t.Literal", b"typing.Literal"), node.start_byte):
-            self.in_type = False
-            self.tokens.append(
-                "".join(self.text(node).replace("'", '"').split()).replace(",]", "]")
-            )
-        else:
-            self.through(node)
+        before, first = self.in_type, len(self.tokens)
+        self.in_type = not self.source.startswith(_LITERALS, node.start_byte)
+        self.through(node)
         self.in_type = before
+        # The grammar reads a type in parentheses as an expression, so its text is steadier.
+        if node.end_byte - node.start_byte <= LONGEST_TEXT:
+            self.tokens[first:] = [_TYPE_LAYOUT.sub("", self.flat(node)).replace("'", '"')]
 
     def on_string(self, node: Node) -> None:
         prefix = self.text(node.children[0]).rstrip("\"'").lower().replace("u", "")

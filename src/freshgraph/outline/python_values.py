@@ -10,6 +10,7 @@ from freshgraph.outline.scopes import INHERITED
 GROUPS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
 WRAPPERS = ("list_splat_pattern", "list_splat", "as_pattern_target", "parenthesized_expression")
 _OWN = ("self", "cls")
+_PARENTHESES = ("tuple_pattern", "parenthesized_expression")
 
 
 class ValueReader(ModuleReader):
@@ -23,6 +24,8 @@ class ValueReader(ModuleReader):
                 self.use(node, code="w")
             else:
                 self.bind(node, chain)
+        elif node.type in _PARENTHESES and len(parts(node)) == 1 and not child(node, ","):
+            self.target(parts(node)[0], chain)
         elif node.type in GROUPS or node.type in WRAPPERS:
             self.tokens.append("*" if "splat" in node.type else "unpack")
             for part in node.named_children:

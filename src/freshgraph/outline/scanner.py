@@ -11,6 +11,8 @@ from freshgraph import limits
 from freshgraph.outline.comments import Comment
 from freshgraph.outline.nodes import line_of, parts
 
+LONGEST_TEXT = 4000  # bytes of source that `flat` and `between` give
+
 _OPENED = re.compile(r"([(\[]) |,? ([)\]])")
 
 
@@ -124,7 +126,7 @@ class Scanner:
 
     def between(self, start: int, end: int) -> str:
         """Source on one line, without the comments that were visited."""
-        end = min(end, start + 4000)
+        end = min(end, start + LONGEST_TEXT)
         pieces = []
         index = bisect.bisect_left(self._comment_spans, (start, 0))
         while index < len(self._comment_spans) and self._comment_spans[index][0] < end:
