@@ -3,7 +3,7 @@ default_install_hook_types:
 repos:
   # This repository's own hooks. `pre-commit autoupdate --bleeding-edge` moves them to HEAD.
   - repo: .
-    rev: f5651b9bdfa1b0ba59dde55671f49a12c2020a76
+    rev: 7030e5dd03ba5b35c21e1cd975e49d0d3f506558
     hooks:
       - id: freshgraph-sync
       - id: freshgraph-broken

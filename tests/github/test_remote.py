@@ -52,3 +52,13 @@ def test_a_full_clone_stays_full(repo, history, tmp_path):
     clone, remote = remote_of(repo, tmp_path)
     remote.fetch(tip)
     assert clone.git("rev-list", "--count", tip) == "4"
+
+
+def test_a_detached_checkout_is_not_sent_what_it_has(world):
+    base = world.commit({f"{number}.txt": str(number) for number in range(50)}, "main")
+    checkout = world.checkout(world.commit({"a.py": ""}))
+    checkout.git("remote", "set-url", "origin", world.origin.root.as_uri())
+    checkout.git("config", "fetch.unpackLimit", "1")
+    Remote.find(Repo.discover(checkout.root)).fetch(base)
+    counts = dict(line.split(": ") for line in checkout.git("count-objects", "-v").splitlines())
+    assert 0 < int(counts["in-pack"]) < 10

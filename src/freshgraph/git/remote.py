@@ -56,7 +56,8 @@ class Remote:
     def fetch(self, *commits: str) -> None:
         """Get the commits that this clone lacks. A full clone stays full."""
         if lacking := [commit for commit in commits if self._lacks(commit)]:
-            depth = ["--depth=1"] if _boundary(self.repo) else []
+            # Git offers only refs as common ground, and a detached checkout may have none.
+            depth = ["--depth=1", "--negotiation-tip=HEAD"] if _boundary(self.repo) else []
             self._git("fetch", [*_ONLY_OBJECTS, *depth], lacking)
 
     def fetch_root(self, commit: str) -> None:
