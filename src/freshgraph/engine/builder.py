@@ -28,8 +28,8 @@ _DROPPED = ("GRAPHIFY_", "PYTHONINSPECT", "PYTHONOPTIMIZE", "PYTHONWARNINGS", "P
 class _Crash(FreshgraphError):
     def __init__(self, done: process.Finished, suspect: str) -> None:
         mend = "Check that there is memory to spare, or narrow the scope in the settings."
-        raised = done.code == 1 and done.stderr
-        cause = done.last_words.rstrip(".") if raised else f"exit code {done.code}"
+        self.raised = done.code == 1 and bool(done.stderr)  # rather than killed
+        cause = done.last_words.rstrip(".") if self.raised else f"exit code {done.code}"
         super().__init__(f"Graphify failed: {cause}.", mend)
         self.suspect = suspect
 
@@ -56,6 +56,8 @@ def build(
         result = _run(tree, [*support, *crashing], memo, progress)
     except _Crash as crash:
         progress(f"{crash.cause} Building again without shortcuts")
+        if crash.raised:
+            shutil.rmtree(memo, ignore_errors=True)  # the fault may lie there
     else:
         result.left_out |= {path: _CRASHES for path in crashing if path not in support}
         return result
@@ -63,8 +65,6 @@ def build(
     if crashing := [path for path, reason in result.left_out.items() if reason == _CRASHES]:
         with suppress(OSError):  # noted, so that the next build can take the shortcuts
             write_json(memo / _CRASHED, {path: _version(tree, path) for path in crashing})
-    else:
-        shutil.rmtree(memo, ignore_errors=True)  # the fault may lie there
     return result
 
 

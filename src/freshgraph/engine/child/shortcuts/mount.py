@@ -127,7 +127,7 @@ class Mount:
     def install(self, *ours: Path) -> None:
         """From now on only the checkout, Python's own modules and the given folders exist."""
         real = [os.path.abspath(folder) for folder in (*sys.path, *map(str, ours))]
-        self._real = tuple(os.path.join(folder, "") for folder in real)
+        self._real = tuple(os.path.join(folder, "") for folder in real if folder not in _ABOVE)
         self._cpp = shutil.which("cpp")
         setattr(shutil, "which", self.which)  # noqa: B010
         self._divert(os, "stat", self._stat)

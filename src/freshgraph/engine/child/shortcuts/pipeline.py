@@ -20,7 +20,12 @@ from freshgraph.engine.wire import Request
 from freshgraph.git.checkout import Checkout
 from freshgraph.graph import Build, Json
 
-_STEPS_FORMAT = 2  # raise it when a step's result changes its shape or meaning
+_STEPS_FORMAT = 1  # raise it when a step's result changes its shape or meaning
+_REPEATED = {
+    "nodes": ("id", "source_file", "file_type"),
+    "edges": ("source", "target", "source_file", "relation", "confidence", "context"),
+    "raw_calls": ("caller_nid", "source_file", "callee", "receiver"),
+}
 # Every cache that keeps what one file's extraction read for the next file's.
 CACHES = {
     "extract": ("_XAML_CSHARP_CLASS_CACHE",),
@@ -114,8 +119,19 @@ class QuickPipeline(Pipeline):
             if done % 100 == 0:
                 self.progress(f"Extracted {done:,} of {total:,} files")
 
-        found = self._steps.run(extraction, [relative(path) for _, path in work], on_count)
+        paths = [relative(path) for _, path in work]
+        found = self._steps.run(extraction, paths, _share_strings, on_count)
         for (index, path), result in zip(work, found, strict=True):
             results[index] = result
             self._errors[path] = result.get("error")
         self.progress("Resolving references")
+
+
+def _share_strings(result: Json) -> Json:
+    """Parsing JSON makes a copy of each repeated value, which doubles the memory of a build."""
+    for part, keys in _REPEATED.items():
+        for item in result.get(part) or ():
+            for key in keys:
+                if type(value := item.get(key)) is str:
+                    item[key] = sys.intern(value)
+    return result

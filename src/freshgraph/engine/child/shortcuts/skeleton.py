@@ -4,8 +4,10 @@ Those are `from … import` statements, and definitions with the imported names 
 Graphify then walks this skeleton as it would the whole tree.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
+from functools import cache
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from freshgraph.engine.child.shortcuts.mount import ROOT, relative
@@ -13,6 +15,7 @@ from freshgraph.engine.child.shortcuts.patching import module
 from freshgraph.engine.child.shortcuts.steps import Steps
 
 Bone = list[Any]  # type, text, row, children, and the children's places by field
+Homes = dict[str, set[str]]  # for each label, the stems of the files that define it
 
 _IMPORT = "import_from_statement"
 _DEFINITIONS = ("class_definition", "function_definition")
@@ -31,12 +34,11 @@ def remember_skeletons(steps: Steps) -> None:
 
     def resolve_on_skeletons(results: list[Any], paths: list[Path], *args: Any, **kw: Any) -> Any:
         bones = dict(zip(paths, steps.run(skeleton, [relative(p) for p in paths]), strict=True))
-        nodes = (node for result in results for node in result.get("nodes", ()))
-        labels = {node.get("label") for node in nodes if node.get("source_file")}
+        homes = _homes(results)
 
         def recall(path: Path) -> Any:
             found = bones[path]
-            return parse(path) if found is None else _revive(found, labels)
+            return parse(path) if found is None else _revive(found, homes)
 
         resolution._parse_python_tree = recall
         try:
@@ -101,6 +103,24 @@ def _prune(bones: list[Bone], imported: set[str]) -> list[Bone]:
     return [bone for bone in bones if bone[3] or (bone[1] and bone[1] in imported)]
 
 
+def _homes(results: list[Any]) -> Homes:
+    stems = cache(lambda path: {Path(path).stem, PureWindowsPath(path).stem})
+    homes: Homes = defaultdict(set)
+    for node in (node for result in results for node in result.get("nodes", ())):
+        if path := node.get("source_file"):
+            homes[node.get("label", "")] |= stems(path)
+    return homes
+
+
+def _may_resolve(statement: Bone, homes: Homes) -> bool:
+    """Graphify scans all modules for each dotted name, and finds one with the same last part."""
+    found = [homes[name] for name in _names(statement) if name in homes]
+    if any(child[0] == "relative_import" for child in statement[3]):
+        return bool(found)
+    last_parts = {child[1].rpartition(".")[2] for child in statement[3]}
+    return any(not stems.isdisjoint(last_parts) for stems in found)
+
+
 class _Node:
     """Stands for a tree-sitter node."""
 
@@ -117,14 +137,13 @@ class _Node:
         return self.fields.get(name)
 
 
-def _revive(bones: list[Bone], labels: set[str]) -> tuple[bytearray, _Node]:
+def _revive(bones: list[Bone], homes: Homes) -> tuple[bytearray, _Node]:
     source = bytearray()
 
     def grow(parent: _Node, bones: list[Bone]) -> _Node:
         for bone in bones:
             kind, text, row, children, fields = bone
-            # Graphify searches all modules for each import, in vain if no symbol has its names.
-            if kind == _IMPORT and labels.isdisjoint(_names(bone)):
+            if kind == _IMPORT and not _may_resolve(bone, homes):
                 continue
             node = _Node(source, kind, text, row)
             if fields:

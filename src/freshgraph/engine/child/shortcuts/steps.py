@@ -28,18 +28,22 @@ class Steps:
         mount.topics["group"] = self._answer_group
 
     def run(
-        self, step: Step, paths: Sequence[str], on_count: Callable[[int, int], None] | None = None
+        self,
+        step: Step,
+        paths: Sequence[str],
+        finish: Callable[[Any], Any] = lambda result: result,
+        on_count: Callable[[int, int], None] | None = None,
     ) -> list[Any]:
-        """Each path's result. `on_count` hears how many of how many have been worked out."""
+        """Each path's result, after `finish`. `on_count` hears how many of how many are done."""
         files = self._mount.checkout.files
         keys = {
             path: digest([self._context, step.__name__, path, files.get(path)]) for path in paths
         }
-        results = {path: found[0] for path in paths if (found := self._recall(keys[path]))}
+        results = {path: finish(found[0]) for path in paths if (found := self._recall(keys[path]))}
         missing = [path for path in paths if path not in results]
         outcomes = self._map(lambda path: self._perform(step, path), missing)
         for done, (path, outcome) in enumerate(zip(missing, outcomes, strict=True), 1):
-            results[path] = self._remember(keys[path], *outcome)
+            results[path] = finish(self._remember(keys[path], *outcome))
             if on_count:
                 on_count(done, len(missing))
         return [results[path] for path in paths]
