@@ -141,8 +141,15 @@ def rows(found):
             "a.ts",
             "function f<A>() {}",
             "function f<A, B>() {}",
-            "signature f `function f<A>()` → `function f<A, B>()`",
+            "signature f now with `B`",
         ),
+        (
+            "A.java",
+            "public class A {}",
+            "public final class A {}",
+            "signature A now with `final` !",
+        ),
+        ("A.java", "final class A {}", "class A {}", "signature A now without `final`"),
         (
             "a.ts",
             "export class A { f() {} }",

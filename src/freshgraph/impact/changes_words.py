@@ -11,6 +11,8 @@ _SHORT = 40
 _MOST_PHRASES = 4
 _LAYOUT = re.compile(r"\s+|,(?=\s*[)\]}>])")
 _VALUE = re.compile(r"(?<![=!<>])=(?![=>])")
+_WORD = re.compile(r"[\w']+")
+_RESTRICTING = frozenset({"final", "sealed", "throws", "unsafe", "readonly"})
 _POSITIONAL = ("plain", "positional")
 _MODIFIERS = ("async", "static", "abstract")
 _KIND_WORDS = {"keyword": "keyword-only", "positional": "positional-only", "rest": "variadic"}
@@ -41,10 +43,21 @@ def signature(old: Definition, new: Definition, family: str | None) -> list[Phra
     phrases += _decorators(old, new, "#[{}]" if family == "rust" else "@{}")
     phrases += (Phrase(f"no longer extends `{b}`", True) for b in old.bases if b not in new.bases)
     phrases += (Phrase(f"now extends `{base}`") for base in new.bases if base not in old.bases)
-    if phrases or not _differ(old.signature.replace(old.short, new.short), new.signature):
-        return phrases or [Phrase("declaration changed")]
-    arrow = _arrow(old.signature, new.signature)
-    return [Phrase("declaration changed" if arrow == "changed" else arrow)]
+    return phrases or list(_other_words(old, new)) or [Phrase("declaration changed")]
+
+
+def _other_words(old: Definition, new: Definition) -> Iterator[Phrase]:
+    """What no field of a definition holds: `final`, `throws`, type parameters."""
+    before, after = (
+        _WORD.findall(found.signature.replace(found.short, "")) for found in (old, new)
+    )
+    gone, come = (
+        [w for w in one if w not in other] for one, other in ((before, after), (after, before))
+    )
+    if gone:
+        yield Phrase(f"now without `{_short(' '.join(gone))}`")
+    if come:
+        yield Phrase(f"now with `{_short(' '.join(come))}`", not _RESTRICTING.isdisjoint(come))
 
 
 def value(old: Definition, new: Definition) -> str:

@@ -190,6 +190,9 @@ class Reader(Walker):
         return self.use(node)
 
     def on_type_identifier(self, node: Node) -> str:
+        if self.text(node) == "var":
+            self.tokens.append("var")
+            return UNKNOWN
         return self.use(node, code="t")
 
     def on_this(self, node: Node) -> str:

@@ -145,18 +145,25 @@ class ModuleReader(Walker):
             self.tokens[first:] = [_TYPE_LAYOUT.sub("", self.flat(node)).replace("'", '"')]
 
     def on_string(self, node: Node) -> None:
-        prefix = self.text(node.children[0]).rstrip("\"'").lower().replace("u", "")
-        if prefix:
-            self.tokens.append(prefix)
-        for part in node.named_children[1:-1]:
-            if part.type != "string_content":
+        opening = self.text(node.children[0])
+        prefix = opening.rstrip("\"'")
+        start, end = node.children[0].end_byte, node.end_byte - len(opening) + len(prefix)
+        if flags := prefix.lower().replace("u", ""):
+            self.tokens.append(flags)
+        # Text goes by offsets, since the grammar counts a raw string's last escape as its end.
+        for part in node.named_children if "f" in flags or "t" in flags else ():
+            if part.type == "interpolation":
+                self._text(node, start, part.start_byte, flags)
                 self.visit(part)
-                continue
-            text = self.text(part)
-            self.literal(text if "r" in prefix or "\\" not in text else _QUOTE.sub(_unquote, text))
-            if self.in_type:
-                self._quoted_type(part, text)
+                start = part.end_byte
+        self._text(node, start, end, flags)
         self.tokens.append('"')
+
+    def _text(self, node: Node, start: int, end: int, flags: str) -> None:
+        text = self.source[start:end].decode("utf-8", "ignore")
+        self.literal(text if "r" in flags or "\\" not in text else _QUOTE.sub(_unquote, text))
+        if self.in_type:
+            self._quoted_type(node, text)
 
     def _quoted_type(self, node: Node, text: str) -> None:
         # It may be any text, as in `Annotated[int, "size"]`, so it proves no break.

@@ -67,6 +67,12 @@ class ValueReader(ModuleReader):
         self.scope.outside.update(self.text(name) for name in parts(node))
         self.tokens.append(self.flat(node).replace(" ", ""))
 
+    def on_tuple_pattern(self, node: Node) -> None:
+        if len(parts(node)) == 1 and not child(node, ","):
+            self.through(node)
+        else:
+            self.descend(node)
+
     def on_splat_pattern(self, node: Node) -> None:
         name = child(node, "identifier") if node.children[-1].type == "identifier" else None
         captures = node.type == "splat_pattern" or node.children[0].type == "case_pattern"
@@ -157,6 +163,6 @@ class ValueReader(ModuleReader):
         """It is only what an empty body must say."""
 
     on_line_continuation = on_pass_statement
-    on_parenthesized_expression = ModuleReader.through
+    on_parenthesized_expression = on_case_pattern = ModuleReader.through
     on_binary_operator = ModuleReader.operation
     on_comment = ModuleReader.note

@@ -16,6 +16,10 @@ from freshgraph.impact.resolve.target import (
 from freshgraph.outline import Definition, Import
 
 _JAVA_LANG = words("""
+    ArithmeticException AssertionError ClassCastException ClassNotFoundException ClassValue
+    CloneNotSupportedException IllegalAccessException IndexOutOfBoundsException LinkageError
+    InstantiationException NoSuchFieldException NoSuchMethodException NumberFormatException
+    OutOfMemoryError ReflectiveOperationException StackOverflowError java javax
     Appendable AutoCloseable Boolean Byte CharSequence Character Class ClassLoader Cloneable
     Comparable Deprecated Double Enum Error Exception Float FunctionalInterface
     IllegalArgumentException IllegalStateException Integer InterruptedException Iterable Long Math
