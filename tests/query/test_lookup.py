@@ -5,7 +5,10 @@ from collections import deque
 from itertools import permutations
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from freshgraph.errors import FreshgraphError
 from freshgraph.operations.query import context
 from freshgraph.query import chains, subjects
 from freshgraph.query.atlas import Atlas
@@ -87,6 +90,37 @@ def test_a_miss_suggests_near_names(shop, cli):
     assert "shop/views.py::checkout" in cli(shop, "explain", "chekout", code=4).err
     assert "shop/views.py::checkout" in cli(shop, "path", "Cart", "chekout", code=4).err
     cli(shop, "explain", "shop/cart.py::emptyOut", code=4)
+
+
+def test_any_text_names_a_subject_or_is_refused(shop):
+    pieces = [
+        "Cart",
+        "save",
+        ".",
+        "::",
+        ":",
+        "9",
+        "/",
+        "..",
+        "shop",
+        "cart.py",
+        "()",
+        " ",
+        "\udcff",
+    ]
+
+    @given(st.lists(st.sampled_from(pieces)).map("".join) | st.text().filter(str.isprintable))
+    def check(text):
+        try:
+            subject = subjects.find(atlas, text)
+        except FreshgraphError as error:
+            assert error.cause and error.mend
+        else:
+            assert subjects.find(atlas, subject.target).key == subject.key
+
+    with shop.workspace() as ws:
+        atlas = Atlas(ws, ws.view())
+        check()
 
 
 def test_path(shop, cli):

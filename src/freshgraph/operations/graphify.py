@@ -212,7 +212,9 @@ def sync_semantic(ws: Workspace, backend: str | None) -> SemanticSynced:
     """Let a model read the documents. It is no operation, so that no agent can spend by it."""
     if backend is not None and not re.fullmatch(r"\w[\w.-]*", backend):
         raise FreshgraphError(f"{backend!r} is not a backend.", "Give a name such as `openai`.")
-    read = ws.scoped(ws.worktree())
+    whole = ws.worktree()
+    rules = (path for path in whole.files if path.rpartition("/")[2] == ".graphifyignore")
+    read = whole.only([*ws.scoped(whole).files, *rules])
     if not read.files:
         raise FreshgraphError("There is no file for a model to read.", "Add some first.")
     intake.take_in(ws)  # what others wrote is older, so it goes in first

@@ -78,7 +78,7 @@ class Atlas:
     def covered(self) -> set[str]:
         """The graph's files, and those too new for it. Graphify skips some, such as `dist/`."""
         unseen = filter(language_of, self.view.unseen)
-        return {path for path in (*self.snapshot.shards, *unseen) if path in self.tree.files}
+        return self.tree.files.keys() & {*self.snapshot.shards, *unseen}
 
     @cached_property
     def concepts_by_path(self) -> dict[str, list[Node]]:

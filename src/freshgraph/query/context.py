@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from freshgraph.query import explanation
 from freshgraph.query.atlas import Atlas, Subject
 from freshgraph.query.model import location
+from freshgraph.query.subjects import only_one_named
 from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import one_line, some
 
@@ -20,22 +21,10 @@ def notes(ws: Workspace, targets: Iterable[str]) -> dict[str, str]:
 def notes_in(atlas: Atlas, targets: Iterable[str]) -> dict[str, str]:
     found = {}
     for text in list(dict.fromkeys(targets))[:_MOST_TARGETS]:
-        if (subject := _subject(atlas, text)) and (note := _note(atlas, subject)):
+        subject = atlas.file(text) if text in atlas.tree.files else only_one_named(atlas, text)
+        if subject and (note := _note(atlas, subject)):
             found[text] = note
     return found
-
-
-def _subject(atlas: Atlas, text: str) -> Subject | None:
-    """Unlike `subjects.find`, it spends no time on a miss."""
-    if text in atlas.tree.files:
-        return atlas.file(text)
-    found = {
-        (path, each.name): atlas.defined(path, each)
-        for path in atlas.program.mentions.defining(text.rpartition(".")[2])
-        for each in atlas.program.outline(path).definitions
-        if f".{each.name}".endswith(f".{text}") and not each.local and each.kind != "heading"
-    }
-    return found.popitem()[1] if len(found) == 1 else None
 
 
 def _note(atlas: Atlas, subject: Subject) -> str:

@@ -49,7 +49,8 @@ class Link(NamedTuple):
 
     @property
     def verb(self) -> str:
-        return one_line(self.relation.replace("_", " "))
+        relation = "contains" if self.relation == "method" else self.relation
+        return one_line(relation.replace("_", " "))
 
     @property
     def doubt(self) -> str:

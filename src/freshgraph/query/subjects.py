@@ -14,18 +14,31 @@ def find(atlas: Atlas, text: str) -> Subject:
     """A target as `affected` takes it, or else a node's label or id. Raises with candidates."""
     if concept := text in atlas.concepts and atlas.subject(text):
         return concept
+    plain_name = text.isidentifier() and atlas.ws.relative(text) not in atlas.tree.files
+    if plain_name and (subject := only_one_named(atlas, text)):
+        return subject
     try:
         found = _resolve(atlas, text)
     except NoMatch as miss:
         return _by_label(atlas, text, miss)
-    if len(found) > 1 and text.isidentifier():
-        with suppress(NoMatch):  # a function may be named like a folder
-            found = _resolve(atlas, f"{text}()")
     if len(found) > 1:
         files = [target.path for target in found[:_MOST_CANDIDATES]]
         raise Ambiguous(f"{text!r} is a folder of {len(found):,} files.", "Name one:", files)
     path, definition = found[0]
     return atlas.defined(path, definition) if definition else atlas.file(path)
+
+
+def only_one_named(atlas: Atlas, name: str) -> Subject | None:
+    """The usual case, with no time spent on a miss or on candidates."""
+    found = {
+        (path, each.name): atlas.defined(path, each)
+        for path in atlas.program.mentions.defining(name.rpartition(".")[2])
+        if path in atlas.covered
+        # Of overloads, the one with the code comes last and stays.
+        for each in sorted(atlas.program.outline(path).definitions, key=lambda d: d.end - d.line)
+        if f".{each.name}".endswith(f".{name}") and not each.local and each.kind != "heading"
+    }
+    return found.popitem()[1] if len(found) == 1 else None
 
 
 def label_of(atlas: Atlas, text: str) -> str:

@@ -13,7 +13,9 @@ FILES = {
     **BASIC,
     "notes.txt": "The idempotency rule: g may be called twice.\n",
     "private/plan.txt": "Out of scope.\n",
-    "freshgraph.toml": 'exclude = ["private/"]\n',
+    "ignored.txt": "Out of scope too.\n",
+    ".graphifyignore": "ignored.txt\n",
+    "freshgraph.toml": 'exclude = ["private/", ".*"]\n',
 }
 NODE = {"id": "notes_rule", "label": "Idempotency rule", "file_type": "concept"}
 EDGE = {"source": "notes_rule", "target": "b_g", "relation": "references", "confidence": "INFERRED"}
@@ -92,6 +94,12 @@ def test_a_missing_extra_comes_with_its_command(repo, cli, model, tmp_path, monk
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "path"))
     said = cli(repo, "sync", "--semantic", "--backend", "claude", code=2).err
     assert f"pipx install --force 'graphifyy[anthropic]=={VERSION}'" in said
+
+
+def test_a_partly_failed_run_says_so(repo, cli, stand_in):
+    graph = '/bin/mkdir "$2/graphify-out"; echo \'{"nodes": []}\' > "$2/graphify-out/graph.json"'
+    stand_in(then=f"{graph}; echo '[graphify] chunk 2/3 failed: timed out' >&2")
+    assert "chunk 2/3 failed: timed out" in cli(repo, *SYNC).err
 
 
 def test_a_graphify_that_leaves_no_graph(repo, cli, stand_in):

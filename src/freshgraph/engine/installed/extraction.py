@@ -50,8 +50,8 @@ def extract(
         finally:
             _copy_answers(output / "cache", folder)  # a run that was stopped has cost money too
         graph = _read(output / "graph.json", root)
-    if failed := re.search(r"(?m)^.*(chunk\S* .*failed|extraction failed).*$", ran.stderr):
-        progress(f"warning: {failed[0].removeprefix(_PREFIX)} Run it again to read the rest.")
+    if failed := re.search(r"((?:chunk|extraction) (?:\S+ )?failed.{0,300})", ran.stderr):
+        progress(f"warning: {failed[1].rstrip('.')}. Run it again to read the rest.")
     usage = re.search(r"tokens: (.+)", ran.stdout)
     return Extraction(graph, ran.version, usage[1].strip() if usage else None)
 

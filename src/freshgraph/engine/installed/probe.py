@@ -48,12 +48,11 @@ def probe() -> Installed:
     if is_bundled(program):
         return Installed("ok", where, VERSION, installer, list(FEATURES), None, None)
     try:
-        offered = features_in(_ask(program, "--help"))
+        offered, version = features_in(_usage(program)), _version_of(program)
     except Cancelled:
         raise
     except FreshgraphError as error:
         return Installed("broken", where, None, installer, [], error.cause, mend)
-    version = _version_of(program)
     state = _state(version)
     usable = [name for name in offered if state == "ok" or name != _NEEDS_OUR_IDS]
     problem = _problem(program, version, state, usable)
@@ -90,8 +89,8 @@ def _version_of(program: Path) -> Version | None:
     return version_in(done.stdout)
 
 
-def _ask(program: Path, option: str) -> str:
-    done = process.run([program, option], timeout=_SECONDS, env=environment())
+def _usage(program: Path) -> str:
+    done = process.run([program, "--help"], timeout=_SECONDS, env=environment())
     if done.code:
         raise FreshgraphError(f"{program} does not run: {done.last_words}")
     return done.stdout
