@@ -44,6 +44,8 @@ def typescript(rng):
         f"const alias = {used}",
         f"export function {defined}() {{ all.{also}(); whole.{used}(); return alias() }}",
         f"export class {own} extends {base} {{ run() {{ return {used}(new {base}()) }} }}",
+        f"export class User {{ part: {base}; go() {{ const {{ part }} = this; part.run() }} }}",
+        f"export function outer({pick(FUNCTIONS)}) {{ return [1].map(() => {used}({also})) }}",
         f"export default {{ {defined}() {{ return 1 }} }}",
     ]
     return "\n".join(line for line in lines if rng.random() < 0.85) + "\n"

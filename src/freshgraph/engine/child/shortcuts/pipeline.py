@@ -13,6 +13,7 @@ from freshgraph.engine.child.shortcuts.memo import Memo
 from freshgraph.engine.child.shortcuts.mount import ROOT, relative
 from freshgraph.engine.child.shortcuts.observed import ObservedCache, ObservedMount
 from freshgraph.engine.child.shortcuts.patching import module, replace
+from freshgraph.engine.child.shortcuts.scopes import walk_scopes_once
 from freshgraph.engine.child.shortcuts.skeleton import remember_skeletons
 from freshgraph.engine.child.shortcuts.steps import Steps
 from freshgraph.engine.versions import VERSION, identity
@@ -68,6 +69,7 @@ class QuickPipeline(Pipeline):
         replace([(cache, ObservedCache(mount)) for cache in caches])
         languages = module("rcfile").activate_language_overrides(ROOT)
         tuning.cache_pure_helpers()
+        walk_scopes_once()
         context = [_STEPS_FORMAT, identity(), sys.version_info[:2], str(ROOT), languages]
         self._steps = Steps(mount, memo, context)
         remember_facts(self._steps, mount)
