@@ -9,14 +9,13 @@ from freshgraph.impact.graph_links import Graph
 from freshgraph.impact.links import Link, Links
 from freshgraph.impact.model import Affected, Evidence
 from freshgraph.impact.program import Symbol
-from freshgraph.outline import MODULE
 from freshgraph.text import count
 
 # Nobody reads further than this, and each step costs more than the last.
 MOST_ROWS = 200
 
 _STRENGTH: list[Evidence] = ["resolved", "inferred", "name"]
-_DEAD_ENDS = ("names", "mentions", "overrides", "imports", "sets")
+_DEAD_ENDS = ("names", "mentions", "overrides", "imports", "sets", "stores")
 
 
 class _Step(NamedTuple):
@@ -100,7 +99,8 @@ class Dependents:
             yield from self._documents.mentions(named)
 
     def _users(self, symbol: Symbol) -> Iterator[Link]:
-        yield from self._head.users(symbol)
+        own = f"{symbol.path}::{symbol.definition.parent}"
+        yield from (link for link in self._head.users(symbol) if link.user.key != own)
         yield from self._graph.users(symbol)
 
     def _in_head(self, link: Link) -> Link | None:
@@ -135,7 +135,9 @@ def _step(link: Link, via: list[str], so_far: Evidence, origin: str) -> _Step:
 
 
 def _leads_on(step: _Step) -> bool:
-    return step.row.relation not in _DEAD_ENDS and step.row.name != MODULE
+    """A statement in the body of a class or module is no part of what its users get."""
+    is_body = step.symbol.definition.kind in ("class", "module") and step.row.relation != "inherits"
+    return step.row.relation not in _DEAD_ENDS and not is_body
 
 
 def _order(row: Affected) -> tuple[object, ...]:

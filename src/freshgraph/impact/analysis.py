@@ -9,7 +9,7 @@ from freshgraph.impact import runners, structure, targets, unknown
 from freshgraph.impact.changes import Edit, changes
 from freshgraph.impact.links import Links
 from freshgraph.impact.model import Changed, Report, SelectedTest
-from freshgraph.impact.picking import Picked, pick
+from freshgraph.impact.picking import EVERY_TEST, Picked, pick
 from freshgraph.impact.program import Symbol
 from freshgraph.impact.project import Project
 from freshgraph.impact.safety.selection import Selector
@@ -29,7 +29,7 @@ def analyse(
 def everything(ws: Workspace, head: Tree, reason: str) -> Report:
     """A report that selects every test, for when there is no base to compare with."""
     project = Project(ws, head)
-    tests = [SelectedTest(path, False, "every test is selected") for path in project.tests]
+    tests = [SelectedTest(path, False, EVERY_TEST) for path in project.tests]
     commands = runners.commands(project, project.tests)
     return Report("", head.label, tests=tests, all_tests=reason, test_commands=commands)
 
@@ -116,6 +116,7 @@ class Analysis:
         programs = self._base.program, self._head.program
         old, new = map(structure.Imports, programs)
         inside = list(filter(self._head.ws.settings.in_scope, self._paths))
+        importing = structure.reimporting(*programs, inside)
         found = broken(*programs, inside)
         touched = [*self._paths, *(row.path for rows in (changed, found, affected) for row in rows)]
         return replace(
@@ -125,8 +126,8 @@ class Analysis:
             affected=affected,
             unknown=unknown.rows(self._base, self._head, self._unread(edits)),
             levels=_levels(changed),
-            dependencies=structure.new_dependencies(old, new, inside),
-            cycles=structure.new_cycles(old, new, inside),
+            dependencies=structure.new_dependencies(old, new, importing),
+            cycles=structure.new_cycles(old, new, importing),
             owners=owners(self._base.tree if self._base.tree.files else self._head.tree, touched),
             notes=[*report.notes, *graph.notes, *dependents.notes],
         )

@@ -47,7 +47,9 @@ def _by_convention(path: str, mentions: Mentions, python: Callable[[str], bool])
     if family == "go":
         return name.endswith("_test.go") and "/testdata/" not in f"/{path}"
     if family == "rust":
-        return mentions.holds_tests(path) or f"/{path}".endswith(f"/tests/{name}")
+        return mentions.holds_tests(path) or (
+            "/tests/" in f"/{path}" and mentions.calls_macros(path)
+        )
     if family == "java":
         return mentions.holds_tests(path) or (in_test_folder(path) and bool(_JAVA.fullmatch(name)))
     if family == "script":

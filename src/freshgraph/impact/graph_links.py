@@ -78,7 +78,9 @@ class Graph:
         module = self._head.program.outline(path).module
         old, new = (side.program.text(path).split("\n") for side in (self._base, self._head))
         of_head = path not in self._unseen
-        hunks = SequenceMatcher(None, *([line.strip() for line in text] for text in (old, new)))
+        hunks = SequenceMatcher(
+            None, [line.strip() for line in old], [line.strip() for line in new]
+        )
         lines: dict[str, int] = {}
         for tag, start, end, new_start, new_end in hunks.get_opcodes():
             first, last = (new_start, new_end) if of_head else (start, end)

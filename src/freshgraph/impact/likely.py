@@ -21,6 +21,8 @@ from freshgraph.impact.safety.implicit import fixture_of
 from freshgraph.outline import MODULE, family_of
 
 STEPS = 40
+
+_UNLINKED = 0.02  # the chance of a test that no chain was found to
 _FEW_FILES = 20
 
 _CHANCE = {"resolved": 0.7, "inferred": 0.5, "name": 0.6, "guess": 0.4}
@@ -32,8 +34,8 @@ _FOLDER_FILES = ("__init__", "index", "mod", "lib")
 class Candidate(NamedTuple):
     path: str
     score: float
-    why: str
-    reaches: bool  # a chain of uses leads from it to the symbol
+    why: str = ""  # empty unless a chain of uses leads from it to the symbol
+    sure: bool = False  # no link of that chain is a guess
 
 
 def for_symbol(project: Project, path: str, name: str, most: int = 3) -> list[str]:
@@ -42,7 +44,7 @@ def for_symbol(project: Project, path: str, name: str, most: int = 3) -> list[st
         return []
     ranking = Ranking(Links(project))
     found = (each for symbol in project.symbols(path, name)[:1] for each in ranking.of(symbol))
-    return [each.path for each in short_list([each for each in found if each.reaches], most)]
+    return [each.path for each in short_list([each for each in found if each.why], most)]
 
 
 def for_files(project: Project, paths: Iterable[str], most: int = 3) -> dict[str, list[str]]:
@@ -88,49 +90,51 @@ class Ranking:
 
     def of(self, symbol: Symbol, steps: int = STEPS) -> list[Candidate]:
         """Every test file with a sign that it runs the symbol, best first."""
-        if not self._project.tests:
-            return []
-        reached = self._search(symbol, steps)
-        hints = self._hints(symbol)
+        reached, hints = self._search(symbol, steps), self._hints(symbol)
         found = []
         for test in {*reached, *hints}:
-            score, why = reached.get(test, (0.0, ""))
-            hint, reason = hints.get(test, (0.0, ""))
+            chain = reached.get(test) or Candidate(test, 0.0)
             found.append(
-                Candidate(test, (score + 0.02) * (1 + hint) - 0.02, why or reason, bool(why))
+                chain._replace(
+                    score=(chain.score + _UNLINKED) * (1 + hints.get(test, 0)) - _UNLINKED
+                )
             )
         return sorted(found, key=lambda each: (-each.score, each.path))
 
-    def _search(self, start: Symbol, steps: int) -> dict[str, tuple[float, str]]:
-        chances: dict[str, list[float]] = {}
-        reasons: dict[str, str] = {}
-        queue, seen = [(-1.0, start.key, start)], {start.key}
-        if self._project.is_test_code(start):
-            chances[start.path], reasons[start.path] = [1.0], f"holds `{_label(start)}`"
+    def _search(self, start: Symbol, steps: int) -> dict[str, Candidate]:
+        chains: dict[str, list[Candidate]] = {}
+        queue, seen = [(-1.0, start.key, True, start)], {start.key}
+        if self._is_in_test(start):
+            chains[start.path] = [Candidate(start.path, 1.0, f"holds `{_label(start)}`", True)]
         for _ in range(steps):
             if not queue:
                 break
-            negative, _, symbol = heapq.heappop(queue)
-            for user, share in self._callers(symbol):
-                chance = -negative * share
+            negative, _, sure, symbol = heapq.heappop(queue)
+            for user, share, certain in self._callers(symbol):
                 if user.key in seen:
                     continue
                 seen.add(user.key)
-                if self._project.is_test(user.path) and self._project.is_test_code(user):
-                    chances.setdefault(user.path, []).append(chance)
-                    reasons.setdefault(user.path, _why(symbol, start))
+                if self._is_in_test(user):
+                    why = _why(symbol, start, certain)
+                    chain = Candidate(user.path, -negative * share, why, sure and certain)
+                    chains.setdefault(user.path, []).append(chain)
                 else:
-                    heapq.heappush(queue, (-chance, user.key, user))
-        return {test: (_combined(found), reasons[test]) for test, found in chances.items()}
+                    heapq.heappush(queue, (negative * share, user.key, sure and certain, user))
+        return {test: _combined(found) for test, found in chains.items()}
 
-    def _callers(self, symbol: Symbol) -> list[tuple[Symbol, float]]:
-        found = [(link.user, self._share(symbol, link)) for link in self._links.users(symbol)]
-        found += ((user, 0.7) for user in self._asking_for(symbol))
-        definition = symbol.definition
-        if definition.parent and not is_constructor(definition):
+    def _is_in_test(self, symbol: Symbol) -> bool:
+        return self._project.is_test(symbol.path) and self._project.is_test_code(symbol)
+
+    def _callers(self, symbol: Symbol) -> list[tuple[Symbol, float, bool]]:
+        """Each with the chance that running it runs the symbol, and whether the use is certain."""
+        links = self._links.users(symbol)
+        found = [(each.user, self._share(symbol, each), each.sureness != "guess") for each in links]
+        found += ((user, _CHANCE["resolved"], True) for user in self._asking_for(symbol))
+        if symbol.definition.parent and not is_constructor(symbol.definition):
+            # What nothing names is called for its class, by a protocol or a computed name.
             owner = self._program.owner(symbol)
-            found += [(owner, 0.05 if found else 0.5)] if owner and owner != symbol else []
-        return sorted(found, key=lambda pair: -pair[1])
+            found += [(owner, 0.05 if found else 0.5, False)] if owner and owner != symbol else []
+        return sorted(found, key=lambda each: -each[1])
 
     def _share(self, symbol: Symbol, link: Link) -> float:
         share = _CHANCE[link.sureness]
@@ -148,24 +152,22 @@ class Ranking:
                     if any(parameter.name == name for parameter in each.parameters):
                         yield Symbol(path, each)
 
-    def _hints(self, symbol: Symbol) -> dict[str, tuple[float, str]]:
+    def _hints(self, symbol: Symbol) -> dict[str, float]:
         """Likeness of names and strings. What few tests share counts for more."""
         path, definition = symbol
         tests = self._tests_by_family.get(family_of(path), [])
         scores = {test: 2.0 * kin for test in tests if (kin := _kinship(path, test))}
-        reasons = dict.fromkeys(scores, f"is named after `{path.rpartition('/')[2]}`")
         signs = [
-            (word, 2.0, [t for t in self._project.mentions.using(word) if self._project.is_test(t)])
+            (2.0, list(filter(self._project.is_test, self._project.mentions.using(word))))
             for word in sorted(set(words_of(definition.packed_strings)))[:10]
         ]
         title = definition.name.replace(MODULE, "") + " async" * definition.has("async")
         for part in sorted(_parts(title)):
-            signs.append((part, 3.0, [test for test in tests if part in self._parts_of(test)]))
-        for word, weight, sharing in signs:
+            signs.append((3.0, [test for test in tests if part in self._parts_of(test)]))
+        for weight, sharing in signs:
             for test in sharing:
                 scores[test] = scores.get(test, 0.0) + weight / len(sharing)
-                reasons.setdefault(test, f"mentions `{word}`")
-        return {test: (score, reasons[test]) for test, score in scores.items()}
+        return scores
 
     def _parts_of(self, test: str) -> frozenset[str]:
         if test not in self._parts:
@@ -199,10 +201,11 @@ def _subject(path: str) -> str:
     return stem_of(folder_of(path)) if stem in _FOLDER_FILES else stem
 
 
-def _combined(chances: list[float]) -> float:
-    """The best chance, and less and less for each further one."""
-    ordered = sorted(chances, reverse=True)
-    return sum(chance / rank for rank, chance in enumerate(ordered, 1))
+def _combined(chains: list[Candidate]) -> Candidate:
+    """The best chain, with less and less added for each further one."""
+    ordered = sorted(chains, key=lambda chain: -chain.score)
+    total = sum(chain.score / rank for rank, chain in enumerate(ordered, 1))
+    return next((chain for chain in ordered if chain.sure), ordered[0])._replace(score=total)
 
 
 def _label(symbol: Symbol) -> str:
@@ -210,7 +213,7 @@ def _label(symbol: Symbol) -> str:
     return symbol.path.rpartition("/")[2] if name == MODULE else name
 
 
-def _why(used: Symbol, start: Symbol) -> str:
-    verb = "imports" if used.definition.name == MODULE else "uses"
+def _why(used: Symbol, start: Symbol, certain: bool) -> str:
+    verb = "imports" if used.definition.name == MODULE else "uses" if certain else "may use"
     direct = f"{verb} `{_label(used)}`"
     return direct if used.key == start.key else f"{direct}, which can lead to `{_label(start)}`"

@@ -60,9 +60,10 @@ class Links:
         else:
             for user, use in self._uses(symbol):
                 if sureness := self._sureness(symbol, user, use):
-                    yield Link(user, use.line, _relation(user.definition, use), sureness)
-                    if use.kind == "read" and sureness == "resolved":
-                        yield from self._through_field(user, use.line)
+                    stored = use.kind == "read" and sureness == "resolved"
+                    later = list(self._through_field(user, use.line)) if stored else []
+                    relation = "stores" if later else _relation(user.definition, use)
+                    yield from (Link(user, use.line, relation, sureness), *later)
 
     def _files(self, word: str, like: str) -> list[str]:
         family = family_of(like)
@@ -103,6 +104,8 @@ class Links:
 
     def _sureness(self, symbol: Symbol, user: Symbol, use: Use) -> Sureness | None:
         target = self.program.resolve(*user, use)
+        if symbol.path.endswith(".rs") and _is_module_of_that_name(symbol, user, use):
+            return None
         if _holds(target, symbol):
             return "resolved"
         if not symbol.definition.parent or use.name != symbol.definition.short:
@@ -247,6 +250,14 @@ def is_constructor(definition: Definition) -> bool:
     return definition.kind == "method" and (
         definition.short in CONSTRUCTORS or definition.has("constructor")
     )
+
+
+def _is_module_of_that_name(symbol: Symbol, user: Symbol, use: Use) -> bool:
+    """Rust lets a function and a module share a name, and `parse::lookup` means the module."""
+    if symbol.definition.kind != "function" or use.kind == "call":
+        return False
+    chain = f"{use.receiver}.{use.name}".lstrip(".")
+    return any((other.receiver, other.line) == (chain, use.line) for other in user.definition.uses)
 
 
 def _is_hidden(symbol: Symbol) -> bool:

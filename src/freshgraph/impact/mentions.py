@@ -11,7 +11,7 @@ from freshgraph.outline.model import Definition, Outline
 from freshgraph.refresh.workspace import Workspace
 
 _KIND = "mentions"
-_FORMAT = 1
+_FORMAT = 2
 _WORD = re.compile(r"[\w$#]+")
 _TEST_METHOD = re.compile(r"test[_A-Z0-9]")
 # One search of every file costs a hundredth of turning the whole index around.
@@ -21,8 +21,7 @@ _MOST_SEARCHES = 100
 class _Row(NamedTuple):
     defined: str  # words, with a space before and after each
     used: str
-    holds_tests: str
-    problem: str
+    test_signs: str
 
 
 class Mentions:
@@ -38,7 +37,7 @@ class Mentions:
             new = {keys[path]: _encode(outlines.get(path)) for path in missing}
             ws.store.cache.put_many(_KIND, new)
             found |= new
-        self._rows = {path: _Row(*found[key].decode().split("\n", 3)) for path, key in keys.items()}
+        self._rows = {path: _Row(*found[key].decode().split("\n")) for path, key in keys.items()}
         self._defined = _Search({path: row.defined for path, row in self._rows.items()})
         self._used = _Search({path: row.used for path, row in self._rows.items()})
 
@@ -65,11 +64,11 @@ class Mentions:
         return {name for row in self._rows.values() for name in row.defined.split()}
 
     def holds_tests(self, path: str) -> bool:
-        return path in self._rows and bool(self._rows[path].holds_tests)
+        return path in self._rows and self._rows[path].test_signs == "tests"
 
-    def problems(self) -> dict[str, str]:
-        """The files that could not be read in full, and why."""
-        return {path: row.problem for path, row in self._rows.items() if row.problem}
+    def calls_macros(self, path: str) -> bool:
+        """Whether a Rust file that shows no test has a macro write some of its items."""
+        return path in self._rows and self._rows[path].test_signs == "macros"
 
 
 class _Search:
@@ -100,7 +99,7 @@ def words_of(text: str) -> list[str]:
 
 def _encode(found: Outline | None) -> bytes:
     if found is None:
-        return b"\n\n\ntoo large to read"
+        return b"\n\n"
     defined = {each.short for each in found.definitions if each.kind not in ("suite", "test")}
     used: set[str] = set()
     for each in found.code():
@@ -112,14 +111,19 @@ def _encode(found: Outline | None) -> bytes:
     lines = (
         _padded({name for name in defined if len(name.split()) == 1}),
         _padded(used),
-        "tests" if any(_is_test(found, each) for each in found.definitions) else "",
-        found.problem,
+        _test_signs(found),
     )
     return "\n".join(lines).encode(errors="replace")
 
 
 def _padded(words: set[str]) -> str:
     return f" {' '.join(sorted(words))} "
+
+
+def _test_signs(found: Outline) -> str:
+    if any(_is_test(found, each) for each in found.definitions):
+        return "tests"
+    return "macros" if found.language == "rust" and found.open else ""
 
 
 def _is_test(found: Outline, each: Definition) -> bool:

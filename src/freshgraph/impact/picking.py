@@ -9,9 +9,14 @@ from freshgraph.impact.links import Links
 from freshgraph.impact.model import SelectedTest
 from freshgraph.impact.safety.selection import Selector
 
+EVERY_TEST = "every test is selected"
+
 _FOR_EACH_SYMBOL = 3
 _ALL_STEPS = 1200  # of searching, shared among the changed symbols
 _MOST_MEMBERS = 20
+_MOST_EDITS = 400
+# Scores, beside those of chains of uses, which lie around 1.
+_MAY_REACH, _STARTS_PROGRAM, _OBSERVED = 1e-6, 1e-2, 10.0
 
 
 class Picked(NamedTuple):
@@ -25,59 +30,82 @@ class Picked(NamedTuple):
 
 
 def pick(selector: Selector, links: tuple[Links, Links], edits: list[Edit]) -> Picked:
-    reasons = dict(selector.reasons)
-    if selector.all_tests:
-        reasons = dict.fromkeys(links[1].project.tests, "every test is selected") | reasons
-    scores = dict.fromkeys(selector.own, 2.0)
-    short, by_edit, best = set(selector.own), {}, dict.fromkeys(selector.own, 2.0)
+    everything = links[1].project.tests if selector.all_tests else []
+    reasons = dict.fromkeys(everything, EVERY_TEST) | selector.reasons
     edits = [edit for edit in edits if edit.row.change != "docs" and reasons]
-    rankings = Ranking(links[0]), Ranking(links[1])
-    steps = max(1, min(likely.STEPS, _ALL_STEPS // max(1, len(edits))))
-    for edit in edits:
-        ranked = _ranked(selector, rankings, edit, steps, reasons)
-        chosen = likely.short_list(ranked, _FOR_EACH_SYMBOL)
-        by_edit[id(edit)] = [each.path for each in chosen]
-        short.update(each.path for each in chosen[: 1 if len(edits) > _FOR_EACH_SYMBOL else None])
+    picker = _Picker(selector, links, set(reasons), len(edits))
+    scores = dict.fromkeys(selector.own, 2.0)
+    short, strongest, by_edit = set(scores), dict(scores), {}
+    for number, edit in enumerate(edits):
+        ranked = picker.ranked(edit, search=number < _MOST_EDITS)
+        best = by_edit[id(edit)] = [
+            each.path for each in likely.short_list(ranked, _FOR_EACH_SYMBOL)
+        ]
+        short.update(best[:1] if len(edits) > _FOR_EACH_SYMBOL else best)
         for each in ranked:
             share = each.score / ranked[0].score
             scores[each.path] = scores.get(each.path, 0.0) + share
-            if each.reaches and share > best.get(each.path, 0.0):
-                best[each.path], reasons[each.path] = share, each.why
+            if each.why and share > strongest.get(each.path, 0.0):
+                strongest[each.path], reasons[each.path] = share, each.why
     order = sorted(reasons, key=lambda path: (path not in short, -scores.get(path, 0.0), path))
-    short = short or set(order[:_FOR_EACH_SYMBOL] if not selector.all_tests else ())
+    short = short or set(() if selector.all_tests else order[:_FOR_EACH_SYMBOL])
     tests = [SelectedTest(path, path in short, reasons[path]) for path in order]
     return Picked(tests, selector.all_tests, list(dict.fromkeys(selector.notes)), by_edit)
 
 
-def _ranked(
-    selector: Selector,
-    rankings: tuple[Ranking, Ranking],
-    edit: Edit,
-    steps: int,
-    chosen: dict[str, str],
-) -> list[Candidate]:
-    """The selected tests that may reach one changed symbol, best first."""
-    found: dict[str, Candidate] = {}
-    pairs = [edit[1:3], *edit.inner[:_MOST_MEMBERS]]
-    for before, after in pairs:
-        sides = [(1, after), (0, before if after is None or edit.row.was else None)]
-        for side, symbol in sides:
-            for each in rankings[side].of(symbol, max(1, steps // len(pairs))) if symbol else ():
+class _Picker:
+    def __init__(
+        self, selector: Selector, links: tuple[Links, Links], chosen: set[str], edits: int
+    ) -> None:
+        self._selector, self._chosen, self._own = selector, chosen, set(selector.own)
+        self._old, self._new = map(Ranking, links)
+        self._steps = max(1, min(likely.STEPS, _ALL_STEPS // max(1, edits)))
+
+    def ranked(self, edit: Edit, search: bool) -> list[Candidate]:
+        """The selected tests that may reach one changed symbol, best first."""
+        found = self._within_reach(edit, self._searched(edit) if search else {})
+        # A test that changes together with code that it leads to is most likely written for it.
+        top = max((each.score for each in found), default=0.0)
+        ranked = (
+            each._replace(score=each.score + top) if self._is_partner(each) else each
+            for each in found
+            if each.path in self._chosen
+        )
+        return sorted(ranked, key=lambda each: (-each.score, each.path))
+
+    def _is_partner(self, test: Candidate) -> bool:
+        return test.path in self._own and test.score > _MAY_REACH
+
+    def _searched(self, edit: Edit) -> dict[str, Candidate]:
+        found: dict[str, Candidate] = {}
+        pairs = [edit[1:3], *edit.inner[:_MOST_MEMBERS]]
+        steps = max(1, self._steps // len(pairs))
+        for before, after in pairs:
+            now = self._new.of(after, steps) if after else []
+            then = self._old.of(before, steps) if before and (not after or edit.row.was) else []
+            for each in (*now, *then):
                 if each.path not in found or each.score > found[each.path].score:
                     found[each.path] = each
-    before = edit.before if edit.row.kind not in ("import", "export") else None
-    name = before.definition.name if before and edit.row.was else edit.row.name
-    safe = selector.of_symbol(before.path, name) if before else None
-    if before and safe is not None:
+        return found
+
+    def _within_reach(self, edit: Edit, found: dict[str, Candidate]) -> list[Candidate]:
+        """Hold guesses against the safe set, and let it stand in where there are none."""
+        row, before = edit.row, edit.before
+        name = before.definition.name if before and row.was else row.name
+        known = before is not None and row.kind not in ("import", "export")
+        safe = self._selector.of_symbol(before.path, name) if before and known else None
+        if before is None or safe is None:
+            vouched = self._own if self._selector.all_tests else self._chosen
+            return [
+                each for each in found.values() if each.sure or (each.why and each.path in vouched)
+            ]
+        outside = set(self._selector.from_outside())
+        kept = {path: each for path, each in found.items() if path in self._own and each.why}
         for path in safe:
-            found.setdefault(path, Candidate(path, 1e-6, "", False))
-        for path in selector.ran(before.path, name):
-            score = found[path].score if path in found else 0.0
-            found[path] = Candidate(path, score + 10, f"ran `{name}` when it was observed", True)
-    allowed = set(safe or ())
-    usable = (
-        c
-        for c in found.values()
-        if c.path in allowed or (c.reaches and (safe is None or c.path in selector.own))
-    )
-    return sorted((c for c in usable if c.path in chosen), key=lambda c: (-c.score, c.path))
+            floor = _STARTS_PROGRAM if path in outside else _MAY_REACH
+            each = found.get(path) or Candidate(path, floor)
+            kept[path] = each._replace(score=max(each.score, floor))
+        for path in self._selector.ran(before.path, name):
+            why = f"ran `{name}` when it was observed"
+            kept[path] = Candidate(path, kept[path].score + _OBSERVED, why, True)
+        return list(kept.values())

@@ -46,10 +46,11 @@ class Project:
         return path in self._tests
 
     def is_test_code(self, symbol: Symbol) -> bool:
-        """Rust keeps tests in the file of the code that they test."""
-        if family_of(symbol.path) == "rust" and not suggests_test(symbol.path):
-            return symbol.definition.test
-        return self.is_test(symbol.path)
+        """Whether it is a test or helps one. Rust keeps those in the file that they test."""
+        path = symbol.path
+        if suggests_test(path):
+            return self.is_test(path) or not self.program.is_shipped(path)
+        return symbol.definition.test if family_of(path) == "rust" else self.is_test(path)
 
     def symbols(self, path: str, name: str) -> list[Symbol]:
         """The definitions of a qualified name; for a nested function, the one around it."""

@@ -64,10 +64,19 @@ class Imports:
         return {folder_of(other) for path in files for other, _ in self.of(path)}
 
 
+def reimporting(base: Program, head: Program, paths: Iterable[str]) -> list[str]:
+    """The files of the product that have an import which they had not."""
+
+    def imports(program: Program, path: str) -> set[Import]:
+        return {found._replace(line=0) for found in program.outline(path).imports}
+
+    return [p for p in paths if _is_product(p) and imports(head, p) - imports(base, p)]
+
+
 def new_dependencies(base: Imports, head: Imports, paths: Iterable[str]) -> list[Dependency]:
     found: dict[tuple[str, str], Dependency] = {}
     used: dict[str, set[str]] = {}
-    for path in filter(_is_product, paths):
+    for path in paths:
         source = folder_of(path)
         known = {source, *(folder_of(other) for other, _ in base.of(path))}
         for other, imported in head.of(path):
@@ -87,7 +96,7 @@ def new_cycles(base: Imports, head: Imports, paths: Iterable[str]) -> list[list[
     added = [
         (path, other)
         for path in paths
-        if family_of(path) in _CYCLES_HURT and _is_product(path)
+        if family_of(path) in _CYCLES_HURT
         for other in sorted(set(head.at_load(path)) - set(base.at_load(path)))
     ]
     cycles: dict[frozenset[str], list[str]] = {}

@@ -11,7 +11,7 @@ from freshgraph import __version__, outline
 from freshgraph.files import write_atomic
 from freshgraph.impact.project import Project
 
-_FORMAT = 1
+_FORMAT = 2
 _TABLES_KEPT = 3
 
 

@@ -63,6 +63,10 @@ class Selector:
             return None
         return self._static.reach.paths(self._of_definition(path, name))
 
+    def from_outside(self) -> list[str]:
+        """The tests that start a program, and so may be the only ones to run its top layers."""
+        return self._static.reach.paths(self._static.reach.event("spawns"))
+
     def ran(self, path: str, name: str) -> list[str]:
         """The tests that were seen to run a function."""
         mask = self._narrowing.seen.ran(path, name) if self._narrowing else 0
@@ -142,12 +146,11 @@ class Selector:
             return self._of_old(symbol)
         if symbol.definition.test:
             return 0
+        if symbol.definition.parent and (owner := program.owner(symbol)):
+            return self._of_old(owner)
         mask = self._of_users(self._new_links.users(symbol))
-        if symbol.definition.parent:
-            owner = program.owner(symbol)
-            return mask | (self._of_old(owner) if owner else self._static.of(path, MODULE))
         offered = implicit.fixture_of(symbol.definition) or implicit.collectors(program, symbol)
-        if offered or implicit.runs_on_import(program, symbol):
+        if offered or symbol.definition.parent or implicit.runs_on_import(program, symbol):
             return mask | self._static.of(path, MODULE)
         return mask
 

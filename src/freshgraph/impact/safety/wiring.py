@@ -18,6 +18,7 @@ from freshgraph.impact.safety.loading import Loading
 from freshgraph.impact.safety.named import Named, loads_by_name
 from freshgraph.impact.safety.nodes import AT_IMPORT, EVERY, PACKAGE, SCRIPT, node_of
 from freshgraph.outline import MODULE, Import, Use, family_of
+from freshgraph.outline.model import SELF, SUPER, UNKNOWN
 
 _COMPONENTS = (".vue", ".svelte", ".astro", ".mdx", ".marko")
 _NAMESPACE = frozenset(("globals", "eval", "exec"))
@@ -139,9 +140,12 @@ class Wiring:
                 self._unresolved(node, symbol, use)
 
     def _unresolved(self, node: Node, symbol: Symbol, use: Use) -> None:
-        on_value = bool(use.receiver) and symbol.path.endswith(".py")
-        module = self._program.lookup(*symbol, use.receiver).module if on_value else None
-        if module or not on_value:
+        """A name after a value is a member; alone or after a path, it may be any definition."""
+        if use.receiver.partition(".")[0] in (UNKNOWN, SELF, SUPER) or "(" in use.receiver:
+            return
+        python = bool(use.receiver) and symbol.path.endswith(".py")
+        module = self._program.lookup(*symbol, use.receiver).module if python else None
+        if module or not python:
             self.flow.edge(node, nodes.name_event(use.name))
         for other in module.files if module else ():
             self.flow.edge(node, (other, "__getattr__"))
