@@ -10,12 +10,11 @@ between commits and outside the timing. Exits 1 if post-commit adds more than 30
 import argparse
 import itertools
 import os
-import statistics
 import sys
 import tempfile
 from pathlib import Path
 
-from common import FRESHGRAPH, clone, git, measure, print_table
+from common import FRESHGRAPH, Cost, clone, git, measure, median, print_table
 
 MOST_MS = 30
 SOURCES = ("*.py", "*.ts", "*.js", "*.go", "*.rs", "*.java")
@@ -26,24 +25,24 @@ WAYS = {
 }
 
 
-def commit_times(root: Path, rounds: int) -> dict[str, float]:
-    """Median milliseconds for each way to commit."""
+def commit_costs(root: Path, rounds: int) -> list[Cost]:
+    """The median cost of each way to commit."""
     sources = git(root, "ls-files", "-z", "--", *SOURCES).split("\0")[:-1]
     if not sources:
         sys.exit(f"{root.name} has no source file to edit.")
     file = root / sources[len(sources) // 2]
     # Two versions only, so that the worker has two builds to do and not one for each commit.
     versions = itertools.cycle([file.read_bytes() + b"\n", file.read_bytes()])
-    times: dict[str, list[float]] = {way: [] for way in WAYS}
+    costs: dict[str, list[Cost]] = {way: [] for way in WAYS}
     for _ in range(2 + rounds):
         for way, command in WAYS.items():
             file.write_bytes(next(versions))
             git(root, "add", file)
             cost = measure(["git", "-c", "commit.gpgsign=false", *command, "-qm", "Edit"], root)
-            times[way].append(cost.wall * 1000)
+            costs[way].append(cost)
             measure([*FRESHGRAPH, "wait"], root)
         measure([*FRESHGRAPH, "check"], root)  # the hooks did their work
-    return {way: statistics.median(each[2:]) for way, each in times.items()}
+    return [median(each[2:]) for each in costs.values()]
 
 
 def main() -> None:
@@ -61,13 +60,14 @@ def main() -> None:
             if options.hooks_path:
                 git(root, "config", "core.hooksPath", ".githooks")
             measure([*FRESHGRAPH, "init"], root)
-            ms = commit_times(root, options.rounds)
+            costs = commit_costs(root, options.rounds)
             files = git(root, "ls-files", "-z").count("\0")
-            added = ms["post-commit"] - ms["none"], ms["all"] - ms["post-commit"]
-            rows.append((root.name, files, ms["none"], *added))
-    header = ("repository", "files", "commit, ms", "post-commit adds", "the broken check adds")
+            for clock in ("wall", "cpu"):
+                none, post, both = (getattr(cost, clock) * 1000 for cost in costs)
+                rows.append((root.name, files, clock, none, post - none, both - post))
+    header = ("repository", "files", "ms", "commit", "post-commit adds", "the broken check adds")
     print_table(header, rows)
-    sys.exit(any(row[3] > MOST_MS for row in rows))
+    sys.exit(any(row[2] == "wall" and row[4] > MOST_MS for row in rows))
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from tests.support import semantic
 from tests.support.clean import assert_exact
 from tests.support.fakes import Fake
 from tests.support.hooked import commit, script, settle
+from tests.support.programs import lacking
 from tests.support.repos import BASIC
 from tests.support.waiting import eventually
 
@@ -242,7 +243,8 @@ def test_grammars(patient, tmp_path):
     assert f"'graphifyy[sql]=={engine.VERSION}'" in mend
     folder, env = tmp_path / "extra", {**os.environ, "HOME": str(REAL_HOME)}
     pip = (sys.executable, "-m", "pip", "install", "--no-deps", "--target", folder)
-    repo.run(*pip, "tree-sitter-sql", env=env)
+    if repo.run(*pip, "tree-sitter-sql==0.3.13", env=env, check=False).returncode:
+        lacking("pip and a package index")
     env = {**os.environ, "PYTHONPATH": str(folder)}
     rows = json.loads(repo.freshgraph("diagnose", "--fix", "--json", env=env).stdout)["checks"]
     assert next(row for row in rows if row["name"] == "grammars")["state"] == "ok"

@@ -11,6 +11,7 @@ import pytest
 from freshgraph.files import lock
 from tests.support.clean import assert_exact
 from tests.support.hooked import assert_fresh, assert_refreshed, commit, picture, script, settle
+from tests.support.programs import lacking
 from tests.support.repos import BASIC, Repository
 
 PROJECT = Path(__file__).parents[2]
@@ -47,7 +48,10 @@ def source(shared_folder):
             copy.git("tag", "v0")
             user = Repository.create(folder / "user", settings(copy.root, "sync"))
             env = {"PRE_COMMIT_HOME": str(folder / "home"), "PIP_COMPILE": "false", **REAL_HOME}
-            user.run(*PRE_COMMIT, "install-hooks", env={**os.environ, **env})
+            done = user.run(*PRE_COMMIT, "install-hooks", env={**os.environ, **env}, check=False)
+            if "No matching distribution found for hatchling" in done.stdout:
+                lacking("a package index")
+            assert done.returncode == 0, done.stdout
             (folder / "ready").touch()
     return folder / "source"
 

@@ -13,7 +13,8 @@ from freshgraph.git.tracked import staged_under
 from freshgraph.hooks.scripts import content
 
 _LOCAL = "lefthook-local.yml"
-_SETTING = b"rc: '\"${0%/*}/../freshgraph/hooks/entry.sh\"' # added by freshgraph\n"
+_SETTING = b"rc: '\"${0%/*}/../freshgraph/hooks/entry.sh\"' # added by freshgraph"
+_OUR_LINE = re.compile(re.escape(_SETTING) + rb"\r?\n?")
 _HAS_RC = re.compile(rb"^\s*[\"']?rc[\"']?\s*[:=]", re.MULTILINE)
 # A key can go in front only of a file that opens with a key: not `---`, `{` or a byte order mark.
 _OPENS_WITH_KEY = re.compile(rb"(\s*#.*\n|\s*\n)*+([\w-]+:|\Z)")
@@ -29,14 +30,14 @@ def install(repo: Repo) -> list[str]:
         return ["lefthook drops freshgraph from hooks that it rewrites; then run `init` again."]
     if not local.exists():
         exclude(repo, "lefthook", [f"/{_LOCAL}"])
-    write_atomic(local, _SETTING + content(local))
+    write_atomic(local, _SETTING + b"\n" + content(local))
     return []
 
 
 def remove(repo: Repo) -> None:
     for path in _settings_files(repo):
         if _SETTING in (text := content(path)):
-            if theirs := text.replace(_SETTING, b""):
+            if theirs := _OUR_LINE.sub(b"", text):
                 write_atomic(path, theirs)
             else:
                 path.unlink()
