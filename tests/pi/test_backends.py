@@ -144,3 +144,4 @@ def test_smoke_on_the_oldest_pi(start, built, cli, model):
     assert "Told by the model." in (built.root / ".pi-map.md").read_text()
     assert "`b.py:1`" in written
     assert "a.py" in pi.command("/graphify-query x")
+    assert pi.prompt().system == request.system

@@ -167,6 +167,7 @@ def test_what_is_no_edit_of_code_gets_no_note(repo):
     repo.write({"notes.rst": "Private.\n"})
     assert check(repo, {"notes.rst": "Still private.\n"}).note == ""
     assert check(repo, {"a.py": "# Why.\n" + BASIC["a.py"]}).note == ""
+    assert check(repo, {"run.log": "4 passed\n"}).note == ""
     assert not check(repo, repo.commit).changed
 
     moved = check(repo, lambda: repo.commit({"a.py": ""}))

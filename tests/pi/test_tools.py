@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 
 import pytest
 
@@ -175,7 +176,17 @@ def test_nothing_costly_happens_without_the_users_say_so(start, repo):
     assert pi.descendants(" watch ") == []
     assert sum("allow in" in text and "is ignored" in text for text in pi.shown()) == 1
 
-    pi.consents += [True, True]
+    # A build that is cancelled takes its engine with it.
+    pi.consents += [True, True, True]
+    asked = len(pi.events)
+    pi.begin(call("graphify_build"))
+    pi.until(lambda event: event.get("method") == "confirm", asked)
+    engine = eventually(lambda: pi.descendants("engine.child"))[0]
+    os.kill(engine, signal.SIGSTOP)
+    pi.send("abort")
+    eventually(lambda: is_gone(engine), 20)
+    assert not (repo.root / "graphify-out").exists()
+
     built, watching = pi.use(call("graphify_build"), call("graphify_watch"))
     assert "Published the graph" in built
     assert watching == "Watching for changes."
@@ -189,7 +200,7 @@ def test_nothing_costly_happens_without_the_users_say_so(start, repo):
     assert "Prefer graphify_query" in later.text
 
     # A watcher that dies is reported.
-    os.kill(pi.descendants(" watch ")[0], 9)
+    os.kill(pi.descendants(" watch ")[0], signal.SIGKILL)
     pi.until(lambda event: "The watcher stopped" in str(event.get("message")))
 
 

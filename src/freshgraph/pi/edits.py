@@ -89,6 +89,6 @@ def _lines(report: Report) -> list[str]:
         )
     if likely := [test.path for test in report.tests if test.likely]:
         lines.append(f"[freshgraph] Tests to run first: {some(likely)}.")
-    elif report.tests:
+    elif report.tests and report.changed:  # a stray log file selects every test too
         lines.append(f"[freshgraph] Tests to run: {some([test.path for test in report.tests])}.")
     return lines
