@@ -3,6 +3,7 @@
 import re
 from functools import cached_property
 
+from freshgraph.impact import unknown
 from freshgraph.impact.conventions import folders_above, nearest, suggests_test
 from freshgraph.impact.links import CONSTRUCTORS
 from freshgraph.impact.mentions import words_of
@@ -13,6 +14,7 @@ from freshgraph.impact.safety.flow import Flow, Node
 from freshgraph.impact.safety.nodes import AT_IMPORT, EVERY, PACKAGE, SCRIPT, node_of
 from freshgraph.outline import MODULE
 
+_COMPONENTS = (".vue", ".svelte", ".astro", ".mdx", ".marko")
 _SCRIPT = re.compile(r"""^if __name__ == ["']__main__["']:.*\n(?:(?:[ \t].*)?\n)*""", re.MULTILINE)
 _TEMPLATE = re.compile(r"(?:^|/)templates?/.*\.(?:html?|txt|xml|md)$|\.(?:jinja2?|j2|mako)$")
 _EXPRESSION = re.compile(r"[{$][{%]([^{}]*)")
@@ -25,7 +27,8 @@ class Loading:
 
     def load(self, path: str) -> None:
         node, found = (path, MODULE), self._program.outline(path)
-        if found.problem or found.level != "full":
+        is_code = unknown.is_code(path) or path.endswith(_COMPONENTS)
+        if is_code and (found.problem or found.level != "full"):
             self._flow.edge(node, nodes.BLIND)
         if package := self._package_of(path):
             self._flow.edge(node, (package, PACKAGE))

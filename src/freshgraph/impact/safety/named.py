@@ -58,7 +58,8 @@ class Named:
         ending = text.replace("<rootDir>", "").lstrip("./")
         for other in self._by_base_name.get(ending.rpartition("/")[2], ()):
             start, found, rest = f"/{other}".rpartition(f"/{ending}")
-            if found and rest[:1] in ("", ".") and not other.endswith("__init__.py"):
+            fits = not rest or (rest[0] == "." and family_of(path) in (None, family_of(other)))
+            if found and fits and not other.endswith("__init__.py"):
                 folders = folders_above(path)
                 own = folders[0] and suggests_test(path) and other.startswith(folders[0])
                 if own or f"{start}/"[1:] in folders:

@@ -20,7 +20,6 @@ from freshgraph.impact.safety.nodes import AT_IMPORT, EVERY, PACKAGE, SCRIPT, no
 from freshgraph.outline import MODULE, Import, Use, family_of
 from freshgraph.outline.model import SELF, SUPER, UNKNOWN
 
-_COMPONENTS = (".vue", ".svelte", ".astro", ".mdx", ".marko")
 _NAMESPACE = frozenset(("globals", "eval", "exec"))
 
 
@@ -87,8 +86,7 @@ class Wiring:
         files = self._program.import_files(path, imported)
         whole = imported.has("dynamic") or (imported.has("require") and not imported.bound)
         for other in files:
-            if family_of(other) or other.endswith(_COMPONENTS):
-                self.flow.edge(node, (other, EVERY if whole else MODULE))
+            self.flow.edge(node, (other, EVERY if whole else MODULE))
             if other.endswith(".py") and not self._program.imported(path, imported).found:
                 self.flow.edge(node, (other, "__getattr__"))
         for event in () if files else self.escapes.of_import(path, imported):
@@ -131,8 +129,9 @@ class Wiring:
         for found in () if is_member and path.endswith(".py") else target.symbols:
             self.flow.edge(node, node_of(found))
         if target.module and target.kind == "module":
+            held = is_value and family_of(path) in ("python", "script")
             for other in target.module.files:
-                self.flow.edge(node, (other, EVERY if is_value else MODULE))
+                self.flow.edge(node, (other, EVERY if held else MODULE))
         elif target.kind != "foreign":
             if is_member or (not target.symbols and (use.receiver or path.endswith(".java"))):
                 self.flow.edge(node, nodes.member_event(use.name))
