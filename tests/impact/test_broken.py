@@ -52,6 +52,7 @@ BREAKS = {
         {"b.py": "class B:\n  def n(self): self.m()\n"},
         "b.py:2 A.m",
     ),
+    "python namespace": ({"n/a.py": F, "b.py": "from n import a\n"}, {"n/a.py": None}, "b.py:1 a"),
     "python new user": ({"a.py": F}, {"a.py": "", "n.py": "from a import f\n"}, "n.py:1 f"),
     "python submodule": (
         {"src/p/__init__.py": "", "src/p/a.py": F, "tests/t.py": "from p import a\nimport p.a\n"},

@@ -225,3 +225,9 @@ def test_the_stored_form_is_json_and_loading_needs_no_parser():
     assert json.loads(dumps(outline("a.py", b"")))[:2] == [1, "python"]
     check = "import sys, freshgraph.outline; sys.exit('tree_sitter' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+def test_a_garbled_name_is_not_packed():
+    found = outline("a.ts", b"class A { constructor(private readonly a | undefined) {} }")
+    assert found.problem
+    assert all(" " not in name for name in found.definitions[0].fields)

@@ -136,6 +136,8 @@ class _Check:
         carried = old_path != path and any(
             i[:2] == found[:2] for i in self._base.outline(old_path).imports
         )
+        if module and not module.files:  # a namespace package that lost its last module
+            module = self._base.imported(path, found).module
         if carried:
             module = self._base.resolver(old_path).module(old_path, found)
         if (

@@ -1,6 +1,7 @@
 """A definition while it is being read, and its packing into the model."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field
 
 from freshgraph.outline.model import MODULE, UNKNOWN, Definition, Kind, Outline, Parameter
@@ -8,6 +9,8 @@ from freshgraph.outline.model import MODULE, UNKNOWN, Definition, Kind, Outline,
 DOC_CHARACTERS = 2000
 SIGNATURE_CHARACTERS = 400
 VALUE_CHARACTERS = 160
+
+_SEPARATOR = re.compile(r"[\s,]")
 
 
 @dataclass(slots=True, eq=False)
@@ -35,7 +38,12 @@ class Draft:
     fields: dict[str, str] = field(default_factory=dict)
 
     def finish(self) -> Definition:
-        uses = sorted(self.uses.items(), key=lambda item: item[0][2])
+        # After a syntax error a "name" can be any text, which would not unpack again.
+        sound = (
+            item for item in self.uses.items() if not _SEPARATOR.search(item[0][0] + item[0][1])
+        )
+        uses = sorted(sound, key=lambda item: item[0][2])
+        fields = (item for item in self.fields.items() if not _SEPARATOR.search("".join(item)))
         holds_value = self.kind in ("variable", "attribute")
         return Definition(
             self.name,
@@ -60,7 +68,7 @@ class Draft:
             "\n".join("\t".join(parameter) for parameter in self.parameters),
             "\n".join(self.decorators),
             " ".join(self.bases),
-            " ".join(f"{name},{chain}" for name, chain in self.fields.items()),
+            " ".join(f"{name},{chain}" for name, chain in fields),
         )
 
 
