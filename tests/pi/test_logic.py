@@ -156,6 +156,19 @@ def test_an_edit_is_compared_with_uncommitted_work(repo):
     assert "u.py:1" in note
 
 
+@pytest.mark.parametrize(
+    ("change", "tests"),
+    [
+        ({"a.py": "def f():\n    return 2\n"}, "test_b.py"),
+        ({"a.py": None}, "test_b.py"),
+        ({"b.py": BASIC["b.py"] + "\n\ndef unused():\n    pass\n"}, "test_b.py"),
+        ({"test_c.py": "def test_c():\n    assert 2\n"}, "test_c.py"),
+    ],
+)
+def test_an_edit_names_its_tests(repo, change, tests):
+    assert check(repo, change).note.endswith(f"Tests to run first: {tests}.")
+
+
 def test_a_long_list_is_cut(repo):
     repo.write({f"u{n}.py": "from a import f\n" for n in range(11)})
     note = check(repo, {"a.py": ""}).note

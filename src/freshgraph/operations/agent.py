@@ -209,13 +209,17 @@ def agent_edits(
     report: Annotated[bool, "Say what the changes broke, and what to test"] = True,
 ) -> EditCheck:
     """Mark the state of the working tree, and check what has changed since an earlier mark."""
-    from freshgraph.pi import edits
+    from freshgraph.pi import marks
 
     tree = ws.worktree()
-    mark = edits.mark(ws, tree)
-    if since is None or edits.same_files(since, mark):
+    mark = marks.mark(ws, tree)
+    if since is None or marks.same_files(since, mark):
         return EditCheck(False, "", mark)
-    return EditCheck(True, edits.note(ws, since, tree) if report else "", mark)
+    if not report or (before := marks.recall(ws, since, tree)) is None:
+        return EditCheck(True, "", mark)
+    from freshgraph.pi.edits import note
+
+    return EditCheck(True, note(ws, before, tree), mark)
 
 
 @operation(writes=True, mcp=False)

@@ -1,0 +1,56 @@
+"""Remembering the working tree as it was before an edit, which git cannot tell afterwards."""
+
+import json
+from dataclasses import replace
+
+from freshgraph import engine
+from freshgraph.git.loose import write_private
+from freshgraph.git.tree import Tree, differences
+from freshgraph.outline import language_of
+from freshgraph.refresh.workspace import Workspace
+
+_MARK = "pi-mark-1"
+_BLOB = "pi-blob-1"
+_MOST_FILES = 200  # more than this is a generator or a checkout, not an edit
+
+
+def mark(ws: Workspace, tree: Tree) -> str:
+    """Remember a state of the working tree, and give a name for it."""
+    name, cache = f"{ws.repo.resolve('HEAD') or ''}:{tree.id}", ws.store.cache
+    if stored := cache.get(_MARK, name):
+        dirty = json.loads(stored)
+    else:
+        dirty = {path: tree.files.get(path) for path in differences(ws.head().files, tree.files)}
+        cache.put(_MARK, name, json.dumps(dirty).encode())
+    # git has no copy of these, and the edit will overwrite them. Only code needs comparing.
+    code = {blob: path for path, blob in dirty.items() if blob and _is_read(path)}
+    if missing := cache.missing(_BLOB, code):
+        new = tree.read(code[blob] for blob in missing)
+        cache.put_many(_BLOB, {tree.files[path]: data for path, data in new if data is not None})
+    return name
+
+
+def same_files(first: str, second: str) -> bool:
+    return first.partition(":")[2] == second.partition(":")[2]
+
+
+def _is_read(path: str) -> bool:
+    return language_of(path) is not None or engine.is_resolution_input(path)
+
+
+def recall(ws: Workspace, name: str, now: Tree) -> Tree | None:
+    """The marked state. Nothing once HEAD has moved: the change is then git's, not an edit."""
+    head, stored = ws.head(), ws.store.cache.get(_MARK, name)
+    if stored is None or name.partition(":")[0] != (head.commit or ""):
+        return None
+    dirty = json.loads(stored)
+    files = {path: blob for path, blob in {**head.files, **dirty}.items() if blob}
+    changed = differences(files, now.files)
+    if len(changed) > _MOST_FILES:
+        return None
+    overwritten = [path for path in changed if dirty.get(path)]
+    kept = ws.store.cache.get_many(_BLOB, {files[path] for path in overwritten})
+    for path in overwritten:
+        if files[path] not in kept:
+            del files[path]  # it counts as a new file
+    return replace(now, files=files, objects=write_private(ws.repo, kept.values()))
