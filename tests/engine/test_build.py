@@ -151,6 +151,12 @@ def test_a_file_that_kills_graphify_is_left_out(repo, build, in_child):
     assert build(repo) == result
 
 
+def test_a_type_nested_so_deeply_that_resolution_overflows(make_repo, build):
+    deep = "class A { x: " + "B<" * 12_000 + "C" + ">" * 12_000 + " }\n"
+    result = build(make_repo({**BASIC, "deep.ts": deep}), falls_back=True)
+    assert (paths(result), list(result.left_out)) == (sorted(BASIC), ["deep.ts"])
+
+
 def test_a_resolver_that_fails_under_shortcuts_is_not_skipped(repo, build, in_child):
     right = build(repo)
     in_child("from freshgraph.engine.child.shortcuts import skeleton\nskeleton._revive = None\n")

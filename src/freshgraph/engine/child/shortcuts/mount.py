@@ -14,6 +14,7 @@ import stat
 import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
@@ -99,6 +100,7 @@ class Mount:
         self._read = lru_cache(maxsize=16)(checkout.read)
         self._real: tuple[str, ...] = ()
         self._cpp: str | None = None
+        self._undo = ExitStack()
 
     def kind(self, path: str) -> int:
         """`S_IFREG`, `S_IFDIR`, or 0 for a path that does not exist."""
@@ -124,12 +126,19 @@ class Mount:
         """Graphify runs one program: the C preprocessor, for Fortran, if the machine has it."""
         return self._cpp if program == "cpp" else None
 
-    def install(self, *ours: Path) -> None:
-        """From now on only the checkout, Python's own modules and the given folders exist."""
-        real = [os.path.abspath(folder) for folder in (*sys.path, *map(str, ours))]
+    @contextmanager
+    def mounted(self, scratch: Path) -> Iterator[None]:
+        """In this block only the checkout, Python's own modules and `scratch` exist."""
+        with self._undo:
+            self._install(scratch)
+            self._check()
+            yield
+
+    def _install(self, scratch: Path) -> None:
+        real = [os.path.abspath(folder) for folder in (*sys.path, str(scratch))]
         self._real = tuple(os.path.join(folder, "") for folder in real if folder not in _ABOVE)
         self._cpp = shutil.which("cpp")
-        setattr(shutil, "which", self.which)  # noqa: B010
+        self._patch(shutil, "which", self.which)
         self._divert(os, "stat", self._stat)
         self._divert(os, "lstat", self._stat)
         self._divert(os, "listdir", self._listdir)
@@ -143,11 +152,10 @@ class Mount:
         self._divert(os.path, "isdir", lambda path: self._mode(path) == stat.S_IFDIR)
         self._divert(os.path, "islink", lambda path: False)
         self._divert(os.path, "realpath", lambda path, **_: _absolute(path))
-        setattr(os.path, "abspath", lambda path: _absolute(os.fspath(path)))  # noqa: B010
-        setattr(os, "getcwd", lambda: _ROOT)  # noqa: B010
-        setattr(subprocess, "run", self._answer_git(subprocess.run))  # noqa: B010
+        self._patch(os.path, "abspath", lambda path: _absolute(os.fspath(path)))
+        self._patch(os, "getcwd", lambda: _ROOT)
+        self._patch(subprocess, "run", self._answer_git(subprocess.run))
         _rebind_glob()
-        self._check()
 
     def _check(self) -> None:
         """A Python that reaches the disk some other way must fail, not see an empty tree."""
@@ -163,6 +171,10 @@ class Mount:
         if not all(seen):
             raise RuntimeError(f"the mount does not work on this Python: {seen}")
 
+    def _patch(self, module: object, name: str, value: object) -> None:
+        self._undo.callback(setattr, module, name, getattr(module, name))
+        setattr(module, name, value)
+
     def _divert(self, module: object, name: str, virtual: Callable[..., Any]) -> None:
         original, real = getattr(module, name), self._real
 
@@ -173,7 +185,7 @@ class Mount:
                     return virtual(text, *args, **kwargs)
             return original(path, *args, **kwargs)
 
-        setattr(module, name, diverted)
+        self._patch(module, name, diverted)
 
     def _locate(self, path: str) -> str | None:
         """The path inside the checkout, or None."""

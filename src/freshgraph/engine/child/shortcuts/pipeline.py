@@ -50,8 +50,8 @@ def build(
     gc.disable()  # nearly all that a build makes lives to its end; `Steps` collects the rest
     memo = Memo(Path(request.memo))
     mount = ObservedMount(checkout)
-    mount.install(folder, Path(request.memo))
-    result = QuickPipeline(mount, folder, progress, memo).build(set(request.skip))
+    with mount.mounted(folder):
+        result = QuickPipeline(mount, folder, progress, memo).build(set(request.skip))
     memo.save()
     return result
 
