@@ -73,6 +73,13 @@ def test_the_manifest_is_valid(repo):
     repo.run(*PRE_COMMIT, "validate-manifest", str(PROJECT / ".pre-commit-hooks.yaml"))
 
 
+def test_the_installed_package_carries_the_shims(repo, source):
+    (program,) = source.parent.glob("home/repo*/py_env-*/bin/freshgraph")
+    repo.run(program, "init")
+    assert commit(repo, WITH_H).stderr == ""
+    assert_fresh(repo)
+
+
 def test_sync_follows_head_and_leaves_unstaged_edits_out(repo, using, cli):
     using("sync")
     repo.write(WITH_H)
