@@ -7,6 +7,7 @@ from tests.support.repos import BASIC
 F = "def f():\n    return 1\n"
 CLASS = "class A:\n    def m(self): ...\n"
 EMPTY = "class A:\n    pass\n"
+SHIM = "def __getattr__(n):\n import w\n if n in {'%s', 'z'}: return 1\n raise E(n)\n"
 CALL = "from a import A\nA().m()\n"
 GO = {
     "go.mod": "module x.org/m\n",
@@ -53,6 +54,7 @@ BREAKS = {
         "b.py:2 A.m",
     ),
     "python namespace": ({"n/a.py": F, "b.py": "from n import a\n"}, {"n/a.py": None}, "b.py:1 a"),
+    "python shim for another name": (BASIC, {"a.py": SHIM % "old"}, "b.py:1 f"),
     "python new user": ({"a.py": F}, {"a.py": "", "n.py": "from a import f\n"}, "n.py:1 f"),
     "python submodule": (
         {"src/p/__init__.py": "", "src/p/a.py": F, "tests/t.py": "from p import a\nimport p.a\n"},
@@ -180,6 +182,8 @@ HARMLESS = {
     "star": (BASIC, {"a.py": "from z import *\n", "z.py": F}),
     "foreign star": (BASIC, {"a.py": "from numpy import *\n"}),
     "module __getattr__": (BASIC, {"a.py": "def __getattr__(name): ...\n"}),
+    "shim for that name": (BASIC, {"a.py": SHIM % "f"}),
+    "shim with an else": (BASIC, {"a.py": SHIM.replace(" raise", " else: return 2\n raise") % "x"}),
     "set by a loop": (BASIC, {"a.py": "for f in [len]: pass\n"}),
     "set from outside": (BASIC, {"a.py": "", "z.py": "import a\na.f = len\n"}),
     "set by setattr": (BASIC, {"a.py": "", "z.py": "import a\nsetattr(a, 'f', len)\n"}),

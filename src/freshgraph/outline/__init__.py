@@ -5,7 +5,7 @@ from freshgraph.outline.languages import family_of, language_of, level_of
 from freshgraph.outline.model import MODULE, Definition, Export, Import, Outline, Parameter, Use
 
 # Part of every cache key: raise it whenever any outline would come out differently.
-VERSION = "11"
+VERSION = "12"
 
 __all__ = [
     "MODULE",

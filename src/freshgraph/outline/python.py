@@ -106,6 +106,8 @@ class Reader(ValueReader):
             self.yields(self._instance(returns), returns)
         draft.returns = self.flat(returns)
         self.begin_body(node, body)
+        if draft.name == "__getattr__" and names and self.answers_only_literals(body, names[0][0]):
+            draft.flags.add("literal")
         method = draft.kind == "method" and "local" not in draft.flags
         if method and names and "staticmethod" not in draft.decorators:
             names[0] = (names[0][0], OWN if draft.parameters[0].kind != "rest" else UNKNOWN)

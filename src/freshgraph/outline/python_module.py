@@ -17,6 +17,7 @@ _DOTTED = re.compile(r"[^\W\d][\w.]*")
 _QUOTE = re.compile(r"""\\([\\"'])""")
 _LITERALS = (b"Literal", b"t.Literal", b"typing.Literal")
 _TYPE_LAYOUT = re.compile(r"[ ()\\]")
+_LITERAL_TEST = re.compile(r"""(\w+) (?:== ?["']\w+["']|in [({\[](?: ?["']\w+["'],?)+ ?[)}\]])""")
 _NAMESPACE_CALLS = ("globals()", "exec()")
 
 
@@ -27,7 +28,7 @@ class ModuleReader(Walker):
     _type_checking = False
 
     def list_exports(self) -> list[Export]:
-        if any(draft.name == "__getattr__" for draft in self.drafts):
+        if any(d.name == "__getattr__" and "literal" not in d.flags for d in self.drafts):
             self.flags.add("open")
         if "listed" in self.flags:
             return list({export.name: export for export in self.exports}.values())
@@ -56,6 +57,17 @@ class ModuleReader(Walker):
         elif "computed" not in self.flags:
             self.flags.add("listed")
         return True
+
+    def answers_only_literals(self, body: Node | None, parameter: str) -> bool:
+        """Whether a `__getattr__` is a row of `if name == "a":` that ends in `raise`."""
+        *branches, last = parts(body) or [None]
+        for branch in filter(None, branches):
+            if branch.type.startswith("import") or self.text(branch).startswith(('"', "'")):
+                continue
+            test = _LITERAL_TEST.fullmatch(self.flat(field(branch, "condition")))
+            if not test or test[1] != parameter or field(branch, "alternative"):
+                return False
+        return last is not None and last.type == "raise_statement"
 
     def notice_call(self, chain: str, node: Node) -> None:
         if chain in _NAMESPACE_CALLS or (

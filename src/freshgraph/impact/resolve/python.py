@@ -150,7 +150,8 @@ class PythonResolver(Resolver):
         if found := merged(star for star in stars if star):
             return found
         assigned = (use for code in names.outline.code() for use in code.uses_of(name))
-        implicit = name in _MODULE_ATTRIBUTES
+        shimmed = any(name in hook.strings for hook in names.definitions("__getattr__"))
+        implicit = shimmed or name in _MODULE_ATTRIBUTES
         return (
             UNKNOWN
             if implicit or any(u.kind == "write" and not u.receiver for u in assigned)
