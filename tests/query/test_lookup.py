@@ -93,21 +93,7 @@ def test_a_miss_suggests_near_names(shop, cli):
 
 
 def test_any_text_names_a_subject_or_is_refused(shop):
-    pieces = [
-        "Cart",
-        "save",
-        ".",
-        "::",
-        ":",
-        "9",
-        "/",
-        "..",
-        "shop",
-        "cart.py",
-        "()",
-        " ",
-        "\udcff",
-    ]
+    pieces = ["Cart", "save", "::", "..", "shop", "cart.py", "()", *".:9/ \udcff"]
 
     @given(st.lists(st.sampled_from(pieces)).map("".join) | st.text().filter(str.isprintable))
     def check(text):

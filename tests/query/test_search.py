@@ -111,7 +111,7 @@ def test_any_text_is_just_words(tmp_path, text):
 
 
 def test_ranking_ignores_what_else_was_indexed(tmp_path):
-    look_up(tmp_path / "used", {f"other{n}": "pear pear" for n in range(40)}, "pear")
+    look_up(tmp_path / "used", {f"other{n}": "pear pear" for n in range(15)}, "pear")
     look_up(tmp_path / "used", dict(reversed(TEXTS.items())), "pear")
     fresh = look_up(tmp_path / "fresh", TEXTS, "apple pear")
     assert len(fresh) == 60 and look_up(tmp_path / "used", TEXTS, "apple pear") == fresh
@@ -127,7 +127,7 @@ def test_only_changed_files_are_read_and_the_file_stays_small(tmp_path):
         for n in range(5):
             texts[f"file{(commit * 5 + n) % 60}"] += f" edit{commit}"
         assert len(look_up(tmp_path, texts, "edit")) == min(60, commit * 5 + 5)
-    assert (tmp_path / index.FILE_NAME).stat().st_size < 2.5 * first
+    assert (tmp_path / index.FILE_NAME).stat().st_size < 2 * first
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ FORMAT = 1  # raise it whenever the same file would be indexed differently
 FILE_NAME = "search.db"
 
 _ENTRY_BITS = 16  # a row id is a file's number, then the entry's place in that file
-_SPARE_FILES = 50
+_SPARE_FILES = 20
 _FTS = "content='', columnsize=0, tokenize='porter unicode61 remove_diacritics 2'"
 
 
@@ -115,8 +115,8 @@ def _update(db: sqlite3.Connection, keys: Mapping[str, str], read: Reader) -> No
     sizes = dict(db.execute("SELECT key, length(lengths) FROM file"))
     live = set(keys.values())
     stale = [size for key, size in sizes.items() if key not in live]
-    # A contentless table cannot drop single rows, so start anew when most of it is of other trees.
-    if len(stale) > _SPARE_FILES and sum(stale) * 2 > sum(sizes.values()):
+    # A contentless table cannot drop single rows, so start anew when a third is of other trees.
+    if len(stale) > _SPARE_FILES and sum(stale) * 3 > sum(sizes.values()):
         db.execute("DELETE FROM file")
         db.execute("INSERT INTO entry (entry) VALUES ('delete-all')")
         sizes = {}

@@ -72,7 +72,7 @@ def no_words(atlas: Atlas, text: str) -> NoMatch:
 
 def _resolve(atlas: Atlas, text: str) -> list[targets.Target]:
     try:
-        return targets.resolve(atlas.ws, atlas.tree, text)
+        return targets.resolve(atlas.ws, atlas.tree, text, lambda: atlas.program.mentions)
     except Ambiguous:
         with suppress(NoMatch):  # a copy in `dist/`, which the graph skips, is no rival
             return targets.resolve(atlas.ws, atlas.tree.only(atlas.covered), text)
