@@ -60,14 +60,14 @@ class ModuleReader(Walker):
 
     def answers_only_literals(self, body: Node | None, parameter: str) -> bool:
         """Whether a `__getattr__` is a row of `if name == "a":` that ends in `raise`."""
-        *branches, last = parts(body) or [None]
-        for branch in filter(None, branches):
+        statements = parts(body)
+        for branch in statements[:-1]:
             if branch.type.startswith("import") or self.text(branch).startswith(('"', "'")):
                 continue
             test = _LITERAL_TEST.fullmatch(self.flat(field(branch, "condition")))
             if not test or test[1] != parameter or field(branch, "alternative"):
                 return False
-        return last is not None and last.type == "raise_statement"
+        return bool(statements) and statements[-1].type == "raise_statement"
 
     def notice_call(self, chain: str, node: Node) -> None:
         if chain in _NAMESPACE_CALLS or (
