@@ -6,9 +6,10 @@ from typing import NamedTuple
 from freshgraph.impact.changes import Edit
 from freshgraph.impact.documents import Documents
 from freshgraph.impact.graph_links import Graph
-from freshgraph.impact.links import Link, Links
+from freshgraph.impact.links import Link, Links, is_constructor
 from freshgraph.impact.model import Affected, Evidence
 from freshgraph.impact.program import Symbol
+from freshgraph.outline import MODULE
 from freshgraph.text import count
 
 # Nobody reads further than this, and each step costs more than the last.
@@ -86,7 +87,7 @@ class Dependents:
             yield from self._head.of_import(row.path, row.name)
             return
         for before, after in (edit[1:3], *edit.inner):
-            if after:
+            if after and (before or self._was_named(after)):
                 yield from self._users(after)
                 yield from self._head.overrides(after)
             if before and (after is None or after.key != before.key):
@@ -97,6 +98,15 @@ class Dependents:
         nested = named and not row.was and named.definition.name != row.name
         if named and not nested and row.change != "added":
             yield from self._documents.mentions(named)
+
+    def _was_named(self, added: Symbol) -> bool:
+        """Code that the change left alone can only use a new symbol by a name that it had."""
+        name = added.definition.short
+        return (
+            name == MODULE
+            or is_constructor(added.definition)
+            or bool(self._base.project.mentions.using(name))
+        )
 
     def _users(self, symbol: Symbol) -> Iterator[Link]:
         own = f"{symbol.path}::{symbol.definition.parent}"

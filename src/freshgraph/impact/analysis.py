@@ -73,7 +73,8 @@ class Analysis:
     def _select(self, selector: Selector) -> None:
         for path in differences(self._base.tree.links, self._head.tree.links):
             selector.add_unread(path)
-        for path in self._paths:
+        # Once a file selects everything, the code of the others need not be followed.
+        for path in sorted(self._paths, key=lambda path: level_of(path) == "full"):
             selector.add_file(path)
 
     def _pick(self) -> Picked:
@@ -106,7 +107,7 @@ class Analysis:
         graph = Graph(self._base, self._head, build)
         edits = [*self._edits, *graph.edits(self._paths)]
         dependents = Dependents(*self._links, graph, edits)
-        affected = dependents.walk(depth)
+        affected = sorted([*dependents.walk(depth), *picked.observed], key=lambda row: row.depth)
         changed = [
             replace(edit.row, callers=dependents.callers_of(edit), tests=picked.of(edit))
             for edit in edits

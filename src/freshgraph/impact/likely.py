@@ -36,6 +36,7 @@ class Candidate(NamedTuple):
     score: float
     why: str = ""  # empty unless a chain of uses leads from it to the symbol
     sure: bool = False  # no link of that chain is a guess
+    observed: bool = False
 
 
 def for_symbol(project: Project, path: str, name: str, most: int = 3) -> list[str]:

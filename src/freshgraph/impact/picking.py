@@ -6,8 +6,9 @@ from freshgraph.impact import likely
 from freshgraph.impact.changes import Edit
 from freshgraph.impact.likely import Candidate, Ranking
 from freshgraph.impact.links import Links
-from freshgraph.impact.model import SelectedTest
+from freshgraph.impact.model import Affected, SelectedTest
 from freshgraph.impact.safety.selection import Selector
+from freshgraph.outline import MODULE
 
 EVERY_TEST = "every test is selected"
 
@@ -24,6 +25,7 @@ class Picked(NamedTuple):
     all_tests: str | None
     notes: list[str]
     by_edit: dict[int, list[str]]
+    observed: list[Affected]  # likely tests that ran a changed function by a way that no use shows
 
     def of(self, edit: Edit) -> list[str]:
         return self.by_edit.get(id(edit), [])
@@ -36,6 +38,7 @@ def pick(selector: Selector, links: tuple[Links, Links], edits: list[Edit]) -> P
     picker = _Picker(selector, links, set(reasons), len(edits))
     scores = dict.fromkeys(selector.own, 2.0)
     short, strongest, by_edit = set(scores), dict(scores), {}
+    observed: dict[str, Affected] = {}
     for number, edit in enumerate(edits):
         ranked = picker.ranked(edit, search=number < _MOST_EDITS)
         best = by_edit[id(edit)] = [
@@ -43,6 +46,8 @@ def pick(selector: Selector, links: tuple[Links, Links], edits: list[Edit]) -> P
         ]
         short.update(best[:1] if len(edits) > _FOR_EACH_SYMBOL else best)
         for each in ranked:
+            if each.path in best and each.observed and not each.sure:
+                observed.setdefault(each.path, _observed_row(each.path, edit))
             share = each.score / ranked[0].score
             scores[each.path] = scores.get(each.path, 0.0) + share
             if each.why and share > strongest.get(each.path, 0.0):
@@ -50,7 +55,15 @@ def pick(selector: Selector, links: tuple[Links, Links], edits: list[Edit]) -> P
     order = sorted(reasons, key=lambda path: (path not in short, -scores.get(path, 0.0), path))
     short = short or set(() if selector.all_tests else order[:_FOR_EACH_SYMBOL])
     tests = [SelectedTest(path, path in short, reasons[path]) for path in order]
-    return Picked(tests, selector.all_tests, list(dict.fromkeys(selector.notes)), by_edit)
+    notes = list(dict.fromkeys(selector.notes))
+    return Picked(tests, selector.all_tests, notes, by_edit, list(observed.values()))
+
+
+def _observed_row(test: str, edit: Edit) -> Affected:
+    path, name = edit.row.path, edit.row.name
+    return Affected(
+        MODULE, test, 1, 1, "observed", [f"{path}::{name}"], "ran", f"{path}:{edit.line}"
+    )
 
 
 class _Picker:
@@ -107,5 +120,7 @@ class _Picker:
             kept[path] = each._replace(score=max(each.score, floor))
         for path in self._selector.ran(before.path, name):
             why = f"ran `{name}` when it was observed"
-            kept[path] = Candidate(path, kept[path].score + _OBSERVED, why, True)
+            kept[path] = kept[path]._replace(
+                score=kept[path].score + _OBSERVED, why=why, observed=True
+            )
         return list(kept.values())

@@ -46,8 +46,10 @@ def resolve(
 
     `mentions` gives the tree's index, for a caller that needs it anyway.
     """
-    if not text.strip():
-        raise FreshgraphError("A target is empty.", "Give a path, path:LINE, path::name or a name.")
+    if not text.strip() or "\0" in text:
+        raise FreshgraphError(
+            f"{text!r} is no target.", "Give a path, path:LINE, path::name or a name."
+        )
     if paths := _exact_paths(ws, tree, text):
         return [Target(path) for path in paths]
     spec = parse(text)

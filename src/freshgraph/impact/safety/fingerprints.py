@@ -7,6 +7,7 @@ from freshgraph.outline.model import Import, Outline
 
 # What starts the key of a name that is imported or exported, and not defined.
 IMPORT, EXPORT = "<import>", "<export>"
+HEADER = "<header>"  # decorators and signature, which matter also to tests that never call it
 
 
 def fingerprints(found: Outline) -> dict[str, str]:
@@ -15,9 +16,11 @@ def fingerprints(found: Outline) -> dict[str, str]:
         return {}
     parts: dict[str, list[str]] = {}
     for each in (found.module, *found.definitions):
-        parts.setdefault(each.name, []).extend((each.signature_hash, each.body_hash))
+        header = HEADER + each.name if each.kind in ("function", "method") else each.name
+        parts.setdefault(each.name, []).append(each.body_hash)
+        parts.setdefault(header, []).append(each.signature_hash)
         if each.packed_decorators and found.language == "python" and is_registered(each):
-            parts[each.name].append(each.doc)  # it may be a command's help
+            parts[header].append(each.doc)  # it may be a command's help
         if each.kind == "attribute" and each.parent in parts:
             # The order of fields is that of a dataclass's parameters and of an enum's values.
             parts[each.parent].append(each.short)

@@ -8,7 +8,7 @@ from freshgraph.impact import unknown
 from freshgraph.impact.program import Symbol
 from freshgraph.impact.project import Project
 from freshgraph.impact.safety import implicit
-from freshgraph.impact.safety.fingerprints import EXPORT, IMPORT, fingerprints
+from freshgraph.impact.safety.fingerprints import HEADER, fingerprints
 from freshgraph.impact.safety.observed import Observation
 from freshgraph.impact.safety.static import Static
 from freshgraph.outline import MODULE, family_of
@@ -66,7 +66,7 @@ class Narrowing:
             return ran
         if path not in self._base.tree.files:
             return 0 if self._head.is_test(path) else self._static.reach.everything
-        found = [] if name.startswith((IMPORT, EXPORT)) else self._base.symbols(path, name)
+        found = self._base.symbols(path, name.removeprefix(HEADER))
         if not found or found[0].definition.kind == "attribute":
             return self._static.of(path, MODULE)
         return self._static.of(path, found[0].definition.name)

@@ -13,7 +13,7 @@ from freshgraph.impact.conventions import folders_above
 from freshgraph.impact.links import Link, Links
 from freshgraph.impact.program import Symbol
 from freshgraph.impact.safety import implicit
-from freshgraph.impact.safety.fingerprints import EXPORT, IMPORT, fingerprints
+from freshgraph.impact.safety.fingerprints import EXPORT, HEADER, IMPORT, fingerprints
 from freshgraph.impact.safety.narrowing import Narrowing
 from freshgraph.impact.safety.observed import Observation
 from freshgraph.impact.safety.static import Static
@@ -41,6 +41,8 @@ class Selector:
         names = differences(old, new)
         if self._head.is_test(path) and self._changes_own_tests(path, names):
             self._add_own(path, "changed")
+        if self.all_tests:
+            return
         masks = [self._take(self._of_change(path, n, n in old, n in new), path, n) for n in names]
         if not any(masks) and any(self._runs_when_defined(path, name) for name in names):
             self._take(self._static.of(path, MODULE), path, MODULE)
@@ -80,10 +82,15 @@ class Selector:
         """A Rust file holds both code and tests, and a change to the code may reach none."""
         if family_of(path) != "rust" or path not in self._base.tree.files:
             return True
-        symbols = (symbol for name in names for symbol in self._head.symbols(path, name))
+        symbols = (
+            symbol
+            for name in names
+            for symbol in self._head.symbols(path, name.removeprefix(HEADER))
+        )
         return any(map(self._head.is_test_code, symbols))
 
     def _take(self, mask: int, path: str, name: str) -> int:
+        name = name.removeprefix(HEADER)
         label = path.rpartition("/")[2] if name.startswith("<") else name
         for test in self._static.reach.paths(mask & ~self._mask) if mask else ():
             if self._head.is_test(test):
@@ -124,6 +131,8 @@ class Selector:
             return self._of_new_file(path)
         if name.startswith((IMPORT, EXPORT)):
             return self._of_binding(path, name)
+        if name.startswith(HEADER):
+            return self._of_header(path, name.removeprefix(HEADER))
         if not before:
             return self._of_added(path, name)
         mask = self._of_definition(path, name)
@@ -139,6 +148,13 @@ class Selector:
             mask |= self._of_old(self._base.program.owner(symbol))
         return mask
 
+    def _of_header(self, path: str, name: str) -> int:
+        """A new decorator may put a function to work that nothing reached."""
+        old, new = self._base.symbols(path, name), self._head.symbols(path, name)
+        mask = self._static.of(path, old[0].definition.name) if old else 0
+        decorated = old and new and old[0].definition.decorators != new[0].definition.decorators
+        return mask | self._of_added(path, name) if decorated else mask
+
     def _of_added(self, path: str, name: str) -> int:
         """New code matters where it overrides, registers itself, or gives an old name a meaning."""
         symbol, program = self._head.symbols(path, name)[0], self._head.program
@@ -148,7 +164,8 @@ class Selector:
             return 0
         if symbol.definition.parent and (owner := program.owner(symbol)):
             return self._of_old(owner)
-        mask = self._of_users(self._new_links.users(symbol))
+        named = self._base.mentions.using(symbol.definition.short)
+        mask = self._of_users(self._new_links.users(symbol)) if named else 0
         offered = implicit.fixture_of(symbol.definition) or implicit.collectors(program, symbol)
         if offered or symbol.definition.parent or implicit.runs_on_import(program, symbol):
             return mask | self._static.of(path, MODULE)
