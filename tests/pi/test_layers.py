@@ -5,6 +5,7 @@ import json
 from tests.pi.model import call
 from tests.support.programs import need
 from tests.support.repos import BASIC
+from tests.support.waiting import eventually
 
 MARK = "[freshgraph]"
 
@@ -64,7 +65,7 @@ def test_a_slow_look_up_and_layers_that_are_off_leave_results_alone(start, built
     )
     assert read == BASIC["b.py"]
     assert MARK not in edited
-    assert pi.descendants() == []
+    eventually(lambda: not pi.descendants())
     assert "h()" not in built.labels()
 
 

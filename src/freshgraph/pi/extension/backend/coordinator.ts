@@ -68,10 +68,7 @@ export class Coordinator {
     if (!this.useServer || this.deaths >= MOST_DEATHS_IN_A_ROW || this.closing.signal.aborted) {
       return undefined;
     }
-    if (!this.server) {
-      this.server = new Server(locate(this.home), this.cwd);
-      this.adopt(this.server.child);
-    }
+    this.server ??= new Server(locate(this.home), this.cwd);
     return this.server;
   }
 
@@ -83,7 +80,7 @@ export class Coordinator {
 
   async close(): Promise<void> {
     this.closing.abort();
-    await Promise.all([...this.children].map((child) => child.end()));
+    await Promise.all([this.server?.stop(), ...[...this.children].map((child) => child.end())]);
   }
 
   private async viaServer(request: Request, options: CallOptions): Promise<Reply | undefined> {

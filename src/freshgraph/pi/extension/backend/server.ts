@@ -5,6 +5,7 @@ import type { Command } from "./locate.ts";
 import { BackendDown, type Json, type Reply, type Request, unlessCancelled } from "./wire.ts";
 
 const START_MS = 60_000;
+const TIDY_MS = 1000;
 
 interface Message {
   id: number;
@@ -22,7 +23,7 @@ interface Pending {
 
 export class Server {
   state: "starting" | "ready" | "gone" = "starting";
-  readonly child: Child;
+  private readonly child: Child;
   private readonly started: Promise<void>;
   private readonly pending = new Map<number, Pending>();
   private lastId = 0;
@@ -51,6 +52,14 @@ export class Server {
         this.send({ method: "notifications/cancelled", params: { requestId: id } });
       }
     }
+  }
+
+  /** Lets it tidy up, as MCP asks: its input closes first, and a signal follows if need be. */
+  async stop(): Promise<void> {
+    this.child.closeInput();
+    const timer = setTimeout(() => void this.child.end(), this.state === "ready" ? TIDY_MS : 0);
+    await this.child.gone;
+    clearTimeout(timer);
   }
 
   private async initialize(): Promise<void> {

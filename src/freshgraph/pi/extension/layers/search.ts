@@ -7,6 +7,8 @@ import type { Checkpoint } from "../state.ts";
 import { appended } from "./append.ts";
 
 const SEARCHES = new Set(["grep", "find", "read", "bash"]);
+const GIVE_UP_MS = 120_000;
+const overdue = new WeakSet<Session>();
 
 interface Annotations {
   heading: string;
@@ -19,7 +21,7 @@ export function registerSearch(pi: ExtensionAPI, sessions: Sessions): void {
     // A nested call's result goes to a script, which may parse it.
     if (!SEARCHES.has(event.toolName) || event.isError || event.parentToolCallId) return undefined;
     const session = sessions(ctx);
-    const found = await lookUp(session, event, ctx.signal).catch(() => undefined);
+    const found = await lookUp(session, event, ctx.signal);
     if (!found) return undefined;
 
     // A call that ran beside this one may have brought the same files.
@@ -43,7 +45,7 @@ async function lookUp(session: Session, event: ToolResultEvent, signal?: AbortSi
   const { opening, state, hasGraph } = session;
   if (!opening || !(hasGraph || opening.settings.augment_source === "gitnexus")) return undefined;
   const { augment, augment_source, augment_timeout_ms, nudge } = opening.settings;
-  if (!augment && !nudge) return undefined;
+  if ((!augment && !nudge) || overdue.has(session)) return undefined;
   const { toolName, input, content } = event;
   const output = content.map((part) => (part.type === "text" ? part.text : "")).join("\n");
   const args = {
@@ -54,14 +56,17 @@ async function lookUp(session: Session, event: ToolResultEvent, signal?: AbortSi
     skip: [...state.annotated],
     nudge,
   };
-  const limit = AbortSignal.timeout(augment_timeout_ms);
-  // GitNexus may need longer than the limit to start. Cancelling would start it anew each time.
-  const options =
-    args.source === "gitnexus"
-      ? { signal }
-      : { signal, hurry: true, timeoutMs: augment_timeout_ms };
+  // GitNexus stays loaded only inside the server.
+  const options = { signal, hurry: args.source !== "gitnexus", timeoutMs: GIVE_UP_MS };
   const call = session.call<Annotations>("agent_annotate", args, options);
-  return (await unlessCancelled(call, limit)).data;
+  try {
+    return (await unlessCancelled(call, AbortSignal.timeout(augment_timeout_ms))).data;
+  } catch {
+    // A late look-up is filling a cache that the next one needs, so it may finish, but alone.
+    overdue.add(session);
+    void Promise.allSettled([call]).then(() => overdue.delete(session));
+    return undefined;
+  }
 }
 
 /** freshgraph takes no NUL, which `grep -Z` and `find -print0` put after each name. */
