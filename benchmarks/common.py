@@ -88,8 +88,11 @@ def measure(
 
 
 def _sample(pid: int, done: threading.Event, samples: list[float]) -> None:
-    while not done.wait(0.2):
+    pause = 0.2
+    while not done.wait(pause):
+        start = time.thread_time()
         samples.append(_memory(pid))
+        pause = max(0.2, 50 * (time.thread_time() - start))  # at most 2% of a core
 
 
 def _memory(pid: int) -> float:
