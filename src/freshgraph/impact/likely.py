@@ -87,7 +87,7 @@ def short_list(ranked: list[Candidate], most: int) -> list[Candidate]:
 class Ranking:
     def __init__(self, links: Links) -> None:
         self._links, self._project, self._program = links, links.project, links.program
-        self._parts: dict[str, frozenset[str]] = {}
+        self._known_topics: dict[str, dict[str, float]] = {}
 
     def of(self, symbol: Symbol, steps: int = STEPS) -> list[Candidate]:
         """Every test file with a sign that it runs the symbol, best first."""
@@ -156,24 +156,28 @@ class Ranking:
     def _hints(self, symbol: Symbol) -> dict[str, float]:
         """Likeness of names and strings. What few tests share counts for more."""
         path, definition = symbol
-        tests = self._tests_by_family.get(family_of(path), [])
+        mentions, tests = self._project.mentions, self._tests_by_family.get(family_of(path), [])
         scores = {test: 2.0 * kin for test in tests if (kin := _kinship(path, test))}
         signs = [
-            (2.0, list(filter(self._project.is_test, self._project.mentions.using(word))))
+            (2.0, dict.fromkeys(filter(self._project.is_test, mentions.using(word)), 1.0))
             for word in sorted(set(words_of(definition.packed_strings)))[:10]
         ]
         title = definition.name.replace(MODULE, "") + " async" * definition.has("async")
         for part in sorted(_parts(title)):
-            signs.append((3.0, [test for test in tests if part in self._parts_of(test)]))
+            signs.append((3.0, {t: n for t in tests if (n := self._topics(t).get(part))}))
         for weight, sharing in signs:
-            for test in sharing:
-                scores[test] = scores.get(test, 0.0) + weight / len(sharing)
+            total = sum(sharing.values())
+            for test, strength in sharing.items():
+                scores[test] = scores.get(test, 0.0) + weight * strength / total
         return scores
 
-    def _parts_of(self, test: str) -> frozenset[str]:
-        if test not in self._parts:
-            self._parts[test] = _parts(f"{stem_of(test)} {self._project.mentions.defined(test)}")
-        return self._parts[test]
+    def _topics(self, test: str) -> dict[str, float]:
+        """The words in a test file's names, each with how much of the file is about it."""
+        if test not in self._known_topics:
+            names = [stem_of(test), *self._project.mentions.defined(test).split()]
+            counts = Counter(part for name in names for part in _parts(name))
+            self._known_topics[test] = {part: n / len(names) ** 0.5 for part, n in counts.items()}
+        return self._known_topics[test]
 
     @cached_property
     def _tests_by_family(self) -> dict[str | None, list[str]]:

@@ -14,6 +14,7 @@ EVERY_TEST = "every test is selected"
 
 _FOR_EACH_SYMBOL = 3
 _ALL_STEPS = 1200  # of searching, shared among the changed symbols
+_CLOSE = 0.6  # with many symbols, a second file must score this much of the first
 _MOST_MEMBERS = 20
 _MOST_EDITS = 400
 # Scores, beside those of chains of uses, which lie around 1.
@@ -44,7 +45,8 @@ def pick(selector: Selector, links: tuple[Links, Links], edits: list[Edit]) -> P
         best = by_edit[id(edit)] = [
             each.path for each in likely.short_list(ranked, _FOR_EACH_SYMBOL)
         ]
-        short.update(best[:1] if len(edits) > _FOR_EACH_SYMBOL else best)
+        close = [each.path for each in ranked[:2] if each.score >= ranked[0].score * _CLOSE]
+        short.update(close if len(edits) > _FOR_EACH_SYMBOL else best)
         for each in ranked:
             if each.path in best and each.observed and not each.sure:
                 observed.setdefault(each.path, _observed_row(each.path, edit))
@@ -113,7 +115,11 @@ class _Picker:
                 each for each in found.values() if each.sure or (each.why and each.path in vouched)
             ]
         outside = set(self._selector.from_outside())
-        kept = {path: each for path, each in found.items() if path in self._own and each.why}
+        # The base knows nothing of a changed test, or of who uses a symbol in its new place.
+        news = (
+            each for each in found.values() if each.path in self._own or (row.was and each.sure)
+        )
+        kept = {each.path: each for each in news if each.why}
         for path in safe:
             floor = _STARTS_PROGRAM if path in outside else _MAY_REACH
             each = found.get(path) or Candidate(path, floor)
