@@ -10,7 +10,13 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV, TOOLS = ROOT / ".venv", ROOT / ".tools"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
-CONDA_PACKAGES = ("act=0.2.87", "actionlint=1.7.12", "nodejs=26.10.0", "ripgrep=15.2", "fd-find=10.4")
+CONDA_PACKAGES = (
+    "act=0.2.87",
+    "actionlint=1.7.12",
+    "nodejs=26.10.0",
+    "ripgrep=15.2",
+    "fd-find=10.4",
+)
 NPM_FOLDERS = ("npm", "npm-old")
 
 
@@ -31,7 +37,9 @@ def install_python(extra: str = "") -> None:
         sys.exit(f"Graphify needs Python 3.11.5 to 3.14; this is {sys.version.split()[0]}.")
     if not (VENV / "pyvenv.cfg").exists():
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
-    wanted = "".join((ROOT / name).read_text("utf-8") for name in ("pyproject.toml", "constraints.txt"))
+    wanted = "".join(
+        (ROOT / name).read_text("utf-8") for name in ("pyproject.toml", "constraints.txt")
+    )
     pip = (BIN / "python", "-m", "pip", "install", "--quiet", "--constraint", "constraints.txt")
     if not _once(VENV / f"installed{extra}", wanted, *pip, "--editable", f".{extra}"):
         sys.exit("pip could not install freshgraph.")
@@ -51,7 +59,9 @@ def install_tools() -> None:
         folder.mkdir(parents=True, exist_ok=True)
         manifest = Path(shutil.copy(ROOT / "tests" / name / "package.json", folder))
         quiet = ("--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock", "--silent")
-        _once(folder / "installed", manifest.read_text(), "npm", "install", "--prefix", folder, *quiet)
+        _once(
+            folder / "installed", manifest.read_text(), "npm", "install", "--prefix", folder, *quiet
+        )
 
 
 def _once(stamp: Path, wanted: str, *argv: object) -> bool:
