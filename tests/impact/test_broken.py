@@ -169,6 +169,11 @@ BREAKS = {
         {"p/A.java": None},
         "p/B.java:2 A",
     ),
+    "java small interface": (
+        {"p/A.java": JAVA, "p/B.java": "package p;\nclass B { void n() { A.m(); } }"},
+        {"p/A.java": NO_M.replace("A", "A implements Runnable")},
+        "p/B.java:2 A.m",
+    ),
     "java inherited": (
         {"p/A.java": JAVA, "p/B.java": "package p;\nclass B extends A { void n() { m(); } }"},
         {"p/A.java": NO_M},
@@ -285,6 +290,10 @@ HARMLESS = {
     "java overload": (
         {"p/A.java": JAVA, "p/B.java": "package p;\nclass B { void n() { A.m(); } }"},
         {"p/A.java": JAVA.replace("m()", "m(int... a)")},
+    ),
+    "java foreign base": (
+        {"p/A.java": JAVA, "p/B.java": "package p;\nclass B { void n() { A.m(); } }"},
+        {"p/A.java": NO_M.replace("A", "A extends x.Y")},
     ),
     "java lombok": (
         {"p/A.java": JAVA, "p/B.java": "package p;\nclass B { void n(A a) { a.m(); } }"},

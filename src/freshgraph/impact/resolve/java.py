@@ -27,6 +27,10 @@ _JAVA_LANG = words("""
     Runtime RuntimeException SafeVarargs SecurityException Short String StringBuffer StringBuilder
     SuppressWarnings System Thread ThreadLocal Throwable UnsupportedOperationException Void
 """)
+_SMALL_INTERFACES = words("""
+    AutoCloseable Cloneable Closeable Comparable Flushable Iterable Runnable Serializable
+""")
+_THEIR_METHODS = words("close compareTo flush forEach iterator run spliterator")
 
 
 class JavaResolver(Resolver):
@@ -129,6 +133,11 @@ class JavaResolver(Resolver):
 
     def own_members(self, owner: Symbol, name: str) -> list[Symbol]:
         return [s for s in super().own_members(owner, name) if not s.definition.has("constructor")]
+
+    def may_inherit(self, types: list[Symbol], name: str) -> bool:
+        written = ((symbol, base) for symbol in types for base in symbol.definition.bases)
+        foreign = {base for symbol, base in written if not self.chain(symbol, base).symbols}
+        return name in _THEIR_METHODS or not foreign <= _SMALL_INTERFACES
 
     def is_open(self, owner: Symbol) -> bool:
         imports = self.sources.outline(owner.path).imports
