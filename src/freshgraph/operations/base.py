@@ -18,6 +18,7 @@ SCHEMA = 1
 
 P = ParamSpec("P")
 R = TypeVar("R")
+W = TypeVar("W", bound=Workspace | None)  # None for what works outside a repository
 
 
 class Result:
@@ -44,15 +45,15 @@ class Operation:
 
 REGISTRY: dict[str, Operation] = {}
 
-_Function = Callable[Concatenate[Workspace, P], R]
+_Function = Callable[Concatenate[W, P], R]
 
 
 def operation(
     *, writes: bool = False, mcp: bool = True
-) -> Callable[[_Function[P, R]], _Function[P, R]]:
+) -> Callable[[_Function[W, P, R]], _Function[W, P, R]]:
     """Enter a function in the table under its own name."""
 
-    def register(function: _Function[P, R]) -> _Function[P, R]:
+    def register(function: _Function[W, P, R]) -> _Function[W, P, R]:
         run = recovering(function)
         REGISTRY[function.__name__] = Operation(function.__name__, run, writes, mcp)
         return run
@@ -60,15 +61,16 @@ def operation(
     return register
 
 
-def recovering(function: _Function[P, R]) -> _Function[P, R]:
+def recovering(function: _Function[W, P, R]) -> _Function[W, P, R]:
     """Run it again on a new store if the old one proves damaged, and explain a disk's refusal."""
 
     @functools.wraps(function)
-    def run(ws: Workspace, /, *args: P.args, **kwargs: P.kwargs) -> R:
+    def run(ws: W, /, *args: P.args, **kwargs: P.kwargs) -> R:
         try:
             try:
                 return function(ws, *args, **kwargs)
             except StoreDamaged as damage:
+                assert ws is not None
                 ws.progress(f"warning: {damage.cause} It is being rebuilt.")
                 ws.store.reset()
                 return function(ws, *args, **kwargs)
