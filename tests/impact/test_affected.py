@@ -266,6 +266,12 @@ BY_GRAPH = project("""
     --- b.c
     int branch(void);
     int trunk(void) { return branch(); }
+    --- other.rb
+    def apart; leaf; end
+    --- shape.dart
+    int area() {
+      return 1;
+    }
     --- work.js
     export function work() { return 1 }
     --- View.vue
@@ -281,6 +287,7 @@ BY_GRAPH = project("""
 def test_a_basic_language_follows_the_graph_of_head(cli, own_store, make_repo):
     repo = make_repo(BY_GRAPH)
     replace(repo, "a.c", "return 1", "return 2")
+    replace(repo, "other.rb", "def", "\ndef")
     with repo.workspace() as ws:
         report = analyse(ws, ws.head(), ws.worktree(), build=False)
         assert ("not built yet" in report.notes[0], ws.store.keys()) == (True, [])
@@ -297,6 +304,10 @@ def test_a_basic_language_follows_the_graph_of_head(cli, own_store, make_repo):
 def test_a_file_that_only_the_graph_reads(cli, make_repo):
     repo = make_repo(BY_GRAPH)
     assert ("View.vue", "show") in dependents(cli(repo, "affected", "work", "--json").json)
+    replace(repo, "shape.dart", "1", "3")
+    (row,) = cli(repo, "affected", "--json").json["changed"]
+    assert (row["name"], row["change"]) == ("area", "body")
+    repo.git("restore", "shape.dart")
     replace(repo, "View.vue", "return work()", "return work() + 1")
     report = cli(repo, "affected", "--json").json
     assert [(row["name"], row["change"], row["line"]) for row in report["changed"]] == [

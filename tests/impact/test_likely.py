@@ -45,3 +45,10 @@ def test_for_a_symbol_and_for_files(make_repo):
         expected = {"cart.py": ["sub/test_cart.py", "test_c_near.py"]}
         assert likely.for_files(found, ["cart.py"], 2) == expected
         assert likely.for_files(found, ["cart.py"] * 100, 2) == expected
+
+
+def test_the_index_of_names_answers_alike_after_many_questions(make_repo):
+    with make_repo(FILES).workspace() as ws:
+        mentions = Project(ws, ws.head()).mentions
+        assert not any(mentions.using(f"absent{number}") for number in range(200))
+        assert mentions.using("total") == ["cart.py", "test_b_middle.py"]

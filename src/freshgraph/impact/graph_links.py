@@ -31,6 +31,7 @@ _RELATIONS = {
 }
 # Files of other kinds that can use the code of a language that is read in full.
 _PARTNERS = {"script": (".vue", ".svelte", ".astro"), "java": (".kt", ".scala", ".groovy")}
+_C_FAMILY = {"c", "cpp", "objc"}
 _GRAPH_ONLY = (
     *(".astro", ".cbl", ".cl", ".cls", ".cob", ".cobol", ".cshtml", ".dart", ".dm", ".dpr", ".erl"),
     *(".ets", ".hcl", ".hrl", ".lisp", ".lpr", ".lsp", ".ml", ".mli", ".pas", ".pp", ".r"),
@@ -82,6 +83,7 @@ class Graph:
             None, [line.strip() for line in old], [line.strip() for line in new]
         )
         lines: dict[str, int] = {}
+        nodes = [node for node in nodes if name_of(node).lstrip("$#").isidentifier()]
         for tag, start, end, new_start, new_end in hunks.get_opcodes():
             first, last = (new_start, new_end) if of_head else (start, end)
             for line in range(min(first + 1, last), last + 1) if tag != "equal" else ():
@@ -151,7 +153,8 @@ class Graph:
         else:
             files = [path for path in self._head.mentions.using(name) if path in self._unseen]
         for path in files:
-            if family_of(path) != "markdown" and level_of(path) == "basic":
+            kin = {family_of(path), family_of(symbol.path)}
+            if level_of(path) == "basic" and (len(kin) == 1 or kin <= _C_FAMILY):
                 for user in self._head.program.outline(path).code():
                     for use in user.uses_of(name) if user.short != name else ():
                         yield Link(Symbol(path, user), use.line, "uses", "name")

@@ -43,8 +43,12 @@ def for_symbol(project: Project, path: str, name: str, most: int = 3) -> list[st
     """Best first. `name` is qualified in its file."""
     if not project.tests:
         return []
-    ranking = Ranking(Links(project))
-    found = (each for symbol in project.symbols(path, name)[:1] for each in ranking.of(symbol))
+    ranking = Ranking(Links(project), hasty=True)
+    found = (
+        each
+        for symbol in project.symbols(path, name)[:1]
+        for each in ranking.of(symbol, STEPS // 2)
+    )
     return [each.path for each in short_list([each for each in found if each.why], most)]
 
 
@@ -85,7 +89,8 @@ def short_list(ranked: list[Candidate], most: int) -> list[Candidate]:
 
 
 class Ranking:
-    def __init__(self, links: Links) -> None:
+    def __init__(self, links: Links, hasty: bool = False) -> None:
+        self._hasty = hasty  # stop at the nearest tests
         self._links, self._project, self._program = links, links.project, links.program
         self._known_topics: dict[str, dict[str, float]] = {}
 
@@ -108,7 +113,7 @@ class Ranking:
         if self._is_in_test(start):
             chains[start.path] = [Candidate(start.path, 1.0, f"holds `{_label(start)}`", True)]
         for _ in range(steps):
-            if not queue:
+            if not queue or (self._hasty and chains):
                 break
             negative, _, sure, symbol = heapq.heappop(queue)
             for user, share, certain in self._callers(symbol):

@@ -14,7 +14,6 @@ EVERY_TEST = "every test is selected"
 
 _FOR_EACH_SYMBOL = 3
 _ALL_STEPS = 1200  # of searching, shared among the changed symbols
-_CLOSE = 0.6  # with many symbols, a second file must score this much of the first
 _MOST_MEMBERS = 20
 _MOST_EDITS = 400
 # Scores, beside those of chains of uses, which lie around 1.
@@ -45,8 +44,7 @@ def pick(selector: Selector, links: tuple[Links, Links], edits: list[Edit]) -> P
         best = by_edit[id(edit)] = [
             each.path for each in likely.short_list(ranked, _FOR_EACH_SYMBOL)
         ]
-        close = [each.path for each in ranked[:2] if each.score >= ranked[0].score * _CLOSE]
-        short.update(close if len(edits) > _FOR_EACH_SYMBOL else best)
+        short.update(best[:2] if len(edits) > _FOR_EACH_SYMBOL else best)
         for each in ranked:
             if each.path in best and each.observed and not each.sure:
                 observed.setdefault(each.path, _observed_row(each.path, edit))
