@@ -58,7 +58,7 @@ def test_text_leads_with_the_facts_and_gives_each_row_its_reason():
         "route calls login → Session.save (by name)",
         "$ pytest tests/test_login.py tests/test_cli.py",
         "schema.sql  no parser",
-        "python in full; ruby by changed symbols",
+        "Python in full; Ruby by changed symbols",
     ):
         assert row in text
 

@@ -126,7 +126,7 @@ class _Writer:
             if row.depth != depth:
                 depth = row.depth
                 yield self.paint("directly" if depth == 1 else f"{depth} steps away", _DIM)
-            name = "" if row.name == words.MODULE else f"{self.paint(row.name, _BOLD)} "
+            name = "the file " if row.name == words.MODULE else f"{self.paint(row.name, _BOLD)} "
             evidence = {"resolved": "", "name": " (by name)"}.get(
                 row.evidence, f" ({row.evidence})"
             )

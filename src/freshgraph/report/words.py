@@ -16,6 +16,16 @@ _CODE = re.compile(r"`([^`]+)`")
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")
 _STATES = {"worktree": "the working tree", "staged": "the index", "empty": "no commit"}
 _PLAIN = {"body": "body changed", "docs": "docs only", "signature": "signature changed"}
+_LANGUAGES = {
+    "cpp": "C++",
+    "csharp": "C#",
+    "javascript": "JavaScript",
+    "objc": "Objective-C",
+    "php": "PHP",
+    "powershell": "PowerShell",
+    "tsx": "TSX",
+    "typescript": "TypeScript",
+}
 _LONG_CHAIN = 44
 _URGENCY = ("removed", "renamed", "moved", "signature", "body", "added", "docs")
 
@@ -146,7 +156,8 @@ def levels(report: Report) -> str:
     parts = []
     for level in sorted(set(report.levels.values()), reverse=True):
         languages = sorted(name for name, found in report.levels.items() if found == level)
-        parts.append(f"{', '.join(languages)} {meanings.get(level, level)}")
+        names = (_LANGUAGES.get(name, name.capitalize()) for name in languages)
+        parts.append(f"{', '.join(names)} {meanings.get(level, level)}")
     return f"Analysed {'; '.join(parts)}." if parts else ""
 
 
