@@ -59,12 +59,12 @@ def test_damage_loses_records_but_never_alters_one(tmp_path_factory, data):
 
 
 def test_the_least_recently_used_go_first(tmp_path):
-    noise = random.Random(0).randbytes(100_000)
+    noise = random.Random(0).randbytes(25_000)
     for number in range(20):
         file = saved(tmp_path, {number: noise})
     memo = Memo(tmp_path)
     assert [number for number in range(20) if memo.get(key(number))] == [17, 18, 19]
-    assert file.stat().st_size < 400_000
+    assert file.stat().st_size < 100_000
 
 
 def test_what_a_killed_writer_left_is_removed(tmp_path):

@@ -15,7 +15,7 @@ from freshgraph.files import write_atomic
 
 _NAME = "steps.1"  # the number is the format's version
 _HEAD = struct.Struct(">16sII")  # key, length, checksum
-_LEAST_SPARE = 256 * 1024
+_LEAST_SPARE = 64 * 1024
 _ABANDONED_SECONDS = 600
 
 
@@ -37,7 +37,7 @@ class Memo:
         self._changed = True
 
     def save(self) -> None:
-        """Keep what this build used, and as much again of what earlier ones did."""
+        """Keep what this build used, and an eighth as much of what earlier ones did."""
         if not self._changed:
             return
         with suppress(OSError):  # a build is no less right for being forgotten
@@ -48,7 +48,7 @@ class Memo:
 
     def _records(self) -> Iterator[bytes]:
         used = sum(_HEAD.size + len(packed) for packed in self._used.values())
-        room = min(used + max(used, _LEAST_SPARE), limits.GRAPH_BYTES)
+        room = min(used + max(used // 8, _LEAST_SPARE), limits.GRAPH_BYTES)
         for key, packed in (*self._used.items(), *self._earlier.items()):
             room -= _HEAD.size + len(packed)
             if room < 0:
