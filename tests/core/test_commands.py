@@ -243,3 +243,10 @@ def test_the_version_is_the_projects(repo):
     assert repo.freshgraph("--version").stdout == f"freshgraph {project['version']}\n"
     assert f"graphifyy=={engine.VERSION}" in project["dependencies"]
     assert freshgraph.__all__ == ["__version__"]
+
+
+def test_a_build_prepares_test_selection_for_the_next_edit(repo, cli, own_store, monkeypatch):
+    cli(repo, "sync")
+    monkeypatch.setattr("freshgraph.impact.safety.roots.compute", lambda _: pytest.fail("late"))
+    repo.write({"a.py": "def f():\n    return 2\n"})
+    assert cli(repo, "tests").out == "test_b.py\n"

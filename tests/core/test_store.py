@@ -8,7 +8,7 @@ import pytest
 from freshgraph.errors import FreshgraphError
 from freshgraph.graph import Build, Edge, Node, into_shards
 from freshgraph.store.database import StoreDamaged
-from freshgraph.store.store import Store
+from freshgraph.store.store import OUTLINE, Store
 
 
 def chain(length, changed=""):
@@ -82,6 +82,17 @@ def test_damage_is_noticed(store, statement):
             again.find("k").whole()
         with pytest.raises(StoreDamaged):
             again.verify()
+
+
+def test_only_recent_snapshots_keep_their_outlines(store):
+    store.cache.put(OUTLINE, "1:python:same", b"")
+    for number in range(12):
+        store.cache.put(OUTLINE, f"1:python:{number}", b"")
+        store.save(str(number), {"same.py": "same", "edited.py": str(number)}, chain(1))
+        store.trim(2**30)
+    keys = [f"1:python:{blob}" for blob in ("same", *range(12))]
+    assert store.cache.missing(OUTLINE, keys) == {"1:python:0", "1:python:1"}
+    assert len(store.keys()) == 12
 
 
 def test_a_newer_store_is_not_touched(store):

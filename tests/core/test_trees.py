@@ -147,7 +147,7 @@ def test_a_touched_lfs_file_is_still_its_pointer(repo):
 
 def test_too_many_files_are_refused(repo, cli, monkeypatch):
     monkeypatch.setattr(limits, "TREE_FILES", 3)
-    assert "has 4 files; the limit is 3" in cli(repo, "sync", code=2).err
+    assert "has more than 3 files" in cli(repo, "sync", code=2).err
 
 
 def test_a_missing_object_is_explained(repo):

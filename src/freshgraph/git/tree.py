@@ -113,7 +113,7 @@ def from_entries(repo: Repo, label: str, entries: Entries, objects: Path | None 
 def check_size(files: int) -> None:
     if files > limits.TREE_FILES:
         raise FreshgraphError(
-            f"The tree has {files:,} files; the limit is {limits.TREE_FILES:,}.",
+            f"The tree has more than {limits.TREE_FILES:,} files.",
             "Put generated and vendored folders in .gitignore.",
         )
 
@@ -129,7 +129,20 @@ def _objection(path: str, mode: str) -> str:
 
 def _commit_entries(repo: Repo, commit: str) -> Entries:
     entries = {}
-    for row in decode_path(repo.git("ls-tree", "-r", "-z", "--full-tree", commit)).split("\0")[:-1]:
+    for row in decode_path(_listing(repo, commit)).split("\0")[:-1]:
         about, _, path = row.partition("\t")
         entries[path] = about[:6], about.rpartition(" ")[2]
     return entries
+
+
+def _listing(repo: Repo, commit: str) -> bytes:
+    """Counted as it comes: a few objects that repeat each other can list billions of files."""
+    command = ("ls-tree", "-r", "-z", "--full-tree", commit)
+    chunks, files = [], 0
+    with repo.stream(*command) as git:
+        assert git.stdout
+        while chunk := git.stdout.read(limits.MIB):
+            chunks.append(chunk)
+            check_size(files := files + chunk.count(0))
+    # After a failure, asking again gives git's own words.
+    return repo.git(*command) if git.returncode else b"".join(chunks)

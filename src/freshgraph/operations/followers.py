@@ -14,7 +14,7 @@ from freshgraph.refresh.workspace import Workspace
 @recovering
 def refresh(ws: Workspace, tree: Tree, number: int, *, asked: bool = False) -> Outcome:
     """Publish a tree as request `number`. Tracked files are written only when the user `asked`."""
-    outcome = publish(ws, tree, number, asked=asked)
+    outcome = publish(ws, tree, number, asked=asked, meanwhile=_prepare_as_base)
     if outcome is not Outcome.SUPERSEDED:
         hints.follow(ws, tree, asked=asked)
     return outcome
@@ -23,11 +23,17 @@ def refresh(ws: Workspace, tree: Tree, number: int, *, asked: bool = False) -> O
 def afterwards(ws: Workspace) -> None:
     """What the worker does once its lock is free, so that no refresh waits for it."""
     from freshgraph.companions import gitnexus_index
-    from freshgraph.impact.analysis import warm
 
     # Only one at a time, and no matter if not: a read works it out itself.
     turn = lock(user_cache() / "slots" / "warm.lock", wait=False)
     with suppress(FreshgraphError, OSError), turn as mine:
         if mine and ws.known(head := ws.head()):
-            warm(ws, head)
+            _prepare_as_base(ws, head)
     gitnexus_index.follow(ws)
+
+
+def _prepare_as_base(ws: Workspace, tree: Tree) -> None:
+    """The next edit will be compared with this tree."""
+    from freshgraph.impact.analysis import warm
+
+    warm(ws, tree)

@@ -6,15 +6,15 @@ from freshgraph import outline
 from freshgraph.git.tree import Tree
 from freshgraph.outline.model import Outline
 from freshgraph.store.database import Database, unpack
+from freshgraph.store.store import OUTLINE
 
-_KIND = "outline"
 _BATCH = 500
 
 
 class Outlines(Mapping[str, Outline]):
     def __init__(self, database: Database, tree: Tree, paths: Iterable[str]) -> None:
         self._keys = _keys(tree, paths)
-        self._packed = database.get_packed(_KIND, set(self._keys.values()))
+        self._packed = database.get_packed(OUTLINE, set(self._keys.values()))
         self._decoded: dict[str, Outline] = {}
         new = {path: key for path, key in self._keys.items() if key not in self._packed}
         for path, parsed in _parse(database, tree, new):
@@ -42,7 +42,7 @@ class Outlines(Mapping[str, Outline]):
 def warm(database: Database, tree: Tree) -> None:
     """Parse what is new, holding none of it in memory."""
     keys = _keys(tree, tree.files)
-    missing = database.missing(_KIND, keys.values())
+    missing = database.missing(OUTLINE, keys.values())
     for _ in _parse(database, tree, {path: key for path, key in keys.items() if key in missing}):
         pass
 
@@ -64,7 +64,7 @@ def _parse(
         if parsed is not None:
             batch[keys[path]] = outline.dumps(parsed)
         if len(batch) == _BATCH:
-            database.put_many(_KIND, batch)
+            database.put_many(OUTLINE, batch)
             batch = {}
         yield path, parsed
-    database.put_many(_KIND, batch)
+    database.put_many(OUTLINE, batch)

@@ -11,7 +11,7 @@ from freshgraph.git.tree import OUTPUT_FOLDER, Tree
 from freshgraph.refresh.compose import compose
 from freshgraph.refresh.intake import GRAPH_PATH, LABELS_FILE, layer_file, load_layer, take_in
 from freshgraph.refresh.state import Published
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.refresh.workspace import Preparation, Workspace
 from freshgraph.store.snapshot import Snapshot
 
 EXCLUDE_BLOCK = "graph"
@@ -26,13 +26,15 @@ class Outcome(StrEnum):
     SUPERSEDED = "superseded"  # a newer request got there first
 
 
-def publish(ws: Workspace, tree: Tree, number: int, *, asked: bool) -> Outcome:
+def publish(
+    ws: Workspace, tree: Tree, number: int, *, asked: bool, meanwhile: Preparation | None = None
+) -> Outcome:
     """Build the tree's graph if need be, and publish it as request `number`.
 
     A tracked `graph.json` is written only when the user `asked` for that.
     """
     if not _is_current(ws, tree):
-        ws.snapshot(tree)  # outside the lock, which Graphify's own commands wait for
+        ws.snapshot(tree, meanwhile)  # outside the lock, which Graphify's own commands wait for
     entries = staged_under(ws.repo, OUTPUT_FOLDER)
     if link := next((entry.path for entry in entries if entry.mode == "120000"), None):
         raise FreshgraphError(

@@ -14,7 +14,10 @@ from freshgraph.store import parts
 from freshgraph.store.database import FILE_NAME, Database, StoreDamaged, encode
 from freshgraph.store.snapshot import Snapshot
 
+OUTLINE = "outline"  # a kind of cached value, whose key ends with ":" and its blob's id
+
 _SNAPSHOT = "snapshot"
+_OUTLINED_SNAPSHOTS = 10
 
 
 class Store:
@@ -92,6 +95,7 @@ class Store:
 
     def trim(self, most_bytes: int, spare: Collection[str] = ()) -> None:
         """Evict the least recently used until the store fits. The newest snapshot always stays."""
+        self._drop_old_outlines()
         if self.size() <= most_bytes:
             return
         _remove(self.derived)
@@ -136,6 +140,19 @@ class Store:
 
     def close(self) -> None:
         self.cache.close()
+
+    def _drop_old_outlines(self) -> None:
+        """Parsing a file again is cheap, so only recent snapshots keep all their outlines."""
+        with self.cache.transaction() as connection:
+            query = "SELECT key, used FROM item WHERE kind = ? ORDER BY used DESC LIMIT ?"
+            recent = connection.execute(query, (_SNAPSHOT, _OUTLINED_SNAPSHOTS)).fetchall()
+            if len(recent) < _OUTLINED_SNAPSHOTS:
+                return
+            live = {blob for key, _ in recent for blob in self._must_find(key).files.values()}
+            query = "SELECT key FROM item WHERE kind = ? AND used < ?"
+            old = connection.execute(query, (OUTLINE, recent[-1][1])).fetchall()
+            unused = [(OUTLINE, key) for (key,) in old if str(key).rpartition(":")[2] not in live]
+            connection.executemany("DELETE FROM item WHERE kind = ? AND key = ?", unused)
 
     def _must_find(self, key: str) -> Snapshot:
         if snapshot := self.find(key):
