@@ -268,3 +268,7 @@ def test_text_imports_nothing_slow():
         "render(gates.Report('a', 'b'), 'text'); print({'jinja2', 'pydantic'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+
+
+def test_an_empty_report_says_how_to_see_more():
+    assert render(Report("a" * 40, "worktree"), "text").endswith("such as HEAD~1.\n")

@@ -184,6 +184,8 @@ class _Writer:
     def footer(self) -> list[str]:
         subject = words.subject(self.report)
         parts = [f"{subject[0].upper()}{subject[1:]}.", words.levels(self.report)]
+        if not (self.report.changed or self.report.unknown or self.report.tests):
+            parts.append("To look further back, give a base, such as HEAD~1.")
         if self.cut:
             parts.append("Rows were left out." if self.options.limit else "--all shows every row.")
         return [self.paint(" ".join(filter(None, parts)), _DIM)]
