@@ -3,7 +3,7 @@ default_install_hook_types:
 repos:
   # This repository's own hooks. `pre-commit autoupdate --bleeding-edge` moves them to HEAD.
   - repo: .
-    rev: 7030e5dd03ba5b35c21e1cd975e49d0d3f506558
+    rev: 98a389f2d600d293fd211da3e8b2ff439203e4bf
     hooks:
       - id: freshgraph-sync
       - id: freshgraph-broken
