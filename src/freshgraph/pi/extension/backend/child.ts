@@ -19,6 +19,7 @@ export class Child {
   readonly gone: Promise<string>;
   private readonly process: ChildProcessWithoutNullStreams;
   private lastWords = "";
+  private flooded = false;
   private running = true;
 
   constructor([program, ...args]: Command, cwd: string, listeners: Listeners) {
@@ -33,7 +34,8 @@ export class Child {
     this.gone = new Promise((resolve) => {
       const finish = (how: string) => {
         this.running = false;
-        resolve(this.lastWords || how);
+        // Once we cut it off, its last words are only about the broken pipe.
+        resolve(this.flooded ? "it wrote too much" : this.lastWords || how);
       };
       this.process.on("error", (error) => finish(error.message));
       this.process.on("close", (code, signal) => finish(signal ?? `exit code ${code}`));
@@ -88,7 +90,7 @@ export class Child {
       rest = lines.pop() ?? "";
       lines.forEach(tell);
       if (rest.length > MOST_LINE_CHARACTERS) {
-        this.lastWords = "it wrote too much";
+        this.flooded = true;
         stream.destroy();
         void this.end();
       }
