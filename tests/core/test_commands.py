@@ -250,3 +250,12 @@ def test_a_build_prepares_test_selection_for_the_next_edit(repo, cli, own_store,
     monkeypatch.setattr("freshgraph.impact.safety.roots.compute", lambda _: pytest.fail("late"))
     repo.write({"a.py": "def f():\n    return 2\n"})
     assert cli(repo, "tests").out == "test_b.py\n"
+
+
+def test_a_large_tree_is_published_without_that_preparation(repo, cli, own_store, monkeypatch):
+    monkeypatch.setattr("freshgraph.operations.followers._MOST_FILES_TO_PREPARE", 3)
+    cli(repo, "sync")
+    tables = repo.root / ".git/freshgraph/store/derived/reach"
+    assert not tables.exists()
+    assert cli(repo, "tests", "f").out == "test_b.py\n"
+    assert tables.exists()

@@ -10,11 +10,15 @@ from freshgraph.operations.base import recovering
 from freshgraph.refresh.publish import Outcome, publish
 from freshgraph.refresh.workspace import Workspace
 
+# In a larger tree, preparing test selection can outlast the engine and double the memory.
+_MOST_FILES_TO_PREPARE = 4000
+
 
 @recovering
 def refresh(ws: Workspace, tree: Tree, number: int, *, asked: bool = False) -> Outcome:
     """Publish a tree as request `number`. Tracked files are written only when the user `asked`."""
-    outcome = publish(ws, tree, number, asked=asked, meanwhile=_prepare_as_base)
+    meanwhile = _prepare_as_base if len(tree.files) <= _MOST_FILES_TO_PREPARE else None
+    outcome = publish(ws, tree, number, asked=asked, meanwhile=meanwhile)
     if outcome is not Outcome.SUPERSEDED:
         hints.follow(ws, tree, asked=asked)
     return outcome
