@@ -1,6 +1,8 @@
 """The failures that a user can meet. Each names its cause and its mend."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+SCHEMA = 1  # of all JSON that a command prints, a failure's too
 
 
 class FreshgraphError(Exception):
@@ -18,6 +20,10 @@ class FreshgraphError(Exception):
         sentence = f"{self.cause} {self.mend}".strip()
         return "\n  ".join([sentence, *self.candidates])
 
+    def json(self) -> dict[str, object]:
+        about = {"cause": self.cause, "mend": self.mend, "candidates": self.candidates}
+        return {"schema": SCHEMA, "error": {"code": self.exit_code, **about}}
+
 
 class Ambiguous(FreshgraphError):
     """A name fits several things; `candidates` holds a target for each."""
@@ -33,6 +39,22 @@ class NoMatch(FreshgraphError):
 
 class Cancelled(FreshgraphError):
     """The caller gave up while a child process ran."""
+
+
+class Bug(FreshgraphError):
+    """An exception that nothing expected."""
+
+    exit_code = 70
+
+
+def explained(error: Exception, log_bug: Callable[[], str]) -> FreshgraphError:
+    """Any exception as a failure. `log_bug` keeps the traceback in flight, and says where."""
+    if isinstance(error, FreshgraphError):
+        return error
+    if isinstance(error, OSError):
+        return from_os_error(error)
+    cause = f"This is a bug in freshgraph: {type(error).__name__}: {error}."
+    return Bug(cause, f"Please report it with {log_bug()}")
 
 
 def from_os_error(error: OSError) -> FreshgraphError:

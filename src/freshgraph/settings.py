@@ -3,6 +3,8 @@
 Every command reads them, so they are checked here and not with pydantic, which is slow to import.
 """
 
+import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -38,8 +40,7 @@ class Settings:
 
     @cached_property
     def _folders(self) -> tuple[str, ...]:
-        folders = (_parts(folder) for folder in self.scope)
-        return tuple("".join(f"{part}/" for part in parts) for parts in folders)
+        return tuple(f"{folder}/".lstrip("/") for folder in map(plain_path, self.scope))
 
     @cached_property
     def _excluded(self) -> Callable[[str], bool]:
@@ -62,12 +63,13 @@ def load(root: Path) -> Settings:
     if "freshgraph" not in text:
         return Settings()
     try:
-        return _check(shared.name, _tool_table(_parse(shared.name, text)))
+        document = _parse(shared.name, text)
     except FreshgraphError:
         # A conflict in a file that only lists us as a dependency is not ours to report.
         if "tool.freshgraph" in text:
             raise
         return Settings()
+    return _check(shared.name, _tool_table(document))
 
 
 def read_small(path: Path, limit: int = limits.SETTINGS_BYTES) -> str:
@@ -79,6 +81,35 @@ def read_small(path: Path, limit: int = limits.SETTINGS_BYTES) -> str:
             f"{path.name} is larger than {limit // limits.MIB} MiB.", "Make it smaller."
         )
     return decode(data)
+
+
+def json_settings(where: str, text: str, newest: int) -> dict[str, Any]:
+    """The object in a JSON settings file, unless its `version` is past the `newest`."""
+    try:
+        table = json.loads(text.strip() or "{}")
+    except (ValueError, RecursionError) as error:
+        raise FreshgraphError(f"{where} is not valid JSON: {error}.", "Mend it there.") from error
+    if not isinstance(table, dict):
+        raise FreshgraphError(f"{where} is not an object.", 'Write it as {"key": value}.')
+    _refuse_newer(where, table, newest)
+    return table
+
+
+def camel_case(name: str) -> str:
+    return re.sub("_(.)", lambda match: match[1].upper(), name)
+
+
+def plain_path(path: str) -> str:
+    """A path in the settings, as git would spell it."""
+    return "/".join(part for part in path.replace("\\", "/").split("/") if part not in ("", "."))
+
+
+def are_patterns(patterns: tuple[str, ...]) -> bool:
+    try:
+        matcher(patterns)
+    except (ValueError, re.error):
+        return False
+    return True
 
 
 def unknown_key(where: str, key: str, known: list[str]) -> FreshgraphError:
@@ -102,9 +133,16 @@ def _tool_table(document: dict[str, Any]) -> Any:
     return tools.get("freshgraph", {}) if isinstance(tools, dict) else {}
 
 
+def _refuse_newer(where: str, table: dict[str, Any], newest: int) -> None:
+    """Asked first, since a newer format may have keys and values that we do not know."""
+    if isinstance(version := table.get("version"), int) and version > newest:
+        raise FreshgraphError(f"{where} is written for a newer freshgraph.", "Upgrade freshgraph.")
+
+
 def _check(where: str, table: Any) -> Settings:
     if not isinstance(table, dict):
         raise FreshgraphError(f"tool.freshgraph in {where} is not a table.", "Make it one.")
+    _refuse_newer(where, table, FORMAT)
     defaults = {field.name: field.default for field in fields(Settings)}
     values = {}
     for key, value in table.items():
@@ -113,8 +151,6 @@ def _check(where: str, table: Any) -> Settings:
             raise unknown_key(where, key, list(defaults))
         values[name] = _typed(f"{key} in {where}", value, defaults[name])
     settings = Settings(**values)
-    if settings.version > FORMAT:
-        raise FreshgraphError(f"{where} is written for a newer freshgraph.", "Upgrade freshgraph.")
     _check_paths(where, settings)
     return settings
 
@@ -132,19 +168,13 @@ def _typed(what: str, value: Any, default: object) -> Any:
 
 def _check_paths(where: str, settings: Settings) -> None:
     for path in (*settings.scope, settings.hint_templates):
-        if ".." in _parts(path) or "*" in path:
+        if ".." in plain_path(path).split("/") or "*" in path:
             raise FreshgraphError(
                 f"{path!r} in {where} is not a plain path inside the repository.",
                 'Write it from the root, like "src"; patterns belong in `exclude`.',
             )
     for pattern in (*settings.exclude, *settings.test_patterns):
-        try:
-            matcher((pattern,))
-        except ValueError as error:
+        if not are_patterns((pattern,)):
             raise FreshgraphError(
                 f"{pattern!r} in {where} is not a pattern.", "Write it as in a .gitignore file."
-            ) from error
-
-
-def _parts(path: str) -> list[str]:
-    return [part for part in path.replace("\\", "/").split("/") if part not in ("", ".")]
+            )

@@ -15,6 +15,8 @@ _MARKS = (
 _UNSAFE = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff"
 _IN_BLOCK = re.compile(f"[{_UNSAFE}]")
 _IN_LINE = re.compile(f"[{_UNSAFE}\t\n]")
+_COMMIT = re.compile("[0-9a-f]{40,64}")
+_TREES = {"worktree": "the working tree", "staged": "the index", "empty": "no commit"}
 
 
 def decode(data: bytes) -> str:
@@ -55,6 +57,11 @@ def one_line(text: str) -> str:
 def count(number: int, noun: str, plural: str = "") -> str:
     """`count(2, "file")` is "2 files"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def tree_name(label: str) -> str:
+    """A tree's label in words."""
+    return label[:8] if _COMMIT.fullmatch(label) else _TREES.get(label, label)
 
 
 def some(names: Sequence[str], most: int = 5) -> str:

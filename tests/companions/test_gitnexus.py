@@ -73,11 +73,6 @@ def test_every_command(flask, cli):
     assert ask("cypher", "MATCH (n:Class) RETURN n.name LIMIT 1")["answer"]["row_count"] == 1
     assert str(flask.root) in [r["path"] for r in ask("list-repos")["answer"]["repositories"]]
 
-    with flask.workspace() as ws:
-        callers = gitnexus_tools.file_callers(ws, "src/flask/helpers.py")
-        assert ("get_debug_flag", "src/flask/cli.py") in callers
-        assert gitnexus_tools.file_callers(ws, "no/such/file.py") == []
-
     assert "not found" in ask("context", "no_such_name", code=4)["error"]["cause"]
     assert "not found" in ask("impact", "no_such_name", code=4)["error"]["cause"]
     assert "not found" in ask("context", "f", "--repo", "nowhere", code=4)["error"]["cause"]

@@ -37,7 +37,9 @@ def test_however_it_was_saved(tmp_path, encoding, line_end, name):
         ('scope = "../up"', "not a plain path"),
         ('scope = "src/*"', "patterns belong in `exclude`"),
         ("exclude = ['\\']", "not a pattern"),
+        ("test_patterns = '[z-a]'", "not a pattern"),
         ("version = 2", "newer freshgraph"),
+        ("new_key = 1\nversion = 2", "newer freshgraph"),
         ("tool.freshgraph = 1", "not a table"),
         ("#" * (limits.SETTINGS_BYTES + 1), "larger than 1 MiB"),
     ],
@@ -56,6 +58,13 @@ def test_a_broken_pyproject_matters_only_when_it_holds_our_table(tmp_path):
     assert settings.load(tmp_path) == Settings()
     file.write_text("<<<<<<< ours\n[tool.freshgraph]")
     with pytest.raises(FreshgraphError, match="not valid TOML"):
+        settings.load(tmp_path)
+
+
+@pytest.mark.parametrize("text", ['[tool."freshgraph"]\nscop = 1', "[tool]\nfreshgraph.scop = 1"])
+def test_a_fault_is_named_however_our_table_is_spelled(tmp_path, text):
+    (tmp_path / "pyproject.toml").write_text(text)
+    with pytest.raises(FreshgraphError, match="unknown key 'scop'"):
         settings.load(tmp_path)
 
 

@@ -152,6 +152,11 @@ def test_a_fault_that_is_safe_to_fix(patient, check, words, cause, way):
         semantic.assert_enriched(patient.repo)
 
 
+def test_status_too_sees_a_request_that_no_worker_took(patient):
+    leave_a_request(patient.repo)
+    assert patient.cli(patient.repo, "status", "--json").json["pending"] == "interrupted"
+
+
 def test_a_healthy_repository(patient):
     rows = patient.rows(code=0)
     assert list(rows) == [check.name for check in CHECKS]

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from freshgraph import hints
 from freshgraph.cli import project_map
-from freshgraph.hints import keeper
+from freshgraph.hints import agents, keeper
 from tests.hints.sample import FOLDERS, INDEX, MAP, SHOP, folders, read, written
 from tests.support.repos import Repository
 
@@ -219,6 +219,25 @@ def test_remove_undoes_init(shop, cli, before, tmp_path):
     assert shop.git("status", "--porcelain") == ""
     assert read(shop, ".git/info/exclude") == excluded
     assert follow(shop) == []
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r\n"])
+@pytest.mark.parametrize("above", [b"One", b"One\n"])
+def test_removing_the_agents_block_keeps_the_lines_around_it_apart(tmp_path, above, end):
+    file, title = tmp_path / "AGENTS.md", b"# Title" + end
+    file.write_bytes(title + above.replace(b"\n", end))
+    agents.add(tmp_path)
+    file.write_bytes(file.read_bytes() + b"Two")
+    agents.remove(tmp_path)
+    assert file.read_bytes() == title + b"One" + end + b"Two"
+
+
+def test_an_ignored_template_is_followed_however_its_folder_is_spelled(shop, cli):
+    shop.write({"freshgraph.toml": "hint_templates = 'a\\b'", ".gitignore": "/a/"})
+    shop.write({"a/b/map.md.j2": "first"})
+    cli(shop, "hints", "init")
+    shop.write({"a/b/map.md.j2": "second"})
+    assert MAP in follow(shop)
 
 
 def test_an_agents_file_that_cannot_take_the_block_is_left(shop, cli):

@@ -96,7 +96,7 @@ def test_a_projects_settings_lie_over_the_users(tmp_path, encoding):
     [
         ("{", "is not valid JSON"),
         ("[" * 100_000, "is not valid JSON"),
-        ("[]", "does not hold an object"),
+        ("[]", "is not an object"),
         (" " * 2_000_000, "larger than 1 MiB"),
         ('{"version": 2, "nudge": true}', "newer freshgraph"),
         ('{"nuge": true}', "Did you mean 'nudge'?"),

@@ -14,8 +14,13 @@ from freshgraph.impact.model import (
 )
 
 BASE, HEAD = "b" * 40, "c" * 40
-LINKS = f"https://github.com/o/r/blob/{HEAD}"
+BLOB = "https://github.com/o/r/blob"
 SAVE = "app/session.py::Session.save"
+
+
+def links(commit, path, line):
+    return f"{BLOB}/{commit}"
+
 
 REPORT = Report(
     BASE,

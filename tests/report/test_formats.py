@@ -15,8 +15,9 @@ from freshgraph.impact.model import Affected, Broken, Changed, Report, SelectedT
 from freshgraph.report import FORMATS, render
 from freshgraph.report.markup import code
 from freshgraph.text import one_line
-from tests.report.samples import BASE, HEAD, LINKS, REPORT, large, odd_text, saying
+from tests.report.samples import BASE, BLOB, HEAD, REPORT, large, links, odd_text, saying
 
+AT_HEAD = f"{BLOB}/{HEAD}"
 HEADLINE = "3 symbols changed · 1 may break the public API · 2 affected in 2 files"
 
 
@@ -123,39 +124,42 @@ def test_a_move_says_where_from_and_a_long_chain_drops_classes():
     assert "g calls open → sign" in render(report, "text")
 
 
+@pytest.mark.parametrize("format", ["text", "markdown", "html"])
+def test_a_report_with_no_base_does_not_say_that_nothing_changed(format):
+    report = Report("", HEAD, tests=[SelectedTest("t.py", False, "all")], all_tests="no base")
+    text = render(report, format).lower()
+    assert "not compared" in text
+    assert "no symbol changed" not in text
+    assert f"at {HEAD[:8]}" in text
+
+
 def test_a_break_names_its_place_once():
     row = Broken("f", "b.py", 3, "`f` was removed, but `b.py:3` still imports it.")
     report = Report(BASE, HEAD, broken=[row])
     assert "b.py:3  `f` was removed, but this line still imports it." in render(report, "text")
-    sentence = f"**Broken** `f` was removed, but [`b.py:3`]({LINKS}/b.py#L3) still imports it."
-    assert sentence in render(report, "markdown", links=LINKS)
+    sentence = f"**Broken** `f` was removed, but [`b.py:3`]({AT_HEAD}/b.py#L3) still imports it."
+    assert sentence in render(report, "markdown", links=links)
 
 
 def test_markdown_links_to_lines_and_a_removed_symbol_to_the_base():
-    links = Rendered(render(REPORT, "markdown", links=LINKS)).links
-    assert f"{LINKS}/app/cli.py#L3" in links
-    assert f"{LINKS}/app/views.py#L12" in links
-    assert f"https://github.com/o/r/blob/{BASE}/app/keys.py#L9" in links
-
-
-def test_links_can_come_from_a_function():
-    text = render(REPORT, "markdown", links=lambda *place: "https://h/{}/{}#{}".format(*place))
-    assert f"(https://h/{BASE}/app/keys.py#9)" in text
-    assert f"(https://h/{HEAD}/app/cli.py#3)" in text
+    found = Rendered(render(REPORT, "markdown", links=links)).links
+    assert f"{AT_HEAD}/app/cli.py#L3" in found
+    assert f"{AT_HEAD}/app/views.py#L12" in found
+    assert f"{BLOB}/{BASE}/app/keys.py#L9" in found
 
 
 @pytest.mark.parametrize(
-    ("path", "links", "expected"),
+    ("path", "under", "expected"),
     [
-        ("é (1)#.py", LINKS, [f"{LINKS}/%C3%A9%20%281%29%23.py#L1"]),
-        ("a.md", LINKS, [f"{LINKS}/a.md?plain=1#L1"]),
-        ("../../other/a.py", LINKS, []),
+        ("é (1)#.py", AT_HEAD, [f"{AT_HEAD}/%C3%A9%20%281%29%23.py#L1"]),
+        ("a.md", AT_HEAD, [f"{AT_HEAD}/a.md?plain=1#L1"]),
+        ("../../other/a.py", AT_HEAD, []),
         ("a.py", "javascript:alert(1)", []),
     ],
 )
-def test_a_link_leads_to_the_file_or_nowhere(path, links, expected):
+def test_a_link_leads_to_the_file_or_nowhere(path, under, expected):
     report = Report(BASE, HEAD, changed=[Changed("f", path, 1, "docs")])
-    assert Rendered(render(report, "markdown", links=links)).links == expected
+    assert Rendered(render(report, "markdown", links=lambda *_: under)).links == expected
 
 
 def test_the_graph_is_small_and_shares_its_room():
@@ -179,7 +183,7 @@ def test_the_graph_follows_a_rename_and_draws_steps_that_are_no_row():
 
 @given(st.integers(1, 9000), st.sampled_from(["text", "markdown"]))
 def test_any_limit_is_kept(limit, format):
-    text = render(large(40), format, links=LINKS, limit=limit)
+    text = render(large(40), format, links=links, limit=limit)
     assert len(text.encode()) <= limit
     assert limit < 20 or "left out" in text.lower()
     if format == "markdown":
@@ -187,7 +191,7 @@ def test_any_limit_is_kept(limit, format):
 
 
 def test_a_huge_change_fills_a_comment_and_counts_what_is_missing():
-    text = render(large(5000), "markdown", links=LINKS, limit=65_536)
+    text = render(large(5000), "markdown", links=links, limit=65_536)
     assert 60_000 < len(text) <= 65_536
     missing = int(re.search(r"([\d,]+) changed symbols", text)[1].replace(",", ""))
     assert missing + text.count("| body changed |") == 5000
@@ -217,7 +221,7 @@ def test_a_code_span_shows_exactly_its_text(text):
 
 @given(odd_text, st.sampled_from(FORMATS))
 def test_no_format_can_steer_a_terminal(text, format):
-    assert not re.search("[\x1b\r\u202e\udcff]", render(saying(text), format, links=LINKS))
+    assert not re.search("[\x1b\r\u202e\udcff]", render(saying(text), format, links=links))
 
 
 @given(odd_text)

@@ -11,7 +11,7 @@ from freshgraph.errors import FreshgraphError
 from freshgraph.report import FORMATS, render
 from freshgraph.report.load import load_report
 from freshgraph.report.schema import schema
-from tests.report.samples import LINKS, REPORT, saying
+from tests.report.samples import REPORT, links, saying
 
 PUBLISHED = json.loads((Path(__file__).parents[2] / "docs/report.schema.json").read_bytes())
 TEXT = render(REPORT, "json")
@@ -85,4 +85,4 @@ def test_whatever_loads_can_be_shown(data, value):
     except FreshgraphError as error:
         assert error.mend
     else:
-        assert all(render(report, format, links=LINKS).endswith("\n") for format in FORMATS)
+        assert all(render(report, format, links=links).endswith("\n") for format in FORMATS)

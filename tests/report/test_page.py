@@ -12,7 +12,7 @@ from hypothesis import given
 
 from freshgraph.impact.model import Affected
 from freshgraph.report import render
-from tests.report.samples import LINKS, REPORT, SAVE, odd_text, saying
+from tests.report.samples import REPORT, SAVE, links, odd_text, saying
 from tests.support.programs import need
 
 MARKUP = "</script><b>x</b><img src=x>"
@@ -50,7 +50,7 @@ def test_the_graph_can_be_explored_in_a_browser(tmp_path, scheme, background):
 
 
 def test_the_page_loads_nothing():
-    page = render(REPORT, "html", links=LINKS)
+    page = render(REPORT, "html", links=links)
     assert "default-src 'none'" in page
     assert not re.search(r"\bsrc=|<link|@import|url\(|unsafe-", page)
     assert all(

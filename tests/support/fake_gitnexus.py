@@ -5,7 +5,6 @@ tests/companions/test_gitnexus.py holds it and the real program to the same asse
 
 import json
 import os
-import re
 import subprocess
 import sys
 import time
@@ -59,13 +58,6 @@ def symbols(word, arguments):
     return [path for path in hits if arguments.get("file_path", path) == path]
 
 
-def callers(path):
-    names = re.findall(r"^def ([a-z]\w*)", git("show", f"HEAD:{path}"), re.MULTILINE)
-    rows = [f"| {n} | {user} |" for n in names for user in sorted({*symbols(n, {})} - {path})]
-    table = "\n".join(["| symbol | caller |", "| --- | --- |", *rows])
-    return {"markdown": table, "row_count": len(rows)} if rows else []
-
-
 def answer(tool, arguments):
     if tool == "list_repos":
         return {"repositories": [{"name": Path.cwd().name, "path": str(Path.cwd())}]}
@@ -74,8 +66,6 @@ def answer(tool, arguments):
     if tool == "detect_changes":
         return {"summary": {"changed_count": len(git("diff", "--name-only").split())}}
     if tool == "cypher":
-        if path := arguments.get("params", {}).get("path"):
-            return callers(path)
         if arguments["statement"].startswith("MATCH"):
             return {"markdown": "| n.name |\n| --- |\n| A |", "row_count": 1}
         return {"error": "Prepare failed: Parser exception: mismatched input"}

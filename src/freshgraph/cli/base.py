@@ -16,20 +16,18 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from freshgraph import __version__
 from freshgraph.cli.progress import progress
-from freshgraph.errors import FreshgraphError, from_os_error
+from freshgraph.errors import explained
 from freshgraph.files import user_cache, write_atomic
 from freshgraph.text import printable
 
 if TYPE_CHECKING:
     from freshgraph.operations.base import Result
-
-BUG = 70
 
 _Handler = Callable[..., "Result | None"]
 
@@ -107,13 +105,12 @@ def boundary(*, as_json: bool = False) -> Iterator[None]:
         yield
     except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
         raise
-    except FreshgraphError as error:
-        _fail(error, error.exit_code, as_json)
-    except OSError as error:
-        _fail(from_os_error(error), FreshgraphError.exit_code, as_json)
-    except Exception as error:  # noqa: BLE001
-        cause = f"This is a bug in freshgraph: {type(error).__name__}: {error}."
-        _fail(FreshgraphError(cause, f"Please report it with {log_bug()}"), BUG, as_json)
+    except Exception as fault:  # noqa: BLE001
+        error = explained(fault, log_bug)
+        if as_json:
+            click.echo(json.dumps(error.json()))
+        click.echo(f"freshgraph: {printable(str(error))}", err=True)
+        sys.exit(error.exit_code)
 
 
 def log_bug() -> str:
@@ -139,11 +136,3 @@ def launch(command: click.Command) -> None:
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     command(prog_name=command.name)
-
-
-def _fail(error: FreshgraphError, code: int, as_json: bool) -> NoReturn:
-    if as_json:
-        about = {"cause": error.cause, "mend": error.mend, "candidates": error.candidates}
-        click.echo(json.dumps({"schema": 1, "error": {"code": code, **about}}))
-    click.echo(f"freshgraph: {printable(str(error))}", err=True)
-    sys.exit(code)

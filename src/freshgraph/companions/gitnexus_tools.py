@@ -13,11 +13,6 @@ from freshgraph.graph import Json
 from freshgraph.refresh.workspace import Workspace
 
 _SECONDS = 120
-_CALLERS = (
-    "MATCH (a)-[:CodeRelation {type: 'CALLS'}]->(b) WHERE b.filePath = $path"
-    " AND a.filePath <> $path RETURN DISTINCT b.name AS symbol, a.filePath AS caller"
-    " ORDER BY symbol, caller LIMIT 100"
-)
 _sessions: dict[tuple[Path, Path], Session] = {}
 _guard = threading.Lock()
 
@@ -31,14 +26,6 @@ def ask(ws: Workspace, tool: str, **arguments: object) -> Any:
         arguments["repo"] = str(index.folder)
     given = {name: value for name, value in arguments.items() if value is not None}
     return _answer(session.call(tool, given, _SECONDS))
-
-
-def file_callers(ws: Workspace, path: str) -> list[tuple[str, str]]:
-    """Symbols of a file, each with another file that calls it."""
-    answer = ask(ws, "cypher", statement=_CALLERS, params={"path": path}, repo=None)
-    table = answer.get("markdown", "") if isinstance(answer, dict) else ""
-    rows = (line.strip("| ").partition(" | ") for line in table.splitlines()[2:])
-    return [(symbol, caller) for symbol, _, caller in rows]
 
 
 @atexit.register

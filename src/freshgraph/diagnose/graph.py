@@ -3,7 +3,6 @@
 import re
 import shlex
 import sys
-import time
 from collections import Counter
 from contextlib import suppress
 from importlib.util import find_spec
@@ -11,11 +10,12 @@ from pathlib import Path
 
 from freshgraph import engine
 from freshgraph.diagnose.model import Finding, Fix, Unchecked, ok, run
+from freshgraph.diagnose.pending import is_interrupted
 from freshgraph.diagnose.subject import Subject
 from freshgraph.engine.versions import installed
 from freshgraph.git.tree import Tree, differences
 from freshgraph.limits import MIB
-from freshgraph.refresh import semantic, worker
+from freshgraph.refresh import semantic
 from freshgraph.refresh.compare import differing_files
 from freshgraph.refresh.intake import GRAPH_PATH, layer_file, load_layer, read_graph
 from freshgraph.refresh.publish import is_ours, published_snapshot
@@ -24,7 +24,6 @@ from freshgraph.store.database import StoreDamaged
 from freshgraph.text import count, some
 
 _CONFLICT = re.compile(rb"^(<{7}|>{7}) ", re.MULTILINE)
-_SECONDS_TO_START = 30
 _EXTRA = re.compile(r"graphifyy\[(\w+)\]")
 
 
@@ -95,7 +94,7 @@ def freshness(subject: Subject) -> Finding:
         return ok(f"the graph of {'HEAD' if subject.head.commit else 'the working tree'}")
     if not _differing(subject, subject.worktree):
         return ok("the graph of the working tree")
-    if subject.ws.state.pending() and not _is_interrupted(subject):
+    if subject.ws.state.pending() and not is_interrupted(subject.ws):
         return Finding("note", "a refresh is under way", run("freshgraph wait"))
     return subject.republish(f"stale: differs from HEAD in {some(differs)}", tuple(differs))
 
@@ -115,21 +114,13 @@ def _differing(subject: Subject, tree: Tree) -> list[str]:
 def last_refresh(subject: Subject) -> Finding:
     state = subject.ws.state
     if state.pending():
-        if _is_interrupted(subject):
+        if is_interrupted(subject.ws):
             return Finding("fault", "was interrupted", run("freshgraph wait"), Fix.PUBLISH)
         return ok("under way")
     last = state.last()
     if last.error:
         return subject.republish(f"failed: {last.error}")
     return ok(f"the last took {last.seconds:.1f} s" if last.finished else "none yet")
-
-
-def _is_interrupted(subject: Subject) -> bool:
-    """No worker is at work, and none can still be starting."""
-    state, unclaimed = subject.ws.state, False
-    with suppress(FileNotFoundError):
-        unclaimed = time.time() - state.request.stat().st_mtime > _SECONDS_TO_START
-    return (unclaimed or state.running.exists()) and not worker.is_running(subject.ws)
 
 
 def semantic_layer(subject: Subject) -> Finding:

@@ -5,7 +5,6 @@ The merge commit is what CI tests, but annotations and reviewers look at the hea
 
 from dataclasses import replace
 from typing import Literal
-from urllib.parse import quote
 
 from pydantic import BaseModel
 
@@ -28,11 +27,7 @@ class Context(BaseModel):
     def links(self, job: Job, report: Report) -> Links:
         def link(commit: str, path: str, line: int) -> str:
             merged = commit == report.head and (path, line) in self.only_merged
-            under = job.blob_url(self.merge if merged and self.merge else commit)
-            # GitHub shows the lines of a rendered document only in its plain view.
-            plain = "?plain=1" if path.endswith((".md", ".mdx", ".rst")) else ""
-            anchor = f"{plain}#L{line}" if line > 0 else ""
-            return under and f"{under}/{quote(path, errors='replace')}{anchor}"
+            return job.blob_url(self.merge if merged and self.merge else commit)
 
         return link
 

@@ -43,12 +43,19 @@ def remove(root: Path) -> bool:
     path = root / FILE
     if path.is_symlink() or not path.is_file():
         return False
-    rest, found = _OURS.subn(b"", path.read_bytes())
+    rest, found = _OURS.subn(_joint, path.read_bytes())
     if found and rest:
         _replace(path, rest)
     elif found:
         path.unlink()
     return bool(found)
+
+
+def _joint(block: re.Match[bytes]) -> bytes:
+    """The line break before the block goes with it, unless that would join two lines."""
+    text, start = block.string, block.start()
+    joins = text[:start][-1:] not in (b"", b"\n") and block.end() < len(text)
+    return (block[1] or block[2] or b"") if joins else b""
 
 
 def _replace(path: Path, data: bytes) -> None:

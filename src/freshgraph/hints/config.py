@@ -2,13 +2,12 @@
 
 import json
 import math
-import re
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from freshgraph.errors import FreshgraphError
-from freshgraph.settings import matcher, read_small, unknown_key
+from freshgraph.settings import are_patterns, camel_case, json_settings, read_small, unknown_key
 
 FILE = ".pi-project-map.json"
 FORMAT = 1
@@ -46,11 +45,7 @@ class MapSettings:
     llm_base_url: str = ""
 
 
-def _camel(name: str) -> str:
-    return re.sub("_(.)", lambda match: match[1].upper(), name)
-
-
-_FIELDS = {_camel(field.name): field for field in fields(MapSettings)}
+_FIELDS = {camel_case(field.name): field for field in fields(MapSettings)}
 
 
 def load(root: Path) -> MapSettings:
@@ -59,22 +54,13 @@ def load(root: Path) -> MapSettings:
 
 
 def parse(text: str) -> MapSettings:
-    try:
-        document = json.loads(text.strip() or "{}")
-    except (ValueError, RecursionError) as error:
-        raise FreshgraphError(f"{FILE} is not valid JSON: {error}.", "Mend it there.") from error
-    if not isinstance(document, dict):
-        raise FreshgraphError(f"{FILE} is not an object.", 'Write it like {"tagCap": 8}.')
     values = {}
-    for key, value in document.items():
+    for key, value in json_settings(FILE, text, FORMAT).items():
         if key not in _FIELDS:
             _refuse_misspelt(key)
         elif value is not None:
             values[_FIELDS[key].name] = _checked(key, value)
-    settings = MapSettings(**values)
-    if settings.version > FORMAT:
-        raise FreshgraphError(f"{FILE} is written for a newer freshgraph.", "Upgrade freshgraph.")
-    return settings
+    return MapSettings(**values)
 
 
 def _refuse_misspelt(key: str) -> None:
@@ -106,10 +92,5 @@ def _checked(key: str, value: Any) -> Any:
 
 
 def _are_patterns(value: Any) -> bool:
-    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
-        return False
-    try:
-        matcher(tuple(value))
-    except (ValueError, re.error):
-        return False
-    return True
+    texts = isinstance(value, list) and all(isinstance(item, str) for item in value)
+    return texts and are_patterns(tuple(value))

@@ -17,6 +17,7 @@ from freshgraph.hints import agents, config, frame
 from freshgraph.hints.disk import Disk
 from freshgraph.hints.frame import INDEX, MAP
 from freshgraph.refresh.workspace import Workspace
+from freshgraph.settings import plain_path
 from freshgraph.text import decode
 
 Mode = Literal["off", "local", "tracked"]
@@ -208,7 +209,7 @@ def _stamp(ws: Workspace, tree: Tree) -> str:
     """A value that changes when anything does that a hint is made from."""
     inputs = [ws.root / config.FILE, ws.keep / PURPOSES, _switch(ws.repo)]
     if folder := ws.settings.hint_templates:
-        inputs += sorted((ws.root / folder.strip("/")).glob("*.j2"))
+        inputs += sorted((ws.root / plain_path(folder)).glob("*.j2"))
     parts = (__version__, ws.key(tree), tree.id, ws.settings, [*map(signature, inputs)])
     return hashlib.sha256(ascii(parts).encode()).hexdigest()
 

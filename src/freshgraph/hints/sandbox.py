@@ -13,7 +13,7 @@ from freshgraph.hints.disk import Disk
 from freshgraph.hints.frame import INDEX, MAP, inside
 from freshgraph.limits import MIB
 from freshgraph.refresh.workspace import Workspace
-from freshgraph.settings import read_small
+from freshgraph.settings import plain_path, read_small
 from freshgraph.text import printable
 
 NAMES = {INDEX: "index.md.j2", MAP: "map.md.j2"}
@@ -31,8 +31,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
 class Templates:
     def __init__(self, ws: Workspace) -> None:
-        parts = ws.settings.hint_templates.replace("\\", "/").split("/")
-        self._folder = "/".join(part for part in parts if part not in ("", "."))
+        self._folder = plain_path(ws.settings.hint_templates)
         self._theirs = ws.root / self._folder if ws.settings.hint_templates else None
         if self._theirs and not Disk(ws.root).has_folder(self._folder):
             raise FreshgraphError(

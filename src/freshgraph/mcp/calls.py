@@ -7,22 +7,20 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from freshgraph import __version__
-from freshgraph.errors import FreshgraphError, from_os_error
+from freshgraph.errors import FreshgraphError, explained
 from freshgraph.graph import Json
 from freshgraph.mcp.bounds import bounded_json, bounded_text
 from freshgraph.mcp.tools import Tool
-from freshgraph.operations.base import SCHEMA, Result
+from freshgraph.operations.base import Result
 from freshgraph.refresh.workspace import Progress, Workspace
 from freshgraph.text import one_line, printable
-
-_BUG = 70
 
 
 @dataclass(frozen=True)
 class Caller:
     folder: Path
     tools: Mapping[str, Tool]
-    log_bug: Callable[[], str]  # keeps the traceback in flight, and says where
+    log_bug: Callable[[], str]
 
     def call(self, name: str, arguments: object, progress: Progress) -> Json:
         """The reply, in the shape of MCP's CallToolResult. It never raises."""
@@ -36,15 +34,8 @@ class Caller:
         try:
             result = self._run(name, arguments, report)
             return _reply(result.text() or "Done.", result.json(), warnings, result.exit_code)
-        except FreshgraphError as error:
-            return failure(error, warnings)
-        except OSError as error:
-            return failure(from_os_error(error), warnings)
         except Exception as error:  # noqa: BLE001
-            cause = f"This is a bug in freshgraph: {type(error).__name__}: {error}."
-            bug = FreshgraphError(cause, f"Please report it with {self.log_bug()}")
-            bug.exit_code = _BUG
-            return failure(bug, warnings)
+            return failure(explained(error, self.log_bug), warnings)
 
     def _run(self, name: str, arguments: object, progress: Progress) -> Result:
         if (tool := self.tools.get(name)) is None:
@@ -63,9 +54,7 @@ class Caller:
 
 
 def failure(error: FreshgraphError, warnings: list[str]) -> Json:
-    about = {"cause": error.cause, "mend": error.mend, "candidates": error.candidates}
-    structured = {"schema": SCHEMA, "error": {"code": error.exit_code, **about}}
-    return {**_reply(str(error), structured, warnings, error.exit_code), "isError": True}
+    return {**_reply(str(error), error.json(), warnings, error.exit_code), "isError": True}
 
 
 def _reply(text: str, structured: Json, warnings: list[str], code: int) -> Json:

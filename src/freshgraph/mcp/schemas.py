@@ -8,8 +8,9 @@ from dataclasses import fields, is_dataclass
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
+from freshgraph.errors import SCHEMA
 from freshgraph.graph import Json
-from freshgraph.operations.base import SCHEMA, Result
+from freshgraph.operations.base import Result
 
 _SCALARS = {bool: "boolean", str: "string", int: "integer", float: "number", NoneType: "null"}
 

@@ -10,11 +10,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from freshgraph.errors import from_os_error
+from freshgraph.errors import SCHEMA, from_os_error
 from freshgraph.refresh.workspace import Workspace
 from freshgraph.store.database import StoreDamaged
-
-SCHEMA = 1
 
 P = ParamSpec("P")
 R = TypeVar("R")

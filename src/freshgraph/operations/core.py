@@ -13,16 +13,9 @@ from freshgraph.refresh.compare import differing_files
 from freshgraph.refresh.intake import GRAPH_PATH
 from freshgraph.refresh.publish import Outcome
 from freshgraph.refresh.workspace import Workspace
-from freshgraph.text import count, one_line, some
+from freshgraph.text import count, one_line, some, tree_name
 
 _RESTARTS = 3
-
-
-def describe(label: str) -> str:
-    """A tree's label in words."""
-    return {"worktree": "the working tree", "staged": "the index", "empty": "no commit"}.get(
-        label, label[:8]
-    )
 
 
 @dataclass(frozen=True)
@@ -35,7 +28,7 @@ class Synced(Result):
 
     def text(self) -> str:
         size = f"{count(self.nodes, 'node')}, {count(self.edges, 'edge')}"
-        what = describe(self.tree)
+        what = tree_name(self.tree)
         return {
             "published": f"Published the graph of {what}: {size}.",
             "unchanged": f"The graph of {what} is already published: {size}.",
@@ -120,7 +113,7 @@ class Checked(Result):
         return int(not self.fresh)
 
     def text(self) -> str:
-        what = describe(self.rev)
+        what = tree_name(self.rev)
         if self.fresh:
             return f"{GRAPH_PATH} is the graph of {what}."
         fault = f"is not the graph of {what}: it differs in {some(self.differs, 10)}"

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from freshgraph.errors import FreshgraphError
+from freshgraph.errors import SCHEMA, FreshgraphError
 from freshgraph.impact import analysis, comparison
 from freshgraph.impact.model import Report, SelectedTest
-from freshgraph.operations.base import SCHEMA, Result, operation, plain
+from freshgraph.operations.base import Result, operation, plain
 from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import count, one_line
 

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 
 from freshgraph import engine, hooks
 from freshgraph.companions import gitnexus_index
+from freshgraph.diagnose.pending import is_interrupted
 from freshgraph.git.tree import Tree, differences
 from freshgraph.operations.base import Result, operation
-from freshgraph.operations.core import describe
-from freshgraph.refresh import worker
 from freshgraph.refresh.compare import differing_files
 from freshgraph.refresh.publish import is_ours, published_snapshot
 from freshgraph.refresh.workspace import Workspace
 from freshgraph.store.snapshot import Snapshot
-from freshgraph.text import count, one_line, some
+from freshgraph.text import count, one_line, some, tree_name
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ class Status(Result):
     def _graph(self) -> str:
         if graph := self.published:
             size = f"{count(graph.nodes, 'node')}, {count(graph.edges, 'edge')}"
-            return f"of {describe(graph.tree)}: {size}"
+            return f"of {tree_name(graph.tree)}: {size}"
         return "none; run `freshgraph sync`" if self.graph == "missing" else "written by others"
 
     def _refresh(self) -> str:
@@ -91,16 +90,18 @@ def status(ws: Workspace) -> Status:
     worktree = ws.worktree()
     left_out = {path: why for path, why in worktree.left_out.items() if ws.settings.in_scope(path)}
     finished = time.strftime("%Y-%m-%dT%H:%M:%S%z", time.localtime(last.finished))
+    refresh = LastRefresh(finished, last.seconds, last.error or None)
+    graph = PublishedGraph(record.label, record.key, record.nodes, record.edges)
     return Status(
         graph="ours" if ours else "foreign" if ws.graph_file.exists() else "missing",
-        published=PublishedGraph(record.label, record.key, *record[3:5]) if ours else None,
+        published=graph if ours else None,
         head=_standing(ws, ws.head(), snapshot),
         worktree=_standing(ws, worktree, snapshot),
         left_out=dict(sorted({**(snapshot.left_out if snapshot else {}), **left_out}.items())),
         engine=f"Graphify {engine.VERSION}",
         hooks=hooks.describe(ws.repo),
         pending=_pending(ws),
-        last_refresh=LastRefresh(finished, last.seconds, last.error or None) if last[0] else None,
+        last_refresh=refresh if last.finished else None,
         companions={"gitnexus": line} if (line := gitnexus_index.summary(ws)) else {},
     )
 
@@ -122,4 +123,4 @@ def _standing(ws: Workspace, tree: Tree, published: Snapshot | None) -> Standing
 def _pending(ws: Workspace) -> str | None:
     if not ws.state.pending():
         return None
-    return "running" if worker.is_running(ws) or not ws.state.running.exists() else "interrupted"
+    return "interrupted" if is_interrupted(ws) else "running"

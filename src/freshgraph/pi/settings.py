@@ -1,13 +1,11 @@
 """The extension's settings: the user's `freshgraph.json`, and over it a trusted project's."""
 
-import json
-import re
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal, get_type_hints
 
 from freshgraph.errors import FreshgraphError, from_os_error
-from freshgraph.settings import read_small, unknown_key
+from freshgraph.settings import camel_case, json_settings, read_small, unknown_key
 
 FORMAT = 1
 FILE = "freshgraph.json"
@@ -53,22 +51,15 @@ def load(user_file: Path, project: Path | None) -> tuple[Settings, list[str]]:
 
 def _read(file: Path) -> dict[str, Any]:
     try:
-        table = json.loads(read_small(file).strip() or "{}") if file.is_file() else {}
+        return json_settings(str(file), read_small(file), FORMAT) if file.is_file() else {}
     except OSError as error:
         raise from_os_error(error) from error
-    except (ValueError, RecursionError) as error:
-        raise FreshgraphError(f"{file} is not valid JSON: {error}.", "Mend it there.") from error
-    if not isinstance(table, dict):
-        raise FreshgraphError(f"{file} does not hold an object.", 'Write it as {"key": value}.')
-    if isinstance(version := table.get("version"), int) and version > FORMAT:
-        raise FreshgraphError(f"{file} is written for a newer freshgraph.", "Upgrade freshgraph.")
-    return table
 
 
 def _checked(file: Path, user_file: Path, key: str, value: object) -> dict[str, Any]:
     from pydantic import TypeAdapter, ValidationError
 
-    names = {_camel(each.name): each.name for each in fields(Settings)}
+    names = {camel_case(each.name): each.name for each in fields(Settings)}
     if (name := names.get(key)) is None:
         raise unknown_key(str(file), key[:80], list(names))
     if name in _ONLY_THE_USER and file != user_file:
@@ -81,7 +72,3 @@ def _checked(file: Path, user_file: Path, key: str, value: object) -> dict[str, 
     if name == "augment_timeout_ms" and not 0 < checked <= _MOST_TIMEOUT_MS:
         raise FreshgraphError(f"{key} in {file} is {checked}.", f"Write 1 to {_MOST_TIMEOUT_MS}.")
     return {name: checked}
-
-
-def _camel(name: str) -> str:
-    return re.sub("_(.)", lambda match: match[1].upper(), name)

@@ -2,10 +2,9 @@
 
 import json
 
+from freshgraph.errors import SCHEMA
 from freshgraph.impact.model import Report
 from freshgraph.report.options import Options
-
-SCHEMA = 1
 
 
 def render(report: Report, options: Options) -> str:

@@ -5,9 +5,8 @@ import json
 from pydantic import TypeAdapter, ValidationError
 
 from freshgraph import limits
-from freshgraph.errors import FreshgraphError
+from freshgraph.errors import SCHEMA, FreshgraphError
 from freshgraph.impact.model import Report
-from freshgraph.report.document import SCHEMA
 from freshgraph.text import decode, one_line
 
 _MEND = "Make it again with `freshgraph affected --json`, from the same version of freshgraph."

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from freshgraph.errors import FreshgraphError
 
-# A URL prefix for the head's files, or a function of commit, path and line.
-Links = str | Callable[[str, str, int], str] | None
+# Given a commit, a path and a line: the URL of the tree that shows that line, or "".
+Links = Callable[[str, str, int], str] | None
 
 
 class Options(NamedTuple):

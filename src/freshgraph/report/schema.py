@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from freshgraph.errors import SCHEMA
 from freshgraph.impact.model import Report
-from freshgraph.report.document import SCHEMA
 
 
 def schema() -> dict[str, Any]:

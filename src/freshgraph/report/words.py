@@ -7,14 +7,12 @@ from urllib.parse import quote
 
 from freshgraph.impact.model import Affected, Broken, Changed, Report
 from freshgraph.report.options import Links
-from freshgraph.text import count
+from freshgraph.text import count, tree_name
 
 MODULE = "<module>"
 NO_TEST = "no path to a test found"
 
 _CODE = re.compile(r"`([^`]+)`")
-_COMMIT = re.compile(r"[0-9a-f]{40,64}")
-_STATES = {"worktree": "the working tree", "staged": "the index", "empty": "no commit"}
 _PLAIN = {"body": "body changed", "docs": "docs only", "signature": "signature changed"}
 _LANGUAGES = {
     "cpp": "C++",
@@ -37,15 +35,12 @@ def pieces(sentence: str) -> Iterator[tuple[str, bool]]:
             yield part, bool(number % 2)
 
 
-def state(label: str) -> str:
-    return _STATES.get(label) or (label[:8] if _COMMIT.fullmatch(label) else label)
-
-
 def subject(report: Report) -> str:
     """What was compared."""
+    head = tree_name(report.head)
     if report.targets:
-        return f"in {state(report.head)}"
-    return f"from {state(report.base)} to {state(report.head)}"
+        return f"in {head}"
+    return f"from {tree_name(report.base)} to {head}" if report.base else f"at {head}"
 
 
 def broken_count(report: Report) -> str:
@@ -60,6 +55,8 @@ def headline(report: Report) -> list[str]:
     elif report.changed:
         in_tests = len(changes(report)[1])
         facts = [f"{changed} changed" + f" ({in_tests:,} in tests)" * bool(in_tests)]
+    elif not report.base:
+        facts = ["not compared with a base"]
     else:
         facts = ["no symbol changed" if report.unknown or report.tests else "no change"]
     if breaking := sum(row.breaks_api for row in report.changed):
@@ -173,20 +170,10 @@ def url(report: Report, links: Links, path: str, line: int = 0, *, gone: bool = 
     """A link to a line, or "". The line of a symbol that is `gone` is in the base."""
     if not links or any(part in ("", ".", "..") for part in path.split("/")):
         return ""
-    if isinstance(links, str):
-        address = _under(report, links.rstrip("/"), path, line, gone)
-    else:
-        address = links(report.base if gone else report.head, path, line)
-    safe = address.startswith(("https://", "http://"))
-    return quote(address, ":/%#?=", errors="replace") if safe else ""
-
-
-def _under(report: Report, prefix: str, path: str, line: int, gone: bool) -> str:
-    if gone:
-        if not prefix.endswith(f"/{report.head}") or not _COMMIT.fullmatch(report.base):
-            return ""
-        prefix = prefix.removesuffix(report.head) + report.base
+    under = links(report.base if gone else report.head, path, line)
+    if not under.startswith(("https://", "http://")):
+        return ""
     # GitHub shows the lines of a rendered document only in its plain view.
     plain = "?plain=1" if path.endswith((".md", ".rst", ".mdx")) else ""
     anchor = f"{plain}#L{line}" if line > 0 else ""
-    return f"{prefix}/{quote(path, errors='replace')}{anchor}"
+    return f"{quote(under, ':/%', errors='replace')}/{quote(path, errors='replace')}{anchor}"

@@ -3,6 +3,7 @@
 import { realpath } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import type { ExtensionAPI, ExtensionContext } from "@earendil-works/pi-coding-agent";
+import { plainPath } from "../job.ts";
 import type { Session, Sessions } from "../session.ts";
 import { messages } from "./brief.ts";
 
@@ -27,7 +28,7 @@ export function registerStrict(pi: ExtensionAPI, sessions: Sessions): void {
     const { mode, opening, state } = sessions(ctx);
     if (mode !== "strict" || !opening || toolName !== "read" || isError) return undefined;
     if (Number(input.offset) > 1 || input.limit) return undefined;
-    const path = resolve(ctx.cwd, String(input.path).replace(/^@/, ""));
+    const path = resolve(ctx.cwd, plainPath(String(input.path)));
     const real = await realpath(path).catch(() => path);
     const told = ROOT_PAIR.filter((name) => real === join(opening.root, name));
     return told.length ? { details: state.record({ told }, event.details) } : undefined;
