@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from freshgraph.hints import meter
 from freshgraph.hints.purpose import LONGEST, sentence
 from tests.hints.sample import FOLDERS, INDEX, MAP, folders, read, written
 from tests.report.samples import odd_text
@@ -177,6 +178,47 @@ def test_a_bad_template_is_named_and_changes_nothing(shop, cli, template):
     with_template(shop, template)
     assert "t/index.md.j2 failed" in cli(shop, "hints", "init", code=2).err
     assert written(shop) == {}
+
+
+WORD = "'abcdefghijklmnopqrstuvwxyz'"
+ENDLESS = {
+    "loops": f"{{% for a in {WORD} %}}" * 9 + "{% endfor %}" * 9,
+    "skipped turns": f"{{% for a in '{'x' * 9999}' %}}{{% for b in '{'x' * 99999}' if false %}}"
+    + "{% endfor %}" * 2,
+    "recursive loop": f"{{% for a in 'a' recursive %}}{{{{ loop({WORD}) if loop.depth < 9 }}}}"
+    "{% endfor %}",
+    "macro": "{% macro m(n) %}{{ m(n - 1) ~ m(n - 1) if n }}{% endmacro %}{{ m(60) }}",
+    "include": f"{{% set s = (s if s is defined else {WORD} ~ {WORD})[1:] %}}{{% if s %}}"
+    + "{% include 'index.md.j2' %}" * 2
+    + "{% endif %}",
+    "doubling": "{% set a = 'a' %}" + "{% set a = a ~ a %}" * 60,
+    "captured": "{% set a = 'a' %}" + "{% set a %}{{ a }}{{ a }}{% endset %}" * 60,
+}
+
+
+@pytest.mark.parametrize("kind", ENDLESS)
+def test_a_template_that_would_never_end_is_stopped(shop, cli, monkeypatch, kind):
+    monkeypatch.setattr(meter, "STEPS", 10_000)
+    with_template(shop, ENDLESS[kind])
+    said = cli(shop, "hints", "init", code=2).err
+    assert re.search(r"t/index.md.j2 failed: the hints take more than [\d,]+ steps", said)
+    assert written(shop) == {}
+
+
+def test_counting_steps_changes_no_text_and_ours_fit_many_times_over(shop, cli, monkeypatch):
+    monkeypatch.setattr(meter, "STEPS", 0)
+    monkeypatch.setattr(meter, "STEPS_FOR_A_FILE", meter.STEPS_FOR_A_FILE // 5)
+    shop.write({"t/keep": "", "freshgraph.toml": ""})
+    cli(shop, "hints", "init")
+    shop.write({"freshgraph.toml": 'hint_templates = "t"'})  # ours stand in, and are counted
+    cli(shop, "hints", "validate")
+    with_template(
+        shop,
+        "{% macro box(x) %}[{{ x }}{{ caller() }}]{% endmacro %}{% call box('a'|upper) %}"
+        "{% filter upper %}b{% endfilter %}{% set c|trim %} c {% endset %}{{ c }}{% endcall %}",
+    )
+    cli(shop, "hints", "reinit")
+    assert "[ABc]" in read(shop, INDEX)
 
 
 def test_templates_come_from_plain_files_of_the_repository(shop, cli, tmp_path):

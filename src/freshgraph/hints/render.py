@@ -24,7 +24,7 @@ _CUT = "\n\nThe rest was left out to fit."
 
 def render_all(ws: Workspace, tree: Tree, chosen: list[str], *, tracked: bool) -> dict[str, str]:
     """Tracked hints hold nothing model-written: every clone has to make the same bytes."""
-    settings, templates = config.load(ws.root), Templates(ws)
+    settings, templates = config.load(ws.root), Templates(ws, len(tree.files))
     folders = survey(ws, tree, settings, {} if tracked else answers.load(ws))
     return {
         frame.inside(path, name): _hint(templates, name, folders[path], chosen)

@@ -3,12 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FunctionLoader, StrictUndefined, TemplateError
+from jinja2 import FunctionLoader, StrictUndefined, TemplateError, nodes
 from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from freshgraph.errors import FreshgraphError
+from freshgraph.hints import meter
 from freshgraph.hints.disk import Disk
 from freshgraph.hints.frame import INDEX, MAP, inside
 from freshgraph.limits import MIB
@@ -29,8 +30,15 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         raise SecurityError(f"the operator {operator} is not available")
 
 
+class _Metered(_Sandbox):
+    def compile(self, source: str | nodes.Template, *args: Any, **kwargs: Any) -> Any:
+        parsed = self.parse(source) if isinstance(source, str) else source
+        metered = meter.Meter().visit(parsed).set_environment(self)
+        return super().compile(metered, *args, **kwargs)
+
+
 class Templates:
-    def __init__(self, ws: Workspace) -> None:
+    def __init__(self, ws: Workspace, files: int) -> None:
         self._folder = plain_path(ws.settings.hint_templates)
         self._theirs = ws.root / self._folder if ws.settings.hint_templates else None
         if self._theirs and not Disk(ws.root).has_folder(self._folder):
@@ -38,7 +46,7 @@ class Templates:
                 f"hint_templates names {self._folder!r}, which is not a plain folder.",
                 f"Create it, with {' or '.join(NAMES.values())} in it.",
             )
-        self._environment = _Sandbox(
+        self._environment = (_Metered if self._theirs else _Sandbox)(
             loader=FunctionLoader(self._source),
             undefined=StrictUndefined,
             trim_blocks=True,
@@ -47,6 +55,7 @@ class Templates:
         # Hints are the same on every run, and a template loops only over what it is given.
         self._environment.globals.clear()
         del self._environment.filters["random"]
+        self._environment.filters[meter.FILTER] = meter.Budget(files).spend
 
     def render(self, hint: str, **values: object) -> str:
         parts, length = [], 0
@@ -55,12 +64,13 @@ class Templates:
                 parts.append(part)
                 if (length := length + len(part)) > MIB:
                     break  # far past any cap
-        except (*_FAULTS, RecursionError) as error:
+        except (*_FAULTS, MemoryError, RecursionError) as error:
             if self._theirs is None:
                 raise
             line = f" at line {number}" if (number := getattr(error, "lineno", 0)) else ""
+            why = str(error).rstrip(".") or type(error).__name__
             raise FreshgraphError(
-                f"{inside(self._folder, NAMES[hint])} failed{line}: {str(error).rstrip('.')}.",
+                f"{inside(self._folder, NAMES[hint])} failed{line}: {why}.",
                 "Mend the template, or take `hint_templates` out of the settings.",
             ) from error
         return printable("".join(parts))
