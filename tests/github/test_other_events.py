@@ -16,15 +16,26 @@ def test_a_push_is_compared_with_what_was_there_before(world, github):
     assert github.writes() == []
 
 
-@pytest.mark.parametrize("branch", ["main", "copy-of-main"])
-@pytest.mark.parametrize(("before", "word"), [(ZEROS, "created"), ("1" * 40, "force push")])
-def test_a_force_push_or_a_new_branch_never_means_nothing(world, branch, before, word):
-    world.origin.git("branch", "copy-of-main")
-    job = world.run(world.push(before, branch, forced=before != ZEROS))
+@pytest.mark.parametrize(
+    ("branch", "before", "word"),
+    [("main", ZEROS, "created"), ("copy", ZEROS, "created"), ("copy", "1" * 40, "force push")],
+)
+def test_with_truly_no_base_all_tests_run_and_gates_say_so(world, branch, before, word):
+    world.origin.git("branch", "copy")
+    job = world.run(world.push(before, branch, forced=before != ZEROS), "--fail-on=broken")
     assert job.tests == EVERY_TEST
     assert job.outputs["any-affected"] == job.outputs["all-tests"] == "true"
     assert word in job.commands[0]
+    assert job.commands[1].startswith("::warning")
     assert word in job.summary
+    assert "gates had nothing to judge" in job.summary
+
+
+def test_a_force_push_to_the_default_branch_is_judged_against_what_it_replaced(world):
+    before = world.commit(EDIT_F, "old-main")
+    world.commit(DROP_F, "main")
+    job = world.run(world.push(before, forced=True), "--fail-on=broken", code=1)
+    assert (job.report["base"], sorted(job.tests)) == (before, EVERY_TEST)
 
 
 def test_a_new_branch_is_still_judged_against_the_default_branch(world):
@@ -35,8 +46,10 @@ def test_a_new_branch_is_still_judged_against_the_default_branch(world):
     assert json.loads(job.outputs["matrix"]) == {"include": shards}
 
 
-def test_a_before_that_is_gone_selects_everything(world):
-    job = world.run(world.push("1" * 40))
+@pytest.mark.parametrize("forced", [False, True])
+def test_a_before_that_is_gone_selects_everything_and_fails_a_gate(world, forced):
+    world.run(world.push("1" * 40, forced=forced), "--fail-on=broken", code=2)
+    job = world.run(world.push("1" * 40, forced=forced))
     assert job.tests == EVERY_TEST
     assert "could not be fetched" in job.report["all_tests"]
 

@@ -94,12 +94,31 @@ def test_a_fetch_outlasts_a_short_outage(world, github, waits):
 
 
 def test_a_base_that_cannot_be_fetched_selects_everything(world):
-    job = world.run(world.pull_request(DROP_F), "--fail-on=broken", TOKEN="expired")
+    job = world.run(world.pull_request(DROP_F), TOKEN="expired")
     assert job.tests == ["test_b.py", "test_c.py"]
     assert job.outputs["all-tests"] == job.outputs["any-affected"] == "true"
     assert "could not be fetched" in job.summary
-    assert "gates had nothing to judge" in job.log
     assert "No comment was posted. GitHub answered 401" in job.log
+
+
+def test_a_gate_fails_when_its_base_cannot_be_fetched(world, github, waits):
+    github.git_outages = [503] * 3
+    job = world.run(world.pull_request(DROP_F), "--fail-on=broken", code=2)
+    assert any(line.startswith("::error") and "could not judge" in line for line in job.commands)
+    assert "Run the job again" in job.summary
+    assert job.tests == ["test_b.py", "test_c.py"]
+    assert len(github.comments) == 1
+
+
+def test_a_gate_fails_on_a_pull_request_with_no_merge_base(world):
+    event = world.pull_request(EDIT_F)
+    orphan = world.origin.git("commit-tree", "-m", "Alone", "topic^{tree}")
+    world.origin.git("update-ref", "refs/pull/7/head", orphan)
+    event.payload["pull_request"]["head"]["sha"] = orphan
+    checkout = world.checkout("refs/pull/7/head")
+    assert (
+        "no merge base" in world.run(event, "--fail-on=broken", checkout=checkout, code=2).summary
+    )
 
 
 def test_lines_are_those_of_the_head_commit(world, github):

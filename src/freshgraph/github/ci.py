@@ -43,10 +43,11 @@ class Finished(Result):
     comment: str  # created, updated, unchanged, quiet, superseded, failed or off
     failed: list[str]  # gates and checks
     outputs: dict[str, Any]
+    unjudged: Sequence[str] = ()  # gates whose base could not be had
 
     @property
     def exit_code(self) -> int:
-        return int(bool(self.failed))
+        return 1 if self.failed else FreshgraphError.exit_code if self.unjudged else 0
 
     def text(self) -> str:
         return {
@@ -77,12 +78,14 @@ def run(ws: Workspace, job: Job, runner: Runner, choices: Choices) -> Finished:
     runner.set_outputs(outputs.as_text(values))
     delivery.summarise()
     failed = _gates(ws, delivery, choices.gates)
+    if choices.gates and commits.base is None:
+        _no_verdict(delivery, commits)
     pull = job.event.pull_request
     commented = delivery.try_to_comment(pull) if pull and choices.comment else "off"
     failed += [name for name in choices.checks if not _check(ws, delivery, name)]
     if choices.share and job.on_default_branch:
         _share(ws, remote, runner, head)
-    return Finished(commented, failed, values)
+    return Finished(commented, failed, values, choices.gates if commits.lost else ())
 
 
 @recovering
@@ -120,9 +123,20 @@ def _gates(ws: Workspace, delivery: Delivery, gates: Sequence[str]) -> list[str]
     delivery.annotate(verdict)
     if verdict.tripped:
         delivery.remark(verdict.text(flag=None))
-    if gates and not delivery.report.base:
-        delivery.runner.annotate("warning", "With no base, the gates had nothing to judge.")
     return sorted({finding.gate for finding in verdict.findings})
+
+
+def _no_verdict(delivery: Delivery, commits: span.Span) -> None:
+    """A gate must not wave through a change that it could not see."""
+    if commits.lost:
+        said = (
+            f"The gates could not judge this change: {commits.doubt}.\n"
+            "Run the job again, check out with `fetch-depth: 0`, or take out `fail-on`."
+        )
+    else:
+        said = f"The gates had nothing to judge: {commits.doubt}."
+    delivery.runner.annotate("error" if commits.lost else "warning", said)
+    delivery.remark(said)
 
 
 def _check(ws: Workspace, delivery: Delivery, name: str) -> bool:

@@ -12,6 +12,7 @@ class Span:
     base: str | None
     head: str
     doubt: str = ""  # why the true base is not known; every test is then selected
+    lost: bool = False  # there is a change to judge, and no base to judge it by
 
 
 def find(remote: Remote, job: Job) -> Span:
@@ -25,7 +26,8 @@ def find(remote: Remote, job: Job) -> Span:
         if job.name == "push":
             return _of_push(remote, job, checkout)
     except FreshgraphError as error:
-        return Span(None, checkout, f"the base could not be fetched ({error.cause.rstrip('.')})")
+        doubt = f"the base could not be fetched ({error.cause.rstrip('.')})"
+        return Span(None, checkout, doubt, lost=True)
     return Span(None, checkout, f"a `{job.name}` event has no base")
 
 
@@ -41,8 +43,10 @@ def _of_pull_request(remote: Remote, pull: PullRequest, checkout: str) -> Span:
     fork = remote.merge_base(tip, head)
     if fork == head and tip != pull.base.sha:  # merged since the event
         fork = remote.merge_base(pull.base.sha, head)
-    if fork is None or fork == head:
-        return Span(None, head, "the pull request has no merge base to compare with")
+    if fork is None:
+        return Span(None, head, "the pull request has no merge base to compare with", lost=True)
+    if fork == head:
+        return Span(None, head, "the base branch already holds the pull request's commit")
     return Span(fork, head)
 
 
@@ -55,6 +59,10 @@ def _of_push(remote: Remote, job: Job, checkout: str) -> Span:
     if (before := _real(event.before)) and not event.forced:
         remote.fetch(before)
         return Span(remote.repo.commit(before), head)
+    if before and job.on_default_branch:
+        remote.fetch(before)
+        doubt = "this is a force push, so the commit that it replaced stands in"
+        return Span(remote.repo.commit(before), head, doubt)
     doubt = "this is a force push" if before else "the push created this branch or tag"
     fork = None if job.on_default_branch else _fork_point(remote, event, head)
     if fork is None or fork == head:
