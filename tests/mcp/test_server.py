@@ -88,6 +88,13 @@ def test_every_tool(repo, tmp_path, monkeypatch, own_store):
         assert tool.description.endswith("."), name
         assert all(each.get("description") for each in tool.input_schema["properties"].values())
         assert tool.annotations.read_only_hint != table()[name].writes
+    paid = {name for name, tool in tools.items() if "can cost money" in tool.description}
+    assert paid == {"agent_semantic", "prose_draft", "prose_edit"}
+    for name in paid:
+        hints = tools[name].annotations
+        assert (hints.read_only_hint, hints.open_world_hint) == (False, True)
+        assert not table()[name].mcp
+    assert tools["query"].annotations.open_world_hint is False
 
 
 def test_it_follows_edits_branches_and_settings(repo, own_store):

@@ -64,7 +64,10 @@ class _Handlers:
                 description=tool.description,
                 input_schema=tool.input_schema,
                 output_schema=tool.output_schema,
-                annotations=types.ToolAnnotations(read_only_hint=not tool.operation.writes),
+                annotations=types.ToolAnnotations(
+                    read_only_hint=not tool.operation.writes,
+                    open_world_hint=tool.operation.outside is not None,
+                ),
             )
             for name, tool in self.caller.tools.items()
         ]

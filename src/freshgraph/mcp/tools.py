@@ -16,6 +16,8 @@ from freshgraph.operations.base import Operation
 from freshgraph.operations.table import table
 from freshgraph.text import some
 
+_PAID = "It sends files to a model, which can cost money: ask the user first."
+
 
 class _Untitled(GenerateJsonSchema):
     """A title only repeats the name, and a model pays for it on every turn."""
@@ -30,7 +32,8 @@ class Tool:
 
     @property
     def description(self) -> str:
-        return (inspect.getdoc(self.operation.run) or "").partition("\n")[0]
+        does = (inspect.getdoc(self.operation.run) or "").partition("\n")[0]
+        return f"{does} {_PAID}" if self.operation.outside == "model" else does
 
     @property
     def input_schema(self) -> Json:

@@ -222,9 +222,9 @@ def agent_edits(
     return EditCheck(True, note(ws, before, tree), mark)
 
 
-@operation(writes=True, mcp=False)
+@operation(writes=True, mcp=False, outside="model")
 def agent_semantic(ws: Workspace) -> SemanticSynced:
-    """Let Graphify's model read the documents. It costs money: ask the user first."""
+    """Let Graphify's model read the documents, as `sync --semantic` does."""
     return sync_semantic(ws, None)
 
 

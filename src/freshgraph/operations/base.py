@@ -8,7 +8,7 @@ derived from Result, and its docstring's first line is its description as a tool
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
 from freshgraph.errors import SCHEMA, from_os_error
 from freshgraph.refresh.workspace import Workspace
@@ -16,6 +16,7 @@ from freshgraph.store.database import StoreDamaged
 
 P = ParamSpec("P")
 R = TypeVar("R")
+Outside = Literal["network", "model"] | None
 W = TypeVar("W", bound=Workspace | None)  # None for what works outside a repository
 
 
@@ -39,6 +40,7 @@ class Operation:
     run: Callable[..., Any]
     writes: bool  # it changes more than the store
     mcp: bool  # offered to every MCP client; the others need `freshgraph mcp --all`
+    outside: Outside = None  # what it may talk to beyond this machine; a model costs money
 
 
 REGISTRY: dict[str, Operation] = {}
@@ -47,13 +49,13 @@ _Function = Callable[Concatenate[W, P], R]
 
 
 def operation(
-    *, writes: bool = False, mcp: bool = True
+    *, writes: bool = False, mcp: bool = True, outside: Outside = None
 ) -> Callable[[_Function[W, P, R]], _Function[W, P, R]]:
     """Enter a function in the table under its own name."""
 
     def register(function: _Function[W, P, R]) -> _Function[W, P, R]:
         run = recovering(function)
-        REGISTRY[function.__name__] = Operation(function.__name__, run, writes, mcp)
+        REGISTRY[function.__name__] = Operation(function.__name__, run, writes, mcp, outside)
         return run
 
     return register

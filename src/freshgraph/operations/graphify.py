@@ -61,7 +61,7 @@ class Versions(Result):
         return "\n".join(f"{name:<15}{one_line(value)}" for name, value in rows)
 
 
-@operation()
+@operation(outside="network")
 def version(
     ws: Workspace | None, check: Annotated[bool, "Ask pip's index for a newer Graphify"] = False
 ) -> Versions:
@@ -90,7 +90,7 @@ class Added(Result):
         )
 
 
-@operation(writes=True, mcp=False)
+@operation(writes=True, mcp=False, outside="network")
 def add(
     ws: Workspace,
     source: Annotated[str, "An http(s) URL, or a file in the repository"],
@@ -209,7 +209,7 @@ class SemanticSynced(Result):
 
 @recovering
 def sync_semantic(ws: Workspace, backend: str | None) -> SemanticSynced:
-    """Let a model read the documents. It is no operation, so that no agent can spend by it."""
+    """Let a model read the documents. Its tool is `agent_semantic`, so `sync` never spends."""
     if backend is not None and not re.fullmatch(r"\w[\w.-]*", backend):
         raise FreshgraphError(f"{backend!r} is not a backend.", "Give a name such as `openai`.")
     whole = ws.worktree()

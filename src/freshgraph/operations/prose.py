@@ -43,7 +43,7 @@ class Text(Result):
         return f"{self.prose}…\n\nThe whole text is in {self.file}" if self.file else self.prose
 
 
-@operation(writes=True, mcp=False)
+@operation(writes=True, mcp=False, outside="model")
 def prose_draft(
     ws: Workspace,
     brief: Annotated[str, "What to write"] = "",
@@ -63,7 +63,7 @@ def prose_draft(
     return _write(ws, request, material, reader, profile, model, timeout)
 
 
-@operation(writes=True, mcp=False)
+@operation(writes=True, mcp=False, outside="model")
 def prose_edit(
     ws: Workspace,
     file: Annotated[str, "The file to edit; it is not changed"],
@@ -145,7 +145,7 @@ class ProseHealth(Result):
         )
 
 
-@operation(mcp=False)
+@operation(mcp=False, outside="network")
 def prose_doctor(ws: Workspace, model: _Model = None) -> ProseHealth:
     """Check agy's binary, version, flags and model. Starts no inference."""
     name = prose.model_named(model)

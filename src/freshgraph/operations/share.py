@@ -32,7 +32,7 @@ class Pushed(Result):
         return f"Pushed {what} to {remote}." if self.pushed else f"{remote} already has {what}."
 
 
-@operation(writes=True, mcp=False)
+@operation(writes=True, mcp=False, outside="network")
 def share_push(
     ws: Workspace, rev: Annotated[str, "A revision"] = "HEAD", remote: _RemoteName = None
 ) -> Pushed:
@@ -55,7 +55,7 @@ class Pulled(Result):
         )
 
 
-@operation(writes=True, mcp=False)
+@operation(writes=True, mcp=False, outside="network")
 def share_pull(
     ws: Workspace,
     rev: Annotated[str | None, "A revision; default: HEAD and its merge base"] = None,

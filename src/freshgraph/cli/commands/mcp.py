@@ -4,7 +4,12 @@ from freshgraph.cli.base import boundary, directory, directory_option, log_bug
 
 
 @click.command("mcp")
-@click.option("--all", "everything", is_flag=True, help="Also offer the tools that set up or add.")
+@click.option(
+    "--all",
+    "everything",
+    is_flag=True,
+    help="Also offer tools that set up, push or call a paid model.",
+)
 @directory_option
 def command(everything: bool) -> None:
     """Serve the graph to an MCP client on stdin and stdout.
