@@ -22,8 +22,6 @@ from freshgraph.errors import Cancelled, FreshgraphError
 # A server sets this for each request; setting the event ends that request's child.
 cancellation: ContextVar[threading.Event | None] = ContextVar("cancellation", default=None)
 
-_Chunks = SimpleQueue[tuple[int, bytes]]
-
 
 class Finished(NamedTuple):
     code: int
@@ -44,7 +42,6 @@ def run(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
     on_line: Callable[[str], None] | None = None,
-    max_output: int = limits.CHILD_OUTPUT_BYTES,
 ) -> Finished:
     """Run a program to its end. `on_line` sees each line of either stream as it comes."""
     name = Path(argv[0]).name
@@ -54,10 +51,9 @@ def run(
         raise FreshgraphError(
             f"Could not start {argv[0]}: {error.strerror}.", "Check that it is installed."
         ) from error
-    chunks: _Chunks = SimpleQueue()
+    output = _Output(name, on_line)
     for number, stream in enumerate((child.stdout, child.stderr)):
-        threading.Thread(target=_pump, args=(stream, number, chunks), daemon=True).start()
-    output = _Output(name, max_output, on_line)
+        threading.Thread(target=output.pump, args=(stream, number), daemon=True).start()
     deadline = time.monotonic() + timeout
     try:
         while output.open_streams:
@@ -65,7 +61,7 @@ def run(
             if child.poll() is not None:
                 end_group(child)  # a grandchild may still hold the pipes
             with suppress(Empty):
-                output.add(*chunks.get(timeout=0.05))
+                output.take(timeout=0.05)
         while child.poll() is None:
             check_patience(name, deadline, timeout)
             with suppress(subprocess.TimeoutExpired):
@@ -105,7 +101,7 @@ def end_group(child: "subprocess.Popen[bytes]") -> None:
 def check_output(name: str, size: int, most: int) -> None:
     if size > most:
         raise FreshgraphError(
-            f"{name} wrote more than {most:,} bytes and was stopped.",
+            f"{name} wrote more than {most / limits.MIB:g} MiB and was stopped.",
             "Run it yourself to see what it prints.",
         )
 
@@ -116,30 +112,36 @@ def check_patience(name: str, deadline: float, timeout: float) -> None:
     if event is not None and event.is_set():
         raise Cancelled(f"{name} was cancelled.")
     if time.monotonic() > deadline:
+        limit = f"{timeout / 60:g} minutes" if timeout >= 600 else f"{timeout:g} s"
         raise FreshgraphError(
-            f"{name} did not finish in {timeout:g} s and was stopped.", "Try again with less input."
+            f"{name} did not finish in {limit} and was stopped.", "Try again with less input."
         )
 
 
-def _pump(stream: IO[bytes], number: int, chunks: _Chunks) -> None:
-    with stream:
-        while data := os.read(stream.fileno(), 65536):
-            chunks.put((number, data))
-    chunks.put((number, b""))
-
-
 class _Output:
-    def __init__(self, name: str, most: int, on_line: Callable[[str], None] | None) -> None:
-        self.name, self.most, self.on_line = name, most, on_line
+    def __init__(self, name: str, on_line: Callable[[str], None] | None) -> None:
+        self.name, self.on_line = name, on_line
+        self.chunks: SimpleQueue[tuple[int, bytes]] = SimpleQueue()
         self.data = (bytearray(), bytearray())
-        self.reported = [0, 0]
+        self.read, self.reported = [0, 0], [0, 0]
         self.open_streams = 2
 
-    def add(self, number: int, chunk: bytes) -> None:
+    def pump(self, stream: IO[bytes], number: int) -> None:
+        """Counts what it reads, since a child can write far faster than `on_line` takes it."""
+        with stream:
+            while sum(self.read) <= limits.CHILD_OUTPUT_BYTES and (
+                chunk := os.read(stream.fileno(), 65536)
+            ):
+                self.read[number] += len(chunk)
+                self.chunks.put((number, chunk))
+        self.chunks.put((number, b""))
+
+    def take(self, timeout: float) -> None:
+        number, chunk = self.chunks.get(timeout=timeout)
+        check_output(self.name, sum(self.read), limits.CHILD_OUTPUT_BYTES)
         data = self.data[number]
         data += chunk
         self.open_streams -= not chunk
-        check_output(self.name, sum(map(len, self.data)), self.most)
         if self.on_line:
             begin = self.reported[number]
             end = max(begin, data.rfind(b"\n", begin) + 1) if chunk else len(data)
