@@ -268,19 +268,6 @@ BY_GRAPH = project("""
     int trunk(void) { return branch(); }
     --- other.rb
     def apart; leaf; end
-    --- shape.dart
-    int area() {
-      return 1;
-    }
-    --- work.js
-    export function work() { return 1 }
-    --- View.vue
-    <script>
-    import { work } from './work.js'
-    function show() {
-      return work()
-    }
-    </script>
 """)
 
 
@@ -299,18 +286,3 @@ def test_a_basic_language_follows_the_graph_of_head(cli, own_store, make_repo):
     }
     with repo.workspace() as ws:
         assert ws.store.keys() == [ws.key(ws.head())]
-
-
-def test_a_file_that_only_the_graph_reads(cli, make_repo):
-    repo = make_repo(BY_GRAPH)
-    assert ("View.vue", "show") in dependents(cli(repo, "affected", "work", "--json").json)
-    replace(repo, "shape.dart", "1", "3")
-    (row,) = cli(repo, "affected", "--json").json["changed"]
-    assert (row["name"], row["change"]) == ("area", "body")
-    repo.git("restore", "shape.dart")
-    replace(repo, "View.vue", "return work()", "return work() + 1")
-    report = cli(repo, "affected", "--json").json
-    assert [(row["name"], row["change"], row["line"]) for row in report["changed"]] == [
-        ("show", "body", 4)
-    ]
-    assert (report["levels"], report["unknown"]) == ({"vue": "basic"}, [])

@@ -45,6 +45,17 @@ SAMPLES = {
         "local function side() end\nfunction M.area(n)\n  return 41\nend\n",
         ["side", "M.area"],
     ),
+    "a.dart": (
+        "class Box {\n  int area() {\n    return 41;\n  }\n}\n",
+        ["Box", "Box.area"],
+    ),
+    "a.astro": ("---\nfunction area() {\n  return 41\n}\n---\n<p>{area()}</p>\n", ["area"]),
+    "a.svelte": ("<script>\n  const area = () => 41\n</script>\n<p>{area()}</p>\n", ["area"]),
+    "a.vue": (
+        "<template>\n  <p>{{ area }}</p>\n</template>\n<script>\n"
+        "export default define({ computed: {\n  area() { return 41 },\n} })\n</script>\n",
+        ["area"],
+    ),
     "a.php": (
         "<?php\nclass Box {\n  public function area() {\n    return 41;\n  }\n}\n",
         ["Box", "Box.area"],
@@ -73,8 +84,8 @@ def hashes(path, text):
 
 
 def test_every_basic_language_has_a_sample():
-    basic = {name for name, language in LANGUAGES.items() if language.reader == "basic"}
-    assert {outline(path, b"").language for path in SAMPLES} == basic
+    basic = {name for name, language in LANGUAGES.items() if language.level == "basic"}
+    assert {outline(path, b"").language for path in [*SAMPLES, "a.md"]} == basic
 
 
 @pytest.mark.parametrize("path", SAMPLES)
@@ -104,3 +115,52 @@ def test_words_comments_and_strings_are_kept():
         ["views/hello"],
     )
     assert hashes("a.rb", text) != hashes("a.rb", text.replace("a b", "a  b"))
+
+
+DART = r"""
+import 'package:a/b.dart' as b;
+typedef Done<T> = void Function(T);
+const table = {1: 2};
+final void Function(int) hook = (x) { go(); };
+enum Color { red, green; String get label => name; }
+extension on String { int size() => 1; }
+(int, int) pair() => (1, 2);
+/// A box.
+@Meta.of('x')
+abstract class Box<T extends Base<T>> extends Shape with Paint {
+  final Map<String, List<int>> parts = {};
+  Box.named(this.x) : parts = {}, super() { go(); }
+  const Box({required this.x});
+  bool operator <(Box other) { return true; }
+  Future<void> show<U>() async { print('${parts['k']} } $title' r'\'); }
+  void hide();
+}
+"""
+
+
+def test_darts_declarations():
+    found = outline("a.dart", DART.encode())
+    assert (found.problem, found.imports[0].module) == ("", "package:a/b.dart")
+    assert ", ".join(each.name for each in found.definitions) == (
+        "Done, table, hook, Color, Color.label, on String, on String.size, pair, Box, Box.parts,"
+        " Box.named, Box.Box, Box.operator<, Box.show, Box.hide"
+    )
+    assert found.named("Box")[0].doc == "A box."
+    assert {"parts", "title"} <= {*found.named("Box.show")[0].names}
+    assert outline("a.dart", b"\nvoid f() {\n").problem == "syntax error at line 2"
+
+
+@pytest.mark.parametrize(
+    ("path", "markup", "names"),
+    [
+        (
+            "a.vue",
+            '<my-list :a="x.y" @click="go(z)" b="no">no {{ w }}</my-list>',
+            "MyList go w x z",
+        ),
+        ("a.vue", "<!-- {{ no }} --><style>a { color: red }</style>", ""),
+        ("a.svelte", "<p use:tip>it's {f(g({}), 'no')} {...$rest}</p>", "f g rest tip"),
+    ],
+)
+def test_markup_uses_the_names_in_its_tags_and_expressions(path, markup, names):
+    assert outline(path, markup.encode()).module.names == names.split()

@@ -1,5 +1,7 @@
 """The first line at which a definition differs."""
 
+from collections import defaultdict
+
 from freshgraph.impact.program import Program, Symbol
 from freshgraph.outline import MODULE, Definition
 
@@ -10,15 +12,18 @@ class Lines:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._files: dict[str, list[str]] = {}
+        self._members: dict[tuple[str, str], list[Definition]] = defaultdict(list)
 
     def of(self, symbol: Symbol, with_docs: bool) -> list[tuple[int, str]]:
         """A definition's own lines, without layout and without the definitions inside it."""
         path, found = symbol
+        outline = self._program.outline(path)
         if path not in self._files:
             text = self._program.text(path).replace("\r\n", "\n").replace("\r", "\n")
             self._files[path] = text.split("\n")
-        outline = self._program.outline(path)
-        inner = (d for d in outline.definitions if _is_inside(d, found))
+            for each in outline.definitions:
+                self._members[path, each.parent].append(each)
+        inner = (d for d in self._members[path, found.name] if found.start <= d.start <= found.end)
         skipped = {line for d in inner for line in range(d.start, d.end + 1)} - {found.line}
         if found.name == MODULE:
             skipped = {line for d in outline.definitions for line in range(d.start, d.end + 1)}
@@ -41,10 +46,6 @@ def first_difference(old: list[tuple[int, str]], new: list[tuple[int, str]], def
             return number
         offset += len(text)
     return new[-1][0] if new and offset < len(before) else default
-
-
-def _is_inside(inner: Definition, outer: Definition) -> bool:
-    return inner.parent == outer.name and outer.start <= inner.start <= outer.end
 
 
 def _is_code(text: str, docs: set[str]) -> bool:

@@ -5,10 +5,11 @@ from functools import cached_property
 
 from freshgraph import engine
 from freshgraph.git.tree import Tree, differences
-from freshgraph.graph import Node
+from freshgraph.graph import Edge, Node
+from freshgraph.impact import basic_links
 from freshgraph.impact.changes import Edit
+from freshgraph.impact.changes_lines import first_difference
 from freshgraph.impact.links import Link, Sureness
-from freshgraph.impact.mentions import words_of
 from freshgraph.impact.model import Change, Changed
 from freshgraph.impact.program import Symbol
 from freshgraph.impact.project import Project
@@ -29,14 +30,29 @@ _RELATIONS = {
     "references": "uses",
     "uses": "uses",
 }
-# Files of other kinds that can use the code of a language that is read in full.
-_PARTNERS = {"script": (".vue", ".svelte", ".astro"), "java": (".kt", ".scala", ".groovy")}
-_C_FAMILY = {"c", "cpp", "objc"}
+# Graphify reads these and no outline does. Each row is one language.
 _GRAPH_ONLY = (
-    *(".astro", ".cbl", ".cl", ".cls", ".cob", ".cobol", ".cshtml", ".dart", ".dm", ".dpr", ".erl"),
-    *(".ets", ".hcl", ".hrl", ".lisp", ".lpr", ".lsp", ".ml", ".mli", ".pas", ".pp", ".r"),
-    *(".razor", ".robot", ".sol", ".sql", ".svelte", ".tf", ".trigger", ".vb", ".vue"),
+    (".cbl", ".cob", ".cobol"),
+    (".cl", ".lisp", ".lsp"),
+    (".cls", ".trigger"),
+    (".dm",),
+    (".dpr", ".lpr", ".pas", ".pp"),
+    (".erl", ".hrl"),
+    (".ets",),
+    (".hcl", ".tf"),
+    (".ml", ".mli"),
+    (".r",),
+    (".robot",),
+    (".sol",),
+    (".sql",),
+    (".cshtml", ".razor", ".vb"),
 )
+# Languages that call each other. Between others, an edge only joins two things of one name.
+_PLATFORMS = {
+    **dict.fromkeys(("cpp", "objc", "swift"), "c"),
+    **dict.fromkeys(("groovy", "kotlin", "scala"), "java"),
+    ".cshtml": "csharp",
+}
 
 
 class Graph:
@@ -45,7 +61,6 @@ class Graph:
     def __init__(self, base: Project, head: Project, build: bool) -> None:
         self._base, self._head, self._build = base, head, build
         self.notes: list[str] = []
-        self._partnered: dict[str | None, bool] = {}
 
     @cached_property
     def snapshot(self) -> Snapshot | None:
@@ -66,67 +81,58 @@ class Graph:
         return not (self._build and any(map(engine.is_resolution_input, changed)))
 
     def edits(self, paths: list[str]) -> Iterator[Edit]:
-        """The changed symbols of files that Graphify reads and no outline does."""
+        """A row for each file that only Graphify reads. Its nodes have no spans to say more by."""
         for path in paths:
-            wanted = path.lower().endswith(_GRAPH_ONLY) and self._head.ws.settings.in_scope(path)
+            wanted = _graph_only(path) and self._head.ws.settings.in_scope(path)
             if wanted and self.snapshot and (nodes := self.snapshot.nodes_in(path)):
-                yield from self._edits_in(path, sorted(nodes, key=lambda node: node.line))
+                yield from self._file_edit(path, nodes)
 
-    def _edits_in(self, path: str, nodes: list[Node]) -> Iterator[Edit]:
-        """A node has only a first line, so it is taken to run up to the next one."""
-        from difflib import SequenceMatcher
+    def _file_edit(self, path: str, nodes: list[Node]) -> Iterator[Edit]:
+        old, new = (_code(side.program.text(path)) for side in (self._base, self._head))
+        if [text for _, text in old] == [text for _, text in new]:
+            return
+        change: Change = "added" if not old else "body" if new else "removed"
+        line = first_difference(old, new, 1)
+        whole = self._symbol(path, MODULE)
+        inside = (self._symbol(path, name) for name in sorted(set(map(name_of, nodes))))
+        members = tuple((each, each) for each in inside)
+        yield Edit(Changed(MODULE, path, line, change, "module"), whole, whole, line, members)
 
+    def _symbol(self, path: str, name: str) -> Symbol:
         module = self._head.program.outline(path).module
-        old, new = (side.program.text(path).split("\n") for side in (self._base, self._head))
-        of_head = path not in self._unseen
-        hunks = SequenceMatcher(
-            None, [line.strip() for line in old], [line.strip() for line in new]
-        )
-        lines: dict[str, int] = {}
-        nodes = [node for node in nodes if name_of(node).lstrip("$#").isidentifier()]
-        for tag, start, end, new_start, new_end in hunks.get_opcodes():
-            first, last = (new_start, new_end) if of_head else (start, end)
-            for line in range(min(first + 1, last), last + 1) if tag != "equal" else ():
-                above = [
-                    node for node in nodes if 0 < node.line <= line and node.file_type == "code"
-                ]
-                lines.setdefault(name_of(above[-1]) if above else MODULE, new_start + 1)
-        words = [set(words_of(" ".join(text))) for text in (old, new)]
-        for name, line in lines.items():
-            there = [name in found or (name == MODULE and bool(found)) for found in words]
-            change: Change = "body" if there[0] == there[1] else "added" if there[1] else "removed"
-            symbol = Symbol(path, module._replace(name=name, short=name))
-            yield Edit(Changed(name, path, line, change), symbol, symbol, line)
+        return Symbol(path, module._replace(name=name, short=name))
 
     def users(self, symbol: Symbol) -> Iterator[Link]:
-        path = symbol.path
-        full = level_of(path) == "full"
-        if (full and not self._has_partners(path)) or family_of(path) == "markdown":
-            return
-        if not full:
+        path, family = symbol.path, family_of(symbol.path)
+        if family in basic_links.FAMILIES:
+            if family != "script" or not self._families.isdisjoint(basic_links.COMPONENTS):
+                yield from basic_links.users(self._base, self._head, symbol)
+        elif level_of(path) != "full" and family != "markdown":
             yield from self._in_unseen_files(symbol)
+            yield from self._by_edges(symbol)
+        elif family == "java" and "java" in map(_PLATFORMS.get, filter(None, self._families)):
+            yield from (
+                link for link in self._by_edges(symbol) if not link.user.path.endswith(".java")
+            )
+
+    def _by_edges(self, symbol: Symbol) -> Iterator[Link]:
         for node in self.nodes(symbol):
             for edge in self.snapshot.edges_into(node.id) if self.snapshot else ():
-                usable = edge.relation in _RELATIONS and family_of(edge.path) != "markdown"
-                if usable and not (full and level_of(edge.path) == "full"):
-                    yield from self._link(
-                        edge.source, edge.path, edge.line, edge.relation, edge.confidence
-                    )
+                usable = edge.relation in _RELATIONS and edge.path in self._head.tree.files
+                if usable and _platform(edge.path) == _platform(symbol.path):
+                    yield from self._link(edge)
 
-    def _link(self, source: str, path: str, line: int, relation: str, sure: str) -> Iterator[Link]:
-        if path not in self._head.tree.files or not self.snapshot:
+    def _link(self, edge: Edge) -> Iterator[Link]:
+        if edge.path in self._unseen or not self.snapshot:
             return
-        found = self._head.program.outline(path)
+        found = self._head.program.outline(edge.path)
         if found.level == "none":
-            node = self.snapshot.node(source)
-            name = name_of(node) if node else MODULE
-            user = found.module._replace(name=name, short=name)
-        elif path in self._unseen:
-            return
+            node = self.snapshot.node(edge.source)
+            user = self._symbol(edge.path, name_of(node) if node else MODULE)
         else:
-            user = found.holder(found.at(line))
-        evidence: Sureness = "resolved" if sure == "EXTRACTED" else "inferred"
-        yield Link(Symbol(path, user), line or user.line, _RELATIONS[relation], evidence)
+            user = Symbol(edge.path, found.holder(found.at(edge.line)))
+        evidence: Sureness = "resolved" if edge.confidence == "EXTRACTED" else "inferred"
+        yield Link(user, edge.line or user.definition.line, _RELATIONS[edge.relation], evidence)
 
     def nodes(self, symbol: Symbol) -> list[Node]:
         """The graph's nodes for a definition. Its lines are those of the snapshot's own file."""
@@ -153,8 +159,7 @@ class Graph:
         else:
             files = [path for path in self._head.mentions.using(name) if path in self._unseen]
         for path in files:
-            kin = {family_of(path), family_of(symbol.path)}
-            if level_of(path) == "basic" and (len(kin) == 1 or kin <= _C_FAMILY):
+            if level_of(path) != "none" and _platform(path) == _platform(symbol.path):
                 for user in self._head.program.outline(path).code():
                     for use in user.uses_of(name) if user.short != name else ():
                         yield Link(Symbol(path, user), use.line, "uses", "name")
@@ -164,12 +169,23 @@ class Graph:
         files = self._head.tree.files
         return set(differences(self.snapshot.files, files) if self.snapshot else files)
 
-    def _has_partners(self, path: str) -> bool:
-        family = family_of(path)
-        if family not in self._partnered:
-            endings = _PARTNERS.get(family or "", ())
-            self._partnered[family] = any(p.endswith(endings) for p in self._head.visible.files)
-        return self._partnered[family]
+    @cached_property
+    def _families(self) -> set[str | None]:
+        return set(map(family_of, self._head.visible.files))
+
+
+def _graph_only(path: str) -> str:
+    return next((row[0] for row in _GRAPH_ONLY if path.lower().endswith(row)), "")
+
+
+def _platform(path: str) -> str:
+    language = family_of(path) or _graph_only(path)
+    return _PLATFORMS.get(language, language)
+
+
+def _code(text: str) -> list[tuple[int, str]]:
+    lines = enumerate(text.splitlines(), 1)
+    return [(number, "".join(line.split())) for number, line in lines if line.strip()]
 
 
 def name_of(node: Node) -> str:

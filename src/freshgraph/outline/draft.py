@@ -9,6 +9,7 @@ from freshgraph.outline.model import MODULE, UNKNOWN, Definition, Kind, Outline,
 DOC_CHARACTERS = 2000
 SIGNATURE_CHARACTERS = 400
 VALUE_CHARACTERS = 160
+OWN_NAME = "\1"  # stands for a definition's name in its own tokens, so a rename keeps the hash
 
 _SEPARATOR = re.compile(r"[\s,]")
 

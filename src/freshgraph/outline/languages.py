@@ -7,12 +7,12 @@ from freshgraph.outline.model import Level
 
 class Language(NamedTuple):
     extensions: str
-    grammar: str  # "package:function", without the package's `tree_sitter_`
-    reader: str = "basic"  # the module of this package that has `read`
+    grammar: str  # "package:function", without the package's `tree_sitter_`; "" if it has none
+    reader: str = "basic"  # a module of this package
 
     @property
     def level(self) -> Level:
-        return "basic" if self.reader in ("basic", "markdown") else "full"
+        return "full" if self.grammar and self.reader != "basic" else "basic"
 
 
 LANGUAGES = {
@@ -24,6 +24,10 @@ LANGUAGES = {
     "rust": Language("rs", "rust:language", "rust"),
     "java": Language("java", "java:language", "java"),
     "markdown": Language("md mdx qmd markdown", "", "markdown"),
+    "astro": Language("astro", "", "component"),
+    "svelte": Language("svelte", "", "component"),
+    "vue": Language("vue", "", "component"),
+    "dart": Language("dart", "", "dart"),
     "bash": Language("sh bash", "bash:language"),
     "c": Language("c", "c:language"),
     "cpp": Language("cpp cc cxx h hh hpp cu cuh metal", "cpp:language"),

@@ -29,15 +29,27 @@ def parse(language: str | None, data: bytes) -> Outline:
         return empty(language, "a Git LFS pointer")
     if text.count("\0") > len(text) // 1000 + 2:
         return empty(language, "not a text file")
-    entry = LANGUAGES[language]
-    if not entry.grammar:
-        return markdown.read(text)
-    grammar = _grammar(entry.grammar)
+    match reader := LANGUAGES[language].reader:
+        case "markdown":
+            return markdown.read(text)
+        case "dart":
+            from freshgraph.outline import dart
+
+            return dart.read(text)
+        case "component":
+            from freshgraph.outline import component
+
+            return component.read(language, text, _with_grammar)
+    return _with_grammar(language, text, reader)
+
+
+def _with_grammar(language: str, text: str, module: str) -> Outline:
+    grammar = _grammar(LANGUAGES[language].grammar)
     if grammar is None:
         return empty(language, f"the {language} grammar is not installed")
     source = text.removesuffix("\n").encode("utf-8", "replace") + b"\n"
     root = _syntax_tree(language, grammar, source)
-    reader: type[Walker] = importlib.import_module(f"freshgraph.outline.{entry.reader}").Reader
+    reader: type[Walker] = importlib.import_module(f"freshgraph.outline.{module}").Reader
     # Calls between Python functions use no C stack, so a higher limit is safe.
     needed = 1000 + limits.PARSED_FILE_NESTING * _FRAMES_PER_LEVEL
     sys.setrecursionlimit(max(sys.getrecursionlimit(), needed))

@@ -31,10 +31,10 @@ class Reader(MemberReader):
         if declaration:
             self._declaration(declaration, node)
         elif value:
-            self._export_value("default", value, node)
+            self.export_value("default", value, node)
         elif child(node, "="):
             self.flags.add("open")
-            self._export_value("default", parts(node)[-1], node)
+            self.export_value("default", parts(node)[-1], node)
         else:
             self.export_list(node)
         parent = "" if self.draft is self.module else self.draft.name
@@ -44,7 +44,7 @@ class Reader(MemberReader):
                 if not parent:
                     self.export("default" if default else draft.name, draft.name, node)
 
-    def _export_value(self, name: str, value: Node, span: Node) -> None:
+    def export_value(self, name: str, value: Node, span: Node) -> None:
         if value.type in ("identifier", "shorthand_property_identifier"):
             self.export(name, self.text(value), value)
             return
@@ -171,7 +171,7 @@ class Reader(MemberReader):
         match = _ASSIGNED.fullmatch(target)
         if match and match[1]:
             self.flags.add("commonjs")
-            self._export_value(match[1], value, node)
+            self.export_value(match[1], value, node)
             return True
         if match and value.type in FUNCTIONS:
             with self.define(match[3], "method", node, match[2]) as draft:
@@ -185,17 +185,17 @@ class Reader(MemberReader):
         self.flags.add("commonjs")
         if value.type != "object":
             self.flags.add("open")
-            self._export_value("default", value, node)
+            self.export_value("default", value, node)
             return
         for part in value.named_children:
             key, inner = field(part, "key") or field(part, "name"), field(part, "value")
             if part.type == "shorthand_property_identifier":
-                self._export_value(self.text(part), part, part)
+                self.export_value(self.text(part), part, part)
             elif key is None or key.type == "computed_property_name":
                 self.flags.update([] if part.is_extra else ["open"])
                 self.visit(part)
             elif inner:
-                self._export_value(self.unquoted(key), inner, part)
+                self.export_value(self.unquoted(key), inner, part)
             else:
                 with self.define(key, "function", part):
                     self.read_function(part, part)

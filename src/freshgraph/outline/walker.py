@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from tree_sitter import Node
 
 from freshgraph.outline import comments
-from freshgraph.outline.draft import Draft
+from freshgraph.outline.draft import OWN_NAME, Draft
 from freshgraph.outline.languages import LANGUAGES
 from freshgraph.outline.model import (
     MODULE,
@@ -31,7 +31,6 @@ from freshgraph.outline.scopes import FIXED, OWN, Binding, Scope, called, joined
 _NAME_OR_PATH = re.compile(r"[\w./:@$#~-]*[^\W\d][\w./:@$*-]*")
 _STRONGEST_FIRST = "cwrCWRtT"  # of the kinds of use; a capital is guarded
 _LONGEST_STRING = 160
-_OWN_NAME = "\1"  # stands for a definition's name in its own tokens, so a rename keeps the hash
 
 
 class Walker(Scanner):
@@ -96,7 +95,7 @@ class Walker(Scanner):
         own = name == self.draft.short and receiver in (
             (OWN, FIXED, "self", "this") if self.draft.kind == "method" else ("", FIXED)
         )
-        self.tokens.append(_OWN_NAME if own else name)
+        self.tokens.append(OWN_NAME if own else name)
         self.record(node, name, receiver, code)
         return joined(receiver, name) if receiver else name or UNKNOWN
 

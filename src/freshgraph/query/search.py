@@ -62,7 +62,7 @@ def _keys(atlas: Atlas) -> dict[str, str]:
     for path in sorted({*atlas.covered, *atlas.concepts_by_path}):
         concepts = [atlas.items[node.id] for node in atlas.concepts_by_path.get(path, ())]
         sources = files.get(path), shards.get(path), concepts
-        keys[path] = digest(encode([outline.VERSION, path, *sources]))
+        keys[path] = digest(encode([outline.VERSION, outline.language_of(path), path, *sources]))
     return keys
 
 
