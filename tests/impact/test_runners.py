@@ -48,6 +48,18 @@ CASES = {
         | {"p/__tests__/a.js": SPEC, "p/__tests__/help.js": ""},
         ["npx jest --runTestsByPath p/__tests__/a.js --projects p"],
     ),
+    "jest behind a variable": (
+        {"package.json": '{"scripts": {"test": "cross-env CI=1 jest"}}', "a.spec.js": ""},
+        ["npx jest --runTestsByPath a.spec.js"],
+    ),
+    "jest by its settings": (
+        {
+            "package.json": '{"description": "no vitest here"}',
+            "jest.config.js": "",
+            "a.spec.js": "",
+        },
+        ["npx jest --runTestsByPath a.spec.js"],
+    ),
     "node": ({"test/a.mjs": SPEC}, ["node --test test/a.mjs"]),
     "go": (
         dict.fromkeys(["go.mod", "a/a_test.go", "a/b_test.go", "m/go.mod", "m/c/c_test.go"], "")

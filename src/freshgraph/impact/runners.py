@@ -7,11 +7,13 @@ from freshgraph import outline
 from freshgraph.git.tree import Tree
 from freshgraph.impact.conventions import PYTEST_FILES, folders_above, nearest
 from freshgraph.impact.project import Project
+from freshgraph.impact.resolve.sources import base_name, folder_of
 
 Command = list[str]
 
 _PYTHON_PROJECT = (*PYTEST_FILES, "setup.py")
 _GRADLE = ("build.gradle", "build.gradle.kts")
+_ENDINGS = ("js", "cjs", "mjs", "ts", "mts", "json")
 _SCRIPT_RUNNERS = {
     "vitest": ["npx", "vitest", "run"],
     "jest": ["npx", "jest", "--runTestsByPath"],
@@ -43,7 +45,7 @@ def _python(project: Project, manifest: str, files: list[str]) -> Command:
 
 
 def _script(project: Project, manifest: str, files: list[str]) -> Command:
-    folder = _folder(manifest)
+    folder = folder_of(manifest)
     runner = _script_runner(project, manifest, files)
     if runner is None:
         return ["node", "--test", *map(_argument, files)]
@@ -63,14 +65,18 @@ def _script_runner(project: Project, manifest: str, files: list[str]) -> str | N
     for folder in folders_above(manifest):
         text = project.tree.blob(f"{folder}package.json") or b""
         for runner in _SCRIPT_RUNNERS:
-            if re.search(rb'"%b[ "]' % runner.encode(), text):
+            # A dependency, or a command of a script: `CI=1 jest`, `tsc && jest`.
+            named = re.search(rb'(?:"|[&=][^\s"]{0,99} )%b[ "]' % runner.encode(), text)
+            if named or any(
+                f"{folder}{runner}.config.{end}" in project.tree.files for end in _ENDINGS
+            ):
                 return runner
     return None
 
 
 def _go(project: Project, manifest: str, files: list[str]) -> Command:
-    folder = _folder(manifest)
-    inside = (_folder(path)[len(folder) :].lstrip("/") for path in files)
+    folder = folder_of(manifest)
+    inside = (folder_of(path)[len(folder) :].lstrip("/") for path in files)
     packages = dict.fromkeys(f"./{package}" if package else "." for package in inside)
     return ["go", *(["-C", _argument(folder)] if folder else []), "test", *packages]
 
@@ -81,7 +87,7 @@ def _rust(project: Project, manifest: str, files: list[str]) -> Command:
 
 def _java(project: Project, manifest: str, files: list[str]) -> Command:
     classes = [_java_class(project, path) for path in files]
-    tree, folder = project.tree, _folder(manifest)
+    tree, folder = project.tree, folder_of(manifest)
     if manifest.endswith(_GRADLE):
         where = ["-p", _argument(folder)] if folder else []
         chosen = (word for name in classes for word in ("--tests", name))
@@ -100,17 +106,13 @@ def _java(project: Project, manifest: str, files: list[str]) -> Command:
 
 
 def _java_class(project: Project, path: str) -> str:
-    name = path.rpartition("/")[2].removesuffix(".java")
+    name = base_name(path).removesuffix(".java")
     package = project.program.outline(path).package
     return f"{package}.{name}" if package else name
 
 
 def _wrapper(tree: Tree, script: str, program: str) -> str:
     return f"./{script}" if script in tree.files else program
-
-
-def _folder(path: str) -> str:
-    return path.rpartition("/")[0]
 
 
 def _argument(path: str) -> str:
