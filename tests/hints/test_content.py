@@ -108,6 +108,19 @@ def test_the_nearest_test_is_the_namesake_and_then_the_one_that_uses_most(make_r
     assert "run `python -m pytest test_z_app.py test_b.py`" in read(repo, INDEX)
 
 
+def test_a_file_behind_a_hub_gets_its_namesake_and_not_every_test(make_repo, cli):
+    using = "from hub import run\n\n\ndef test_it():\n    run()\n"
+    tests = {f"tests/test_a{number}.py": using for number in range(150)}
+    hub = "from zebra import stripes\n\n\ndef run():\n    stripes()\n"
+    code = {"hub.py": hub, "zebra.py": "def stripes(): pass\n", "tests/test_zebra.py": using}
+    repo = make_repo({**tests, **code})
+    cli(repo, "hints", "init")
+    lines = [line for line in read(repo, MAP).splitlines() if line.startswith("Tests:")]
+    assert lines[0].endswith("+148 more")  # all that use the hub itself
+    assert lines[1].startswith("Tests: `tests/test_zebra.py`")
+    assert lines[1].endswith("+98 more")
+
+
 def test_a_crowded_folder_keeps_what_is_depended_on_and_says_what_is_missing(make_repo, cli):
     source = '"""{}"""\n\nfrom zeta import core\n'.format("Long words " * 12)
     files = {f"{top}m{number}.py": source for top in ("", "big/") for number in range(120)}

@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 from freshgraph.hints import answers, config, frame, keeper
 from freshgraph.hints.disk import Disk
+from freshgraph.hints.files import Files
 from freshgraph.hints.frame import INDEX, MAP
 from freshgraph.hints.model import File
-from freshgraph.hints.survey import survey
+from freshgraph.hints.survey import covered
+from freshgraph.impact.project import Project
 from freshgraph.query.search import ranked_files
 from freshgraph.refresh.workspace import Workspace
 from freshgraph.report.markup import code
@@ -44,16 +46,21 @@ class Bundle(NamedTuple):
 
 def bundle(ws: Workspace, query: str, budget: int) -> Bundle:
     """It reads the code, not the hint files, so it is current even when they are not."""
-    tracked = keeper.mode(ws) == "tracked"
-    folders = survey(ws, ws.worktree(), config.load(ws.root), {} if tracked else answers.load(ws))
-    files = {file.path: file for folder in folders.values() for file in folder.files}
-    hits = [hit for hit in ranked_files(ws, ws.view(), query, 4 * _MOST_FILES) if hit.path in files]
-    matches = [_match(files[hit.path], hit.names) for hit in hits[:_MOST_FILES]]
+    tree = ws.worktree()
+    paths = covered(ws, tree, config.load(ws.root))
+    known = set(paths)
+    hits = [hit for hit in ranked_files(ws, ws.view(), query, 4 * _MOST_FILES) if hit.path in known]
+    if not hits:
+        return Bundle([], [], [])
+    files = Files(
+        Project(ws, tree), paths, {} if keeper.mode(ws) == "tracked" else answers.load(ws)
+    )
+    matches = [_match(files.file(hit.path), hit.names) for hit in hits[:_MOST_FILES]]
     for count in range(len(matches), 0, -1):
         found = Bundle(*_pairs(ws, matches[:count]), matches[:count], len(matches) - count)
-        if count == 1 or len(found.text()) <= budget * CHARACTERS_PER_TOKEN:
-            return found
-    return Bundle([], [], [])
+        if len(found.text()) <= budget * CHARACTERS_PER_TOKEN:
+            break
+    return found
 
 
 def _match(file: File, symbols: list[str]) -> Match:

@@ -78,12 +78,15 @@ def store(ws: Workspace, tree: Tree, replies: Mapping[str, str]) -> list[str]:
 
 
 def run(ws: Workspace, folder: str, endpoint: "Endpoint") -> Outcome:
-    """Answers are kept batch by batch, so an interrupted run loses little."""
+    """Answers are kept batch by batch, so an interrupted run loses little.
+
+    Keeping rewrites them all, so a batch grows to a twentieth of what is done.
+    """
     from freshgraph.hints.endpoint import ask
 
     tree = ws.worktree()
     paths = undescribed(ws, tree, folder)
-    stored, step = 0, 2 * _AT_ONCE
+    stored = asked = 0
     errors: list[str] = []
 
     def reply(question: Question) -> str:
@@ -94,9 +97,10 @@ def run(ws: Workspace, folder: str, endpoint: "Endpoint") -> Outcome:
             return ""
 
     with endpoint.client() as client, ThreadPoolExecutor(_AT_ONCE) as pool:
-        for start in range(0, len(paths), step):
-            ws.progress(f"Describing files with {endpoint.model}: {start:,} of {len(paths):,}")
-            batch = questions(tree, paths[start : start + step])
+        while asked < len(paths):
+            ws.progress(f"Describing files with {endpoint.model}: {asked:,} of {len(paths):,}")
+            batch = questions(tree, paths[asked : asked + max(2 * _AT_ONCE, asked // 20)])
+            asked += len(batch)
             replies = dict(zip((q.blob for q in batch), pool.map(reply, batch), strict=True))
             rejected = store(ws, tree, replies)
             stored += len(batch) - len(rejected)

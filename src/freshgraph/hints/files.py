@@ -9,7 +9,7 @@ from freshgraph.hints.answers import Answer
 from freshgraph.hints.links import Links, needs_graph
 from freshgraph.hints.model import File
 from freshgraph.hints.names import is_standard, likeness, subject
-from freshgraph.hints.nearest import distance, nearest_tests
+from freshgraph.hints.nearest import Nearest, distance
 from freshgraph.hints.purpose import sentence
 from freshgraph.impact.program import Target
 from freshgraph.impact.project import Project
@@ -39,17 +39,14 @@ class Files:
         code = list(filter(is_code, paths))
         program.load(code)
         self.links = Links(program, code)
+        self._test_files = {path for path in code if project.is_test(path) and not _inline(path)}
+        self._nearest = Nearest(program, self.links, self._test_files)
         self.uses: dict[str, dict[str, int]] = defaultdict(dict)  # user: file: how many names
         for path, users in self.links.users.items():
             for user, names in users.items():
                 self.uses[user][path] = len(names)
         wanted = [path for path in paths if path.endswith(_DOCUMENTS) or is_readme(path)]
         self.texts = {path: decode(data or b"") for path, data in program.tree.read(wanted)}
-
-    def is_test(self, path: str) -> bool:
-        """A Rust file holds its own tests, and is source all the same."""
-        inline = family_of(path) == "rust" and "/tests/" not in f"/{path}"
-        return self.project.is_test(path) and not inline
 
     def demand(self, path: str) -> Counter[str]:
         """For each top-level name of a file, how many other files use it."""
@@ -63,7 +60,8 @@ class Files:
         name = path.rpartition("/")[2]
         if not is_code(path):
             return File(path, name, purpose=_title(self.texts.get(path, "")))
-        source, test, demand = self.program.outline(path), self.is_test(path), self.demand(path)
+        source, demand = self.program.outline(path), self.demand(path)
+        test = path in self._test_files
         exports = [] if test else self._exports(path)
         blob = self.program.files[path]
         answer = self._answers.get(blob) or self._by_surface.get(surface(path, source))
@@ -103,17 +101,22 @@ class Files:
         return [name for name, _ in sorted(self.program.exports(path).items(), key=worth)]
 
     def _dependents(self, path: str) -> list[str]:
-        users = (user for user in self.links.users.get(path, ()) if not self.is_test(user))
+        users = (user for user in self.links.users.get(path, ()) if user not in self._test_files)
         shipped = self.program.is_shipped
         return sorted(users, key=lambda user: (not shipped(user), distance(user, path), user))
 
     def _tests(self, path: str) -> list[str]:
         own = [path] if self.project.is_test(path) else []
-        return own + nearest_tests(self.program, self.links, self.is_test, path)
+        return own + self._nearest.tests(path)
 
     def _covers(self, test: str) -> list[str]:
         used = self.uses.get(test, {})
         return sorted(used, key=lambda path: (-likeness(test, path), -used[path], path))
+
+
+def _inline(path: str) -> bool:
+    """A Rust file holds its own tests, and is source all the same."""
+    return family_of(path) == "rust" and "/tests/" not in f"/{path}"
 
 
 def is_readme(path: str) -> bool:

@@ -27,7 +27,7 @@ def tag_words(name: str) -> list[str]:
     return [word for word in words(name) if not _FILLER.fullmatch(word)]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=65_536)
 def subject(path: str) -> frozenset[str]:
     """The words of a file's name, or of its folder's when the name says nothing."""
     for part in reversed(path.rpartition(".")[0].split("/")):

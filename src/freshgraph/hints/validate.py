@@ -22,6 +22,10 @@ class Problem(NamedTuple):
     path: str
     reason: str
 
+    @classmethod
+    def foreign(cls, path: str) -> "Problem":
+        return cls("broken", path, _FOREIGN)
+
     @property
     def mendable(self) -> bool:
         return self.reason != _FOREIGN
@@ -66,7 +70,7 @@ def _difference(
 ) -> Problem:
     text, folder = found[path], frame.folder_of(path)
     if not frame.is_ours(text):
-        return Problem("broken", path, _FOREIGN)
+        return Problem.foreign(path)
     if _CONFLICT.search(text) or not text.rstrip().endswith(frame.END):
         return Problem("broken", path, "it is cut short, added to or in conflict")
     listed, due = _entries(text), _entries(wanted[path])

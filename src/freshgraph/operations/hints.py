@@ -168,8 +168,7 @@ def hints_validate(ws: Workspace, fix: Annotated[bool, "Mend what is found"] = F
         found = hints.check(ws)
     if not (fix and found):
         return Validated(found, [])
-    hints_reinit(ws)
-    left = hints.check(ws)
+    left = [Problem.foreign(path) for path in sorted(hints_reinit(ws).foreign)]
     return Validated(left, [problem for problem in found if problem not in left])
 
 
@@ -255,11 +254,14 @@ class Described(Result):
 
 @operation(writes=True, mcp=False)
 def hints_describe(
-    ws: Workspace, answers: Annotated[dict[str, str], "A model's reply for each blob id"]
+    ws: Workspace,
+    answers: Annotated[dict[str, str], "A model's reply for each blob id"],
+    write: Annotated[bool, "Rewrite the hints; leave it to the last of several calls"] = True,
 ) -> Described:
     """Keep a model's answers to `hints_undescribed`, and put them into the hints."""
     from freshgraph.hints import describe
 
     tree = ws.worktree()
     rejected = describe.store(ws, tree, answers)
-    return Described(len(answers) - len(rejected), rejected, hints.follow(ws, tree, asked=False))
+    written = hints.follow(ws, tree, asked=False) if write else []
+    return Described(len(answers) - len(rejected), rejected, written)

@@ -47,12 +47,14 @@ export async function describeFiles(job: Job, path?: string): Promise<string> {
     await Promise.all(Array.from({ length: AT_ONCE }, work));
     // Not cancelled with the tool: these answers are paid for.
     const keep = { signal: undefined };
-    const { data } = await job.call<{ stored: number }>("hints_describe", { answers }, keep);
+    const args = { answers, write: false };
+    const { data } = await job.call<{ stored: number }>("hints_describe", args, keep);
     skip.push(...batch.files.map((file) => file.blob));
     stored += data.stored;
     options.onProgress?.(`Described ${stored} of ${files} files`);
     if (!data.stored) break;
   }
+  await job.call("hints_describe", { answers: {} }); // writing the hints reads the whole tree
   const done = `The model wrote purposes for ${stored} of ${files} files.`;
   return stored < files ? `${done} The others keep their plain hints: ${fault}` : done;
 }
