@@ -143,6 +143,8 @@ def test_only_news_is_told(repo):
 @contextmanager
 def running(repo, *options, stdout=subprocess.PIPE):
     command = [*FRESHGRAPH, "watch", "--json", "--debounce", "50", *options]
+    # A shell's background job ignores Ctrl-C, and would hand that down.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with subprocess.Popen(command, cwd=repo.root, stdout=stdout, stderr=subprocess.PIPE) as child:
         try:
             yield child
