@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from freshgraph.outline.model import UNKNOWN, Export
 from freshgraph.outline.nodes import child, field, line_of, parts
-from freshgraph.outline.scanner import LONGEST_TEXT
+from freshgraph.outline.scanner import LONGEST_TEXT, unescaped
 from freshgraph.outline.walker import Walker
 
 _CATCHES = re.compile(
@@ -14,7 +14,6 @@ _CATCHES = re.compile(
 )
 _PROBES = re.compile(r"\b(?:hasattr|getattr|find_spec|version_info|globals|dir|PY[23]\w*)\b")
 _DOTTED = re.compile(r"[^\W\d][\w.]*")
-_QUOTE = re.compile(r"""\\([\\"'])""")
 _LITERALS = (b"Literal", b"t.Literal", b"typing.Literal")
 _TYPE_LAYOUT = re.compile(r"[ ()\\]")
 _LITERAL_TEST = re.compile(r"""(\w+) (?:== ?["']\w+["']|in [({\[](?: ?["']\w+["'],?)+ ?[)}\]])""")
@@ -173,7 +172,7 @@ class ModuleReader(Walker):
 
     def _text(self, node: Node, start: int, end: int, flags: str) -> None:
         text = self.source[start:end].decode("utf-8", "ignore")
-        self.literal(text if "r" in flags or "\\" not in text else _QUOTE.sub(_unquote, text))
+        self.literal(text if "r" in flags else unescaped(text))
         if self.in_type:
             self._quoted_type(node, text)
 
@@ -194,7 +193,7 @@ class ModuleReader(Walker):
         for part in node.named_children:
             if part.is_extra:
                 self.visit(part)
-        self.literal(_QUOTE.sub(_unquote, "".join(filter(None, whole))))
+        self.literal(unescaped("".join(filter(None, whole))))
         self.tokens.append('"')
 
     def plain_string(self, node: Node) -> str | None:
@@ -205,7 +204,3 @@ class ModuleReader(Walker):
     def dotted(self, node: Node | None) -> str:
         text = "".join(self.text(node).split())
         return text if _DOTTED.fullmatch(text) else UNKNOWN
-
-
-def _unquote(match: re.Match[str]) -> str:
-    return match[0] if match[1] == "\\" else match[1]

@@ -14,6 +14,7 @@ from freshgraph.outline.nodes import line_of, parts
 LONGEST_TEXT = 4000  # bytes of source that `flat` and `between` give
 
 _OPENED = re.compile(r"([(\[]) |,? ([)\]])")
+_QUOTE = re.compile(r"""\\([\\"'])""")
 
 
 class TooDeep(Exception):
@@ -136,3 +137,10 @@ class Scanner:
         pieces.append(self.source[start:end])
         text = " ".join(b" ".join(pieces).decode("utf-8", "ignore").split())
         return _OPENED.sub(r"\1\2", text)
+
+
+def unescaped(text: str) -> str:
+    """A string's text as it would be between either kind of quote."""
+    if "\\" not in text:
+        return text
+    return _QUOTE.sub(lambda match: match[0] if match[1] == "\\" else match[1], text)

@@ -8,8 +8,8 @@ from freshgraph.outline.model import Kind
 from freshgraph.outline.nodes import child, field, parts
 from freshgraph.outline.scopes import OWN
 from freshgraph.outline.script_members import FUNCTIONS, MemberReader, is_one_of
+from freshgraph.outline.script_values import PATTERN_NAMES
 
-_BOUND = ("identifier", "shorthand_property_identifier_pattern")
 _LOADERS = frozenset(
     {"require()", "require.resolve()", "jest.requireActual()", "vi.importActual()"}
     | {f"{runner}.{verb}()" for runner in ("jest", "vi") for verb in ("mock", "doMock")}
@@ -264,7 +264,7 @@ def _bound_names(pattern: Node) -> list[Node]:
     while pending:
         node = pending.pop()
         inner = field(node, "value") or field(node, "left")
-        if node.type in _BOUND:
+        if node.type in PATTERN_NAMES:
             names.append(node)
         else:
             pending += [inner] if inner else reversed(parts(node))

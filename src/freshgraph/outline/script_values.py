@@ -1,17 +1,15 @@
 """TypeScript and JavaScript: expressions, types, patterns and scopes."""
 
-import re
-
 from tree_sitter import Node
 
 from freshgraph.outline.draft import Draft
 from freshgraph.outline.model import UNKNOWN, Parameter
 from freshgraph.outline.nodes import child, field, parts
+from freshgraph.outline.scanner import unescaped
 from freshgraph.outline.scopes import INHERITED, called
 from freshgraph.outline.walker import Walker
 
-_QUOTE = re.compile(r"""\\([\\"'])""")
-_PATTERN_NAMES = ("identifier", "shorthand_property_identifier_pattern")
+PATTERN_NAMES = ("identifier", "shorthand_property_identifier_pattern")
 _EMPTY_TYPES = ("undefined", "null")
 
 
@@ -134,7 +132,7 @@ class ValueReader(Walker):
         """Bind the names of a declaration or a parameter."""
         if node is None:
             return
-        if node.type in _PATTERN_NAMES:
+        if node.type in PATTERN_NAMES:
             self.bind(node, chain)
             if node.type != "identifier":
                 self.record(node, self.text(node), chain or UNKNOWN, "r")
@@ -237,8 +235,7 @@ class ValueReader(Walker):
     # Literals
 
     def on_string(self, node: Node) -> None:
-        text = self.text(node)[1:-1]
-        self.literal(_QUOTE.sub(lambda match: match[0] if match[1] == "\\" else match[1], text))
+        self.literal(unescaped(self.text(node)[1:-1]))
 
     def on_template_string(self, node: Node) -> None:
         self.tokens.append("`")
