@@ -129,6 +129,12 @@ def test_a_full_store_keeps_the_newest_snapshot(own_store, repo):
         assert (ws.store.keys(), ws.store.size() < MIB) == ([ws.key(ws.head())], True)
 
 
+def test_a_hint_template_that_never_ends_is_stopped(repo):
+    loops = "{% for a in 'abcdefghij' %}" * 12 + "{% endfor %}" * 12
+    repo.commit({"freshgraph.toml": 'hint_templates = "own"\n', "own/index.md.j2": loops})
+    assert_refused(capped(repo, "hints", "init"), "steps")
+
+
 @pytest.mark.parametrize(
     ("folder", "files", "size"),
     [
