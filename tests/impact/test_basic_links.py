@@ -185,3 +185,19 @@ def test_an_edge_from_another_language_is_no_dependent(cli, make_repo):
     ]
     replace(repo, "Plot.cls", "1", "2")
     assert rows(cli(repo, "affected", "--json").json) == (["body <module>"], [])
+
+
+def test_explain_knows_the_same_users(cli, make_repo):
+    repo = make_repo(MIX)
+    for target, user in (("lib/shape.dart::format", "main"), ("useTax", "rate")):
+        callers = cli(repo, "explain", target, "--json").json["callers"]
+        assert [row["source"]["name"] for row in callers] == [user]
+    cli(repo, "explain", "toStringAsFixed", code=4)
+
+
+def test_kotlin_depends_on_java(cli, make_repo):
+    files = {
+        "Shape.java": "public class Shape { int sides = 1; }\n",
+        "Box.kt": "class Box : Shape()\n",
+    }
+    assert rows(cli(make_repo(files), "affected", "Shape", "--json").json)[1] == ["Box.kt:1 Box"]

@@ -12,7 +12,6 @@ from freshgraph.errors import FreshgraphError
 from freshgraph.operations.query import context
 from freshgraph.query import chains, subjects
 from freshgraph.query.atlas import Atlas
-from freshgraph.query.context import notes
 from freshgraph.query.relations import steps_from, steps_into
 from tests.support import semantic
 
@@ -174,7 +173,7 @@ def test_without_waiting_they_name_what_the_graph_has_not_seen(repo, cli, own_st
         assert "not yet seen changes to new.py, test_b.py" in cli(repo, *command, "--no-wait").out
     assert "test_g" not in cli(repo, "explain", "g", "--no-wait").out
     with repo.workspace() as ws:
-        assert "fresh (new.py:5)" in notes(ws, ["f"])["f"]
+        assert "fresh (new.py:5)" in context(ws, ["f"]).notes["f"]
         assert context(ws, ["f"]).unseen == ["new.py", "test_b.py"]
         assert len(ws.store.keys()) == 1
 
@@ -202,7 +201,8 @@ def test_the_scope_holds_but_tests_may_lie_outside_it(shop, cli):
 def test_notes(shop, cli):
     cli(shop, "explain", "Cart")
     with shop.workspace() as ws:
-        found = notes(ws, ["shop/money.py", "addTax", "save", "nothing", "shop/lonely.py", ""])
+        targets = ["shop/money.py", "addTax", "save", "nothing", "shop/lonely.py", ""]
+        found = context(ws, targets).notes
     assert found.keys() == {"shop/money.py", "addTax"}
     assert "used by: shop/" in found["shop/money.py"] and "test_money.py" in found["shop/money.py"]
     assert found["addTax"].startswith("addTax (shop/money.py:11)\n  used by: Cart.total")
@@ -223,3 +223,10 @@ def test_explain_imports_nothing_heavy(repo, cli):
     }
     assert "freshgraph.query.atlas" in imports
     assert not imports & {"pydantic", "rich", "networkx", "graphify", "asyncio", "packaging"}
+
+
+def test_a_class_is_not_listed_beside_the_member_that_makes_the_link(make_repo, cli):
+    user = "from a import Part\n\n\nclass Whole:\n    part: Part = Part()\n"
+    repo = make_repo({"a.py": "class Part: ...\n", "b.py": user})
+    callers = cli(repo, "explain", "Part", "--json").json["callers"]
+    assert [row["source"]["name"] for row in callers] == ["Whole.part"]

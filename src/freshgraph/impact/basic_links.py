@@ -1,6 +1,7 @@
 """Dependents in components and in Dart, where Graphify's edges are missing or go by name alone."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 from freshgraph.impact.conventions import nearest
 from freshgraph.impact.links import Link, Sureness
@@ -10,35 +11,46 @@ from freshgraph.impact.project import Project
 from freshgraph.impact.resolve.sources import base_name, folder_of, join, stem_of
 from freshgraph.outline import MODULE, Definition, Import, Use, family_of
 
-COMPONENTS = ("vue", "svelte", "astro")
-FAMILIES = ("script", "dart", *COMPONENTS)
-
+_COMPONENTS = ("vue", "svelte", "astro")
 _ENDINGS = ("", ".vue", "/index.vue")
 # Their settings are generated, or built into the bundler, so no tracked file has them.
 _ALIASES = {"@": ("./src", "./app", "."), "~": ("./src", "./app", "."), "$lib": ("./src/lib",)}
 
 
-def users(base: Project, head: Project, symbol: Symbol) -> Iterator[Link]:
-    """Those in the head. For a symbol that only the base has, the ones that still use its name."""
-    path, definition = symbol
-    find = _in_dart if family_of(path) == "dart" else _in_components
-    if path in head.tree.files and head.program.outline(path).named(definition.name):
-        yield from (link for _, link in find(head, symbol))
-        return
-    for word, link in find(base, symbol):
-        other = link.user.path
-        if base.tree.files[other] == head.tree.files.get(other):
-            yield link
-        elif other in head.tree.files:
-            for user in head.program.outline(other).named(link.user.definition.name):
-                now = link._replace(user=_user(other, user))
-                yield from (now._replace(line=use.line) for use in user.uses_of(word))
+class BasicLinks:
+    def __init__(self, base: Project, head: Project) -> None:
+        self._base, self._head = base, head
+
+    def covers(self, path: str) -> bool:
+        """Whether `users` can find any for a symbol of this file."""
+        family = family_of(path)
+        return family in ("dart", *_COMPONENTS) or (family == "script" and self._has_components)
+
+    def users(self, symbol: Symbol) -> Iterator[Link]:
+        """In the head. For a symbol that only the base has, those that still use its name."""
+        base, head, (path, definition) = self._base, self._head, symbol
+        find = _in_dart if family_of(path) == "dart" else _in_components
+        if path in head.tree.files and head.program.outline(path).named(definition.name):
+            yield from (link for _, link in find(head, symbol))
+            return
+        for word, link in find(base, symbol):
+            other = link.user.path
+            if base.tree.files[other] == head.tree.files.get(other):
+                yield link
+            elif other in head.tree.files:
+                for user in head.program.outline(other).named(link.user.definition.name):
+                    now = link._replace(user=_user(other, user))
+                    yield from (now._replace(line=use.line) for use in user.uses_of(word))
+
+    @cached_property
+    def _has_components(self) -> bool:
+        return any(family_of(path) in _COMPONENTS for path in self._head.visible.files)
 
 
 def _in_components(project: Project, symbol: Symbol) -> Iterator[tuple[str, Link]]:
     """Each link with the word that makes it. Uses between scripts are not ours to find."""
     program, home, short = project.program, symbol.path, symbol.definition.short
-    families = (*COMPONENTS, "script") if family_of(home) in COMPONENTS else COMPONENTS
+    families = (*_COMPONENTS, "script") if family_of(home) in _COMPONENTS else _COMPONENTS
     stem = base_name(folder_of(home)) if stem_of(home) == "index" else stem_of(home)
     for path in _mentioning(project, symbol, families, stem):
         found = program.outline(path)
@@ -107,7 +119,7 @@ def _holds(target: Target, symbol: Symbol) -> bool:
 
 def _user(path: str, user: Definition) -> Symbol:
     """A component's markup is what its importers get, so the walk goes on as from a function."""
-    renders = user.name == MODULE and family_of(path) in COMPONENTS
+    renders = user.name == MODULE and family_of(path) in _COMPONENTS
     return Symbol(path, user._replace(kind="function") if renders else user)
 
 

@@ -162,7 +162,7 @@ def _without_common(old: str, new: str) -> tuple[str, str]:
     before, after = old.split(" "), new.split(" ")
     same = next((i for i, (a, b) in enumerate(zip(before, after, strict=False)) if a != b), None)
     start = min(len(before), len(after)) - 1 if same is None else same
-    if max(len(old), len(new)) <= _SHORT or not start:
+    if not start:
         return old, new
     return "…" + " ".join(before[start:]), "…" + " ".join(after[start:])
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from freshgraph import engine
 from freshgraph.git.tree import Tree, differences
 from freshgraph.graph import Edge, Node
-from freshgraph.impact import basic_links
+from freshgraph.impact.basic_links import BasicLinks
 from freshgraph.impact.changes import Edit
 from freshgraph.impact.changes_lines import first_difference
 from freshgraph.impact.links import Link, Sureness
@@ -60,6 +60,7 @@ class Graph:
 
     def __init__(self, base: Project, head: Project, build: bool) -> None:
         self._base, self._head, self._build = base, head, build
+        self._basic = BasicLinks(base, head)
         self.notes: list[str] = []
 
     @cached_property
@@ -104,15 +105,14 @@ class Graph:
 
     def users(self, symbol: Symbol) -> Iterator[Link]:
         path, family = symbol.path, family_of(symbol.path)
-        if family in basic_links.FAMILIES:
-            if family != "script" or not self._families.isdisjoint(basic_links.COMPONENTS):
-                yield from basic_links.users(self._base, self._head, symbol)
+        if self._basic.covers(path):
+            yield from self._basic.users(symbol)
         elif level_of(path) != "full" and family != "markdown":
             yield from self._in_unseen_files(symbol)
             yield from self._by_edges(symbol)
-        elif family == "java" and "java" in map(_PLATFORMS.get, filter(None, self._families)):
+        elif family == "java" and self._java_has_partners:
             yield from (
-                link for link in self._by_edges(symbol) if not link.user.path.endswith(".java")
+                link for link in self._by_edges(symbol) if level_of(link.user.path) != "full"
             )
 
     def _by_edges(self, symbol: Symbol) -> Iterator[Link]:
@@ -170,8 +170,8 @@ class Graph:
         return set(differences(self.snapshot.files, files) if self.snapshot else files)
 
     @cached_property
-    def _families(self) -> set[str | None]:
-        return set(map(family_of, self._head.visible.files))
+    def _java_has_partners(self) -> bool:
+        return any(path.endswith((".kt", ".scala", ".groovy")) for path in self._head.visible.files)
 
 
 def _graph_only(path: str) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from freshgraph.git.tree import Tree
 from freshgraph.graph import Edge, Json, Node
+from freshgraph.impact.basic_links import BasicLinks
 from freshgraph.impact.program import Program
 from freshgraph.impact.project import Project
 from freshgraph.outline import MODULE, Definition, language_of
@@ -59,6 +60,10 @@ class Atlas:
     @property
     def program(self) -> Program:
         return self.project.program
+
+    @cached_property
+    def basic(self) -> BasicLinks:
+        return BasicLinks(self.project, self.project)
 
     def apart(self) -> "Atlas":
         """The same graph, keeping what it reads to itself."""
@@ -134,7 +139,8 @@ class Atlas:
                 # By name first, since lines shift in a file that the snapshot has not seen.
                 nearest = min(same, key=lambda each: abs(each.line - node.line))
                 matched[node.id] = self.defined(path, nearest)
-            elif node.file_type != "rationale":  # those repeat docstrings
+            # A rationale repeats a docstring, and in Dart Graphify takes calls for definitions.
+            elif node.file_type != "rationale" and language_of(path) != "dart":
                 kind = "function" if name != node.label else node.file_type
                 matched[node.id] = Subject(Symbol(name, path, node.line, kind), node=node)
         return matched

@@ -6,19 +6,14 @@ from freshgraph.query import explanation
 from freshgraph.query.atlas import Atlas, Subject
 from freshgraph.query.model import location
 from freshgraph.query.subjects import only_one_named
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import one_line, some
 
 _MOST_TARGETS = 20
 _MOST_NAMES = 4
 
 
-def notes(ws: Workspace, targets: Iterable[str]) -> dict[str, str]:
-    """By target, for each root-relative path or unambiguous name. It never builds."""
-    return notes_in(Atlas(ws, ws.view(wait=False)), targets)
-
-
 def notes_in(atlas: Atlas, targets: Iterable[str]) -> dict[str, str]:
+    """By target, for each root-relative path or unambiguous name."""
     found = {}
     for text in list(dict.fromkeys(targets))[:_MOST_TARGETS]:
         subject = atlas.file(text) if text in atlas.tree.files else only_one_named(atlas, text)

@@ -34,7 +34,14 @@ def users(atlas: Atlas, subject: Subject) -> list[Step]:
 
 def _in_order(steps: list[Step]) -> list[Step]:
     """The most telling first: sure before guessed, code before tests, uses before imports."""
-    steps = [step for step in steps if step.relation not in HOLDS]
+    # Graphify also credits a class with what one of its members uses.
+    sure = {(step.path, step.line) for step in steps if step.evidence == "resolved"}
+    steps = [
+        step
+        for step in steps
+        if step.relation not in HOLDS
+        and not (step.evidence == "inferred" and (step.path, step.line) in sure)
+    ]
     using = {step.path for step in steps if not _is_import(step)}
     return sorted(
         (step for step in steps if not (_is_import(step) and step.path in using)),

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from freshgraph import outline
 from freshgraph.graph import Edge
+from freshgraph.impact.program import Symbol
 from freshgraph.outline.model import Definition, Use
 from freshgraph.query.atlas import Atlas, Subject
 from freshgraph.query.model import Link
 
-HOLDS = ("contains", "method")  # these say where a thing is, not what it uses
+HOLDS = ("contains", "defines", "method")  # these say where a thing is, not what it uses
 _TELLING = ("inherits", "calls")
 _EVIDENCE = ("resolved", "inferred", "semantic", "name")
 _MOST_ALIASES = 20
@@ -42,7 +43,7 @@ def steps_from(atlas: Atlas, subject: Subject) -> list[Step]:
 def steps_into(atlas: Atlas, subject: Subject, *, guess: bool = False) -> list[Step]:
     """One for each user. With `guess`, also calls of its name on a value of unknown type."""
     edges = _of_edges(atlas, atlas.edges_into(subject))
-    return _best([*_uses_of(atlas, subject, guess), *edges])
+    return _best([*_uses_of(atlas, subject, guess), *_basic_uses(atlas, subject, guess), *edges])
 
 
 def _best(steps: Iterable[Step]) -> list[Step]:
@@ -94,6 +95,14 @@ def _uses_of(atlas: Atlas, subject: Subject, guess: bool) -> Iterator[Step]:
             continue
         source = atlas.defined(path, holder)
         yield Step(source, _relation(holder, use), subject, path, use.line, evidence)
+
+
+def _basic_uses(atlas: Atlas, subject: Subject, guess: bool) -> Iterator[Step]:
+    if subject.definition and not subject.is_file and atlas.basic.covers(subject.symbol.path):
+        for link in atlas.basic.users(Symbol(subject.symbol.path, subject.definition)):
+            if link.user.path in atlas.covered and (guess or link.sureness != "name"):
+                source, path = atlas.defined(*link.user), link.user.path
+                yield Step(source, link.relation, subject, path, link.line, link.sureness)
 
 
 def _mentions(atlas: Atlas, home: str, found: Definition) -> Iterator[tuple[str, Definition, Use]]:
