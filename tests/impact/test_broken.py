@@ -313,7 +313,10 @@ def check(make_repo):
         repo.write(after)
         with repo.workspace() as ws:
             base = Program(ws, ws.head())
-            return broken(base, Program(ws, ws.worktree(), base))
+            found = broken(base, Program(ws, ws.worktree(), base))
+            repo.git("add", "-A")
+            assert staged(ws)[0] == found
+            return found
 
     return run
 
@@ -359,6 +362,18 @@ def test_the_staged_check_sees_only_the_index_and_builds_nothing(repo, own_store
             ("odd.py", "syntax error at line 1")
         ]
         assert not list(ws.store.keys())
+
+
+@pytest.mark.parametrize(("text", "listed"), [(F + "def more(): ...\n", False), ("", True)])
+def test_the_staged_check_lists_the_tree_only_after_a_loss(
+    repo, tmp_path, monkeypatch, text, listed
+):
+    repo.write({"a.py": text})
+    repo.git("add", "-A")
+    monkeypatch.setenv("GIT_TRACE", str(trace := tmp_path / "trace"))
+    with repo.workspace() as ws:
+        assert bool(staged(ws)[0]) == listed
+    assert ("ls-tree" in trace.read_text()) == listed
 
 
 def test_the_staged_check_gives_the_same_after_a_build(repo, cli):

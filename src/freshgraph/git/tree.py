@@ -78,23 +78,37 @@ def of_head(repo: Repo) -> Tree:
 
 def of_index(repo: Repo) -> Tree:
     """What `git commit` would record now."""
+    base, before, after = _staged_entries(repo)
+    entries = _commit_entries(repo, base)
+    for path in before.keys() - after.keys():
+        entries.pop(path, None)
+    return from_entries(repo, "staged", entries | after)
+
+
+def of_staged_change(repo: Repo) -> tuple[Tree, Tree]:
+    """HEAD and the index, with only the files that differ. Its cost is that of the change."""
+    base, before, after = _staged_entries(repo)
+    return from_entries(repo, base, before), from_entries(repo, "staged", after)
+
+
+def _staged_entries(repo: Repo) -> tuple[str, Entries, Entries]:
     # Going through a diff leaves out `git add -N` entries, as a commit does.
     base = repo.resolve("HEAD") or repo.git("hash-object", "-t", "tree", "--stdin").decode().strip()
     options = ("--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--ita-invisible-in-index")
     fields = decode_path(repo.git("diff-index", *options, base)).split("\0")
-    entries = _commit_entries(repo, base)
+    before, after = {}, {}
     for change, path in zip(fields[::2], fields[1::2], strict=False):
-        _, mode, _, blob, status = change.split()
+        old_mode, mode, old_blob, blob, status = change.removeprefix(":").split()
         if status == "U" and not is_generated(path):
             raise FreshgraphError(
                 f"{path} has an unresolved conflict, so the index is not one state.",
                 "Resolve it and `git add` it, or leave out --staged.",
             )
-        if status in "DU":
-            entries.pop(path, None)
-        else:
-            entries[path] = mode, blob
-    return from_entries(repo, "staged", entries)
+        if status != "A":
+            before[path] = old_mode, old_blob
+        if status not in "DU":
+            after[path] = mode, blob
+    return base, before, after
 
 
 def from_entries(repo: Repo, label: str, entries: Entries, objects: Path | None = None) -> Tree:

@@ -8,19 +8,18 @@ import does is left to that import's row.
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from freshgraph.git.tree import differences
+from freshgraph.git.tree import differences, of_staged_change
+from freshgraph.impact import broken_losses as losses
 from freshgraph.impact.broken_doubts import Doubts
 from freshgraph.impact.broken_local import LocalProgram
 from freshgraph.impact.changes_pairs import Pairing
 from freshgraph.impact.mentions import words_of
 from freshgraph.impact.model import Broken, Unknown
 from freshgraph.impact.program import Program, Symbol, Target
-from freshgraph.impact.resolve.sources import base_name, folder_of, stem_of
+from freshgraph.impact.resolve.sources import folder_of
 from freshgraph.impact.resolve.target import UNKNOWN
 from freshgraph.outline import Definition, Import, Outline, family_of, level_of
 from freshgraph.refresh.workspace import Workspace
-
-_FOLDER_FILES = ("__init__", "index", "mod")
 
 
 def broken(base: Program, head: Program, paths: Iterable[str] | None = None) -> list[Broken]:
@@ -30,10 +29,14 @@ def broken(base: Program, head: Program, paths: Iterable[str] | None = None) -> 
 
 def staged(ws: Workspace) -> tuple[list[Broken], list[Unknown]]:
     """What committing the index would break, and the changed files that could not be checked."""
-    base = LocalProgram(ws, ws.head())
-    head = LocalProgram(ws, ws.staged(), base)
-    paths = differences(base.files, head.files)
-    found = broken(base, head, paths)
+    before, after = of_staged_change(ws.repo)
+    base = LocalProgram(ws, before)
+    head = LocalProgram(ws, after, base)
+    paths, found = differences(base.files, head.files), []
+    # Most commits take nothing away, and for those the size of the repository does not matter.
+    if losses.may_lose(base, head):
+        base, head = LocalProgram(ws, ws.head(), base), LocalProgram(ws, ws.staged(), head)
+        found = broken(base, head, paths)
     code = (
         p for p in paths if p in head.files and level_of(p) == "full" and ws.settings.in_scope(p)
     )
@@ -70,32 +73,24 @@ class _Check:
         lost: set[str] = set()
         for path in self._paths:
             if path in self._base.files and path not in self._head.files:
-                lost.update(_file_words(path))
+                lost.update(losses.file_words(path))
             if path not in self._base.files or path not in self._pairing.paths:
                 continue
             old, new = self._base.outline(path), self._head.outline(path)
-            gone = _provided(old) - (_provided(new) if old.package == new.package else set())
-            lost.update(name for name, _ in gone)
+            lost.update(losses.gone(old, new))
             lost.update(self._lost_through(path, old, new))
         return lost - {""}
 
     def _lost_through(self, path: str, old: Outline, new: Outline) -> Iterator[str]:
         """What came by a star import or from a base class that is no longer there."""
-        stars = {found.module for found in new.imports if found.name == "*"}
-        for star in (i for i in old.imports if i.name == "*" and i.module not in stars):
+        for star in losses.dropped_stars(old, new):
             for origin in self._base.import_files(path, star):
-                yield from (name for name, _ in _provided(self._base.outline(origin)))
+                yield from (name for name, _ in losses.provided(self._base.outline(origin)))
                 yield from self._base.exports(origin)
-        kept = {(found.name, found.packed_bases) for found in new.definitions}
-        for found in old.definitions:
-            if (
-                found.kind == "class"
-                and found.packed_bases
-                and ((found.name, found.packed_bases) not in kept)
-            ):
-                for ancestor in self._base.ancestors(Symbol(path, found))[0]:
-                    members = self._base.outline(ancestor.path).definitions
-                    yield from (d.short for d in members if d.parent == ancestor.definition.name)
+        for found in losses.rebased(old, new):
+            for ancestor in self._base.ancestors(Symbol(path, found))[0]:
+                members = self._base.outline(ancestor.path).definitions
+                yield from (d.short for d in members if d.parent == ancestor.definition.name)
 
     def _in_file(self, path: str, outline: Outline, lost: set[str]) -> Iterator[Broken]:
         for found in outline.imports:
@@ -237,19 +232,3 @@ def _reason(fate: str, path: str, line: int, verb: str) -> str:
 
 def _names_one(module: str, lost: set[str]) -> bool:
     return any(word in lost for word in words_of(module))
-
-
-def _provided(outline: Outline) -> set[tuple[str, str]]:
-    """Each name that a file gives to others or to itself, with where it is."""
-    return {
-        *((found.short, found.name) for found in outline.code() if found.kind != "suite"),
-        *((found.bound, f"import {found.scope}") for found in outline.imports),
-        *((export.name, "export") for export in outline.exports),
-    }
-
-
-def _file_words(path: str) -> list[str]:
-    """What an import of a file would say."""
-    by_folder = stem_of(path) in _FOLDER_FILES or path.endswith(".go")
-    names = stem_of(path), base_name(folder_of(path)) if by_folder else ""
-    return [max(words_of(name), key=len, default="") for name in names]

@@ -1,5 +1,6 @@
 """A program for the pre-commit check, which may neither fetch nor parse a whole repository."""
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 
@@ -8,6 +9,9 @@ from freshgraph.impact.mentions import words_of
 from freshgraph.impact.program import Program
 from freshgraph.outline import family_of, level_of
 from freshgraph.text import decode
+
+# It uses the name `default` without saying it.
+_DEFAULT_IMPORT = re.compile(r"\bimport\s+(?:type\s+)?[\w$]+\s*(?:,|from\b)")
 
 
 class LocalProgram(Program):
@@ -36,6 +40,8 @@ class LocalProgram(Program):
         code = (path for path in self.ws.scoped(self.tree).files if level_of(path) == "full")
         for path, data in self.tree.read(p for p in code if p not in self.absent):
             text = decode(data or b"")
+            if family_of(path) == "script" and _DEFAULT_IMPORT.search(text):
+                text += " default"
             if any(word in text for word in words):
                 for word in words.intersection(words_of(text)):
                     self._searched[word].append(path)
