@@ -1,5 +1,6 @@
 """The worker's entry point: `python -P -m freshgraph.cli.worker`, run in a worktree."""
 
+import gc
 import os
 import sys
 from contextlib import suppress
@@ -24,6 +25,7 @@ def main() -> None:
         with suppress(OSError):  # we may lead a session already
             os.setsid()
         os.nice(10)
+    gc.set_threshold(100_000)  # it builds many objects and few cycles
     # A hook's GIT_INDEX_FILE may be gone by now.
     repo = replace(Repo.discover(Path()), index=None)
     with Workspace(repo, repo.root) as ws:

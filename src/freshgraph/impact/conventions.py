@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from freshgraph import outline, settings
 from freshgraph.git.tree import Tree
@@ -78,6 +79,7 @@ def in_test_folder(path: str) -> bool:
     return _FOLDER.search(path) is not None
 
 
+@lru_cache(maxsize=1024)
 def suggests_test(path: str) -> bool:
     """Whether its path alone marks a file as a test or as help for tests."""
     name = path.rpartition("/")[2]

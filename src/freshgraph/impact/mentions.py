@@ -16,6 +16,7 @@ _WORD = re.compile(r"[\w$#]+")
 _TEST_METHOD = re.compile(r"test[_A-Z0-9]")
 # One search of every file costs a hundredth of turning the whole index around.
 _MOST_SEARCHES = 100
+_BATCH = 200  # outlines in memory at once
 
 
 class _Row(NamedTuple):
@@ -32,9 +33,11 @@ class Mentions:
             if (language := outline.language_of(path))
         }
         found = ws.store.cache.get_many(_KIND, set(keys.values()))
-        if missing := [path for path, key in keys.items() if key not in found]:
-            outlines = ws.outlines(tree, missing)
-            new = {keys[path]: _encode(outlines.get(path)) for path in missing}
+        missing = [path for path, key in keys.items() if key not in found]
+        for start in range(0, len(missing), _BATCH):
+            batch = missing[start : start + _BATCH]
+            outlines = ws.outlines(tree, batch)
+            new = {keys[path]: _encode(outlines.get(path)) for path in batch}
             ws.store.cache.put_many(_KIND, new)
             found |= new
         self._rows = {path: _Row(*found[key].decode().split("\n")) for path, key in keys.items()}

@@ -20,6 +20,7 @@ from freshgraph.outline.model import SELF, SUPER
 TYPES = ("class", "interface", "type")
 
 _MOST_STEPS = 60
+_MOST_CHAINS = 50_000  # remembered at once; a walk through a large tree asks for millions
 
 
 def words(text: str) -> frozenset[str]:
@@ -35,18 +36,24 @@ class Resolver:
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self._known: dict[Hashable, Target] = {}
+        self._chains: dict[Hashable, Target] = {}
         self._steps = 0
 
     def once(self, key: Hashable, compute: Callable[[], Target]) -> Target:
         """Remember an answer. A question that leads back to itself has none."""
-        if key not in self._known:
+        return self._remember(self._known, key, compute)
+
+    def _remember(
+        self, known: dict[Hashable, Target], key: Hashable, compute: Callable[[], Target]
+    ) -> Target:
+        if (found := known.get(key)) is None:
             if self._steps > _MOST_STEPS:
                 return UNKNOWN
-            self._known[key] = UNKNOWN
+            known[key] = UNKNOWN
             self._steps += 1
-            self._known[key] = compute()
+            found = known[key] = compute()
             self._steps -= 1
-        return self._known[key]
+        return found
 
     # What a language provides
 
@@ -135,9 +142,10 @@ class Resolver:
 
     def chain(self, symbol: Symbol, chain: str) -> Target:
         """What a receiver chain, written inside a definition, ends at."""
-        return self.once(
-            (symbol.path, symbol.definition[:5], chain), lambda: self._end(symbol, chain)
-        )
+        if not self._steps and len(self._chains) > _MOST_CHAINS:
+            self._chains.clear()
+        key = symbol.path, symbol.definition[:5], chain
+        return self._remember(self._chains, key, lambda: self._end(symbol, chain))
 
     def _end(self, symbol: Symbol, chain: str) -> Target:
         if chain.endswith("()"):

@@ -149,14 +149,8 @@ class PythonResolver(Resolver):
         stars = [self._starred(path, star, name) for star in reversed(names.imports("*"))]
         if found := merged(star for star in stars if star):
             return found
-        assigned = (use for code in names.outline.code() for use in code.uses_of(name))
         shimmed = any(name in hook.strings for hook in names.definitions("__getattr__"))
-        implicit = shimmed or name in _MODULE_ATTRIBUTES
-        return (
-            UNKNOWN
-            if implicit or any(u.kind == "write" and not u.receiver for u in assigned)
-            else None
-        )
+        return UNKNOWN if shimmed or name in _MODULE_ATTRIBUTES or name in names.assigned else None
 
     def _starred(self, path: str, star: Import, name: str) -> Target | None:
         module = self.module(path, star)

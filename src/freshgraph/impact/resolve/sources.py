@@ -32,6 +32,12 @@ class Names:
     def imports(self, name: str, scope: str = "") -> list[Import]:
         return self.bound.get((scope, name), [])
 
+    @cached_property
+    def assigned(self) -> set[str]:
+        """The file's names that some code assigns to, as after Python's `global`."""
+        code = (each for each in self.outline.code() if ",w" in each.packed_uses.lower())
+        return {u.name for each in code for u in each.uses if u.kind == "write" and not u.receiver}
+
 
 class Sources:
     def __init__(self, ws: Workspace, tree: Tree, share: "Sources | None" = None) -> None:

@@ -8,8 +8,8 @@ from freshgraph.impact.conventions import suggests_test
 from freshgraph.impact.program import Symbol
 from freshgraph.impact.project import Project
 from freshgraph.impact.safety.flow import Node
-from freshgraph.impact.safety.nodes import BLIND, FORKS, SPAWNS
-from freshgraph.outline import Import, family_of
+from freshgraph.impact.safety.nodes import BLIND, FORKS, SPAWNS, node_of
+from freshgraph.outline import Definition, Import, family_of
 
 _ASSET = re.compile(r"\.(?:s?css|less|json|svg|png|jpe?g|txt|html|wasm)\b")
 _PROCESSES = re.compile(
@@ -36,6 +36,7 @@ _OWN_LOOKUP = re.compile(
 class Escapes:
     def __init__(self, project: Project) -> None:
         self._project, self._program = project, project.program
+        self._computing: dict[str, list[Definition]] = {}
 
     def of_import(self, path: str, imported: Import) -> Iterator[Node]:
         """For an import that names no file of ours."""
@@ -87,8 +88,23 @@ class Escapes:
     def computes_own_members(self, symbol: Symbol) -> bool:
         """Whether a Python method calls `getattr(self, ...)` with more than a plain string."""
         path, definition = symbol
-        if not definition.parent or "getattr" not in definition.names:
-            return False
-        self._program.texts(self._project.mentions.using("getattr"))  # one read for them all
-        lines = self._program.text(path).split("\n")[definition.line - 1 : definition.end]
-        return _OWN_LOOKUP.search("\n".join(lines)) is not None
+        return "getattr" in definition.names and definition in self._computing_in(path)
+
+    def looks_itself_up(self, owner: Symbol) -> bool:
+        """Whether a class has such a method."""
+        path, name = node_of(owner)
+        return any(each.parent == name for each in self._computing_in(path))
+
+    def _computing_in(self, path: str) -> list[Definition]:
+        if not self._computing:
+            self._program.texts(self._project.mentions.using("getattr"))  # one read for them all
+        if path not in self._computing:
+            code = self._program.outline(path).code()
+            members = [each for each in code if each.parent and "getattr" in each.names]
+            lines = self._program.text(path).split("\n") if members else []
+            self._computing[path] = [
+                each
+                for each in members
+                if _OWN_LOOKUP.search("\n".join(lines[each.line - 1 : each.end]))
+            ]
+        return self._computing[path]

@@ -1,66 +1,125 @@
 """What each of many roots can reach, in one pass: a root is a bit, and bits flow along edges."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 
 Node = tuple[str, str]  # a path and a name in it; an event has the path ""
 
 
 class Flow:
-    """`expand` is called once for each node that is reached, and adds that node's edges."""
+    """`expand` is called once for each node that some root may reach, and adds its edges.
+
+    A large tree has millions of edges, so inside, a node is a number.
+    """
 
     def __init__(self, expand: Callable[[Node], None]) -> None:
         self._expand = expand
-        self._masks: dict[Node, int] = defaultdict(int)
-        self._edges: dict[Node, set[Node]] = defaultdict(set)
-        self._gates: dict[Node, list[tuple[Node, Node]]] = defaultdict(list)
-        self._expanded: set[Node] = set()
-        self._queue: deque[Node] = deque()
-        self._queued: set[Node] = set()
+        self._numbers: dict[Node, int] = {}
+        self._nodes: list[Node] = []
+        self._edges: list[list[int]] = []
+        self._gates: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        self._roots: dict[int, int] = defaultdict(int)
+        self._reached = bytearray()
+        self._pending: list[int] = []
 
     def edge(self, source: Node, target: Node) -> None:
-        self._edges[source].add(target)
-        self.mark(target, self._masks[source])
+        start, end = self._number(source), self._number(target)
+        self._edges[start].append(end)
+        if self._reached[start]:
+            self._reach(end)
 
     def gate(self, first: Node, second: Node, target: Node) -> None:
         """A root reaches `target` when it reaches both of the others."""
-        self._gates[first].append((second, target))
-        self._gates[second].append((first, target))
-        self.mark(target, self._masks[first] & self._masks[second])
+        one, other, end = self._number(first), self._number(second), self._number(target)
+        self._gates[one].append((other, end))
+        self._gates[other].append((one, end))
+        if self._reached[one] and self._reached[other]:
+            self._reach(end)
 
     def mark(self, node: Node, mask: int) -> None:
-        old = self._masks[node]
-        if mask & ~old:
-            self._masks[node] = old | mask
-            if node not in self._queued:
-                self._queued.add(node)
-                self._queue.append(node)
+        """Start the roots of a mask at a node."""
+        self._roots[self._number(node)] |= mask
+        self._reach(self._number(node))
+
+    def may_reach(self, node: Node) -> bool:
+        self._explore()
+        return bool(self._reached[self._number(node)])
 
     def beyond(self, starts: Iterable[Node], stop: Callable[[Node], bool]) -> set[Node]:
         """After `solve`: what some nodes reach without passing one where `stop` holds."""
-        found = set(starts)
+        found = set(map(self._number, starts))
         pending = list(found)
         while pending:
             node = pending.pop()
             gated = (target for other, target in self._gates.get(node, ()) if other in found)
-            for target in (*self._edges.get(node, ()), *gated):
-                if target not in found and not stop(target):
+            for target in (*self._edges[node], *gated):
+                if target not in found and not stop(self._nodes[target]):
                     found.add(target)
                     pending.append(target)
-        return found
+        return {self._nodes[number] for number in found}
 
     def solve(self) -> dict[Node, int]:
-        masks, mark = self._masks, self.mark
-        while self._queue:
-            node = self._queue.popleft()
-            self._queued.remove(node)
-            if node not in self._expanded:
-                self._expanded.add(node)
-                self._expand(node)
-            mask = masks[node]
-            for target in self._edges.get(node, ()):
-                if mask & ~masks[target]:
-                    mark(target, mask)
-            for other, target in self._gates.get(node, ()):
-                mark(target, mask & masks[other])
-        return {node: mask for node, mask in masks.items() if mask}
+        """The roots that reach each node. Sweeps go with the edges, so few of them are needed."""
+        self._explore()
+        masks, stale = [0] * len(self._nodes), bytearray(len(self._nodes))
+        for node, mask in self._roots.items():
+            masks[node], stale[node] = mask, True
+
+        def add(target: int, mask: int) -> None:
+            if (new := masks[target] | mask) != masks[target]:
+                masks[target], stale[target] = mask if new == mask else new, True
+
+        order = self._order()
+        while any(stale):
+            for node in filter(stale.__getitem__, order):
+                mask, stale[node] = masks[node], False
+                for target in self._edges[node]:
+                    if masks[target] is not mask:
+                        add(target, mask)
+                for other, target in self._gates.get(node, ()):
+                    both = mask & masks[other]
+                    add(target, mask if both == mask else both)
+        return {node: mask for node, mask in zip(self._nodes, masks, strict=True) if mask}
+
+    def _number(self, node: Node) -> int:
+        number = self._numbers.get(node)
+        if number is None:
+            number = self._numbers[node] = len(self._nodes)
+            self._nodes.append(node)
+            self._edges.append([])
+            self._reached.append(False)
+        return number
+
+    def _reach(self, node: int) -> None:
+        if not self._reached[node]:
+            self._reached[node] = True
+            self._pending.append(node)
+
+    def _explore(self) -> None:
+        """Expand all that the roots reach together, which holds what each reaches alone."""
+        while self._pending:
+            node = self._pending.pop()
+            self._expand(self._nodes[node])
+            self._edges[node] = list(dict.fromkeys(self._edges[node]))
+            for target in self._after(node):
+                self._reach(target)
+
+    def _after(self, node: int) -> Iterator[int]:
+        yield from self._edges[node]
+        yield from (end for other, end in self._gates.get(node, ()) if self._reached[other])
+
+    def _order(self) -> list[int]:
+        """Each node before those that it leads to, but for cycles: reverse postorder."""
+        order: list[int] = []
+        seen = bytearray(len(self._nodes))
+        path, ahead = list[int](), [iter(self._roots)]
+        while ahead:
+            node = next((each for each in ahead[-1] if not seen[each]), None)
+            if node is None:
+                ahead.pop()
+                order += [path.pop()] if path else []
+            else:
+                seen[node] = True
+                path.append(node)
+                ahead.append(self._after(node))
+        return order[::-1]

@@ -1,7 +1,6 @@
 """Where each test file starts, and from there the table of what it reaches."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 from freshgraph.impact.conventions import suggests_test
@@ -31,11 +30,10 @@ def compute(project: Project) -> Reach:
         around.update(other for other, _ in before)
         for node in (*_own(project, path), *before):
             flow.mark(node, 1 << bit)
-    masks = flow.solve()
-    if nodes.SPAWNS in masks:
+    if flow.may_reach(nodes.SPAWNS):
         for node in _programs(project, wiring):
             flow.mark(node, reach.spawned)
-        masks = flow.solve()
+    masks = flow.solve()
     code = ((path, each) for path in around for each in project.program.outline(path).code())
     shared = ((path, each.name) for path, each in code if implicit.is_shared_fixture(each))
     for node in flow.beyond(shared, lambda node: node[1] == MODULE):
@@ -66,13 +64,12 @@ def _programs(project: Project, wiring: Wiring) -> Iterator[Node]:
 
 
 def _fill(reach: Reach, masks: dict[Node, int]) -> None:
-    merged: dict[Node, int] = defaultdict(int)
-    for (path, name), mask in masks.items():
-        if path and not name.endswith((EVERY, PACKAGE, SCRIPT)):
-            merged[path, name.removeprefix(AT_IMPORT)] |= mask
     numbers: dict[int, int] = {}
-    for (path, name), mask in merged.items():
-        reach.files.setdefault(path, {})[name] = numbers.setdefault(mask, len(numbers))
+    for path, written in masks:
+        if path and not written.endswith((EVERY, PACKAGE, SCRIPT)):
+            name = written.removeprefix(AT_IMPORT)
+            mask = masks.get((path, name), 0) | masks.get((path, AT_IMPORT + name), 0)
+            reach.files.setdefault(path, {})[name] = numbers.setdefault(mask, len(numbers))
     for event in (nodes.SPAWNS, nodes.FORKS, nodes.BLIND, nodes.DYNAMIC):
         reach.events[event[1]] = numbers.setdefault(masks.get(event, 0), len(numbers))
     reach.masks.extend(f"{mask:x}" for mask in numbers)

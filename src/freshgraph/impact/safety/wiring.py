@@ -99,11 +99,14 @@ class Wiring:
         qualifiers = {(use.receiver, use.line) for use in uses}
         is_module = symbol.definition.name == MODULE and symbol.path.endswith(".py")
         keepers = self._keepers(symbol, uses) if is_module else {}
+        distinct: dict[tuple[Node, str, bool], Use] = {}
         for use in uses:
-            source = keepers.get(use.line, node)
+            source, chain = keepers.get(use.line, node), _chain(use)
             if use.kind == "call" and source not in (node, (symbol.path, SCRIPT)):
                 self._loading.call(node, self._program.resolve(*symbol, use))
-            self._use(source, symbol, use, (_chain(use), use.line) not in qualifiers)
+            distinct[source, chain, (chain, use.line) not in qualifiers] = use
+        for (source, _, is_value), use in distinct.items():
+            self._use(source, symbol, use, is_value)
 
     def _keepers(self, module: Symbol, uses: list[Use]) -> dict[int, Node]:
         """After `table.add(f)` or `Class.hook = f`, only `table` or `Class` leads to `f`."""
@@ -197,19 +200,8 @@ class Wiring:
             self.flow.edge(node, own)
         for ancestor in self._program.ancestors(symbol)[0]:
             self.flow.edge(own, nodes.every_member(ancestor))
-            if self._looks_itself_up(ancestor):
+            if self.escapes.looks_itself_up(ancestor):
                 self.flow.gate(node, nodes.every_member(ancestor), own)
-
-    def _looks_itself_up(self, owner: Symbol) -> bool:
-        path, name = node_of(owner)
-        code = (
-            self._program.outline(path).code()
-            if self._project.mentions.uses(path, "getattr")
-            else ()
-        )
-        return any(
-            d.parent == name and self.escapes.computes_own_members(Symbol(path, d)) for d in code
-        )
 
 
 def _chain(use: Use) -> str:
