@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from freshgraph.impact.resolve.base import TYPES, Resolver, words
-from freshgraph.impact.resolve.sources import folder_of, join
+from freshgraph.impact.resolve.sources import ancestors, folder_of, join
 from freshgraph.impact.resolve.target import (
     FOREIGN,
     UNKNOWN,
@@ -28,17 +28,20 @@ class GoResolver(Resolver):
     PLAIN_TYPES = frozenset({"string", "Mutex", "RWMutex", "WaitGroup", "Builder", "Buffer", "T"})
 
     @cached_property
-    def _modules(self) -> list[tuple[str, str]]:
-        """Each module's import path and folder, longest first."""
-        paths = self.sources.called("go.mod")
+    def _modules(self) -> dict[str, str]:
+        """Each module's folder, by its import path."""
+        paths = self.sources.called("go.mod")[::-1]  # of two with one name, the first counts
         matches = zip(paths, map(_MODULE.search, self.sources.texts(paths)), strict=True)
-        found = [(match[1], folder_of(path)) for path, match in matches if match]
-        return sorted(found, key=lambda pair: -len(pair[0]))
+        return {match[1]: folder_of(path) for path, match in matches if match}
 
     def module(self, path: str, found: Import) -> Module | None:
-        for name, folder in self._modules:
-            if f"{found.module}/".startswith(name + "/"):
-                package = self._package(join(folder, found.module[len(name) + 1 :]), tests=False)
+        return self.once(found.module, lambda: of_module(self._search(found.module))).module
+
+    def _search(self, imported: str) -> Module | None:
+        for name in ancestors(f"{imported}/"):
+            if name in self._modules:
+                folder = join(self._modules[name], imported[len(name) + 1 :])
+                package = self._package(folder, tests=False)
                 return package if package.files else None
         return None
 

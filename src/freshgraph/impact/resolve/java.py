@@ -58,8 +58,12 @@ class JavaResolver(Resolver):
     def _package(self, name: str) -> Module | None:
         if name in self._packages:
             return Module(name, tuple(self._packages[name]))
-        above = any(package.startswith(name + ".") for package in self._packages)
-        return Module(name, ()) if above else None
+        return Module(name, ()) if name in self._above else None
+
+    @cached_property
+    def _above(self) -> set[str]:
+        """The first parts of packages' names: `com` and `com.a` for `com.a.b`."""
+        return {name[:end] for name in self._packages for end, dot in enumerate(name) if dot == "."}
 
     def relocated(self, module: Module) -> Module:
         return self._package(module.place) or module._replace(files=())

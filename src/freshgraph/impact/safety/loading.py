@@ -48,12 +48,19 @@ class Loading:
         if name.endswith(".go"):
             files = [p for p in self._program.folders[folder[:-1]] if p.endswith(".go")]
         else:
-            inside = (p for p in self._program.files if p.endswith(".rs") and p.startswith(folder))
-            files = [p for p in inside if self._package_of(p) == name and not suggests_test(p)]
+            files = self._crates.get(name, [])
         self._program.load(files)
         for path in files:
             if name.endswith("_test.go") or not path.endswith("_test.go"):
                 self._flow.edge((name, PACKAGE), (path, MODULE))
+
+    @cached_property
+    def _crates(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in self._program.files:
+            if path.endswith(".rs") and not suggests_test(path):
+                found.setdefault(self._package_of(path), []).append(path)
+        return found
 
     def _package_of(self, path: str) -> str:
         """A name for the files that are compiled with this one, or ""."""
