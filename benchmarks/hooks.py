@@ -3,8 +3,9 @@
     python benchmarks/hooks.py REPOSITORY [REPOSITORY ...]
 
 Each repository is cloned, and one source file is edited and committed over and over, with no
-hook, with post-commit alone and with all hooks, in turns. The background refresh is awaited
-between commits and outside the timing. Exits 1 if post-commit adds more than 30 ms (median).
+hook, with post-commit alone and with all hooks, in turns. Then a function is renamed likewise.
+The background refresh is awaited between commits and outside the timing. Exits 1 if post-commit
+adds more than 30 ms (median).
 """
 
 import argparse
@@ -25,14 +26,10 @@ WAYS = {
 }
 
 
-def commit_costs(root: Path, rounds: int) -> list[Cost]:
-    """The median cost of each way to commit."""
-    sources = git(root, "ls-files", "-z", "--", *SOURCES).split("\0")[:-1]
-    if not sources:
-        sys.exit(f"{root.name} has no source file to edit.")
-    file = root / sources[len(sources) // 2]
+def commit_costs(root: Path, file: Path, texts: list[bytes], rounds: int) -> list[Cost]:
+    """The median cost of each way to commit a file that goes back and forth between two texts."""
     # Two versions only, so that the worker has two builds to do and not one for each commit.
-    versions = itertools.cycle([file.read_bytes() + b"\n", file.read_bytes()])
+    versions = itertools.cycle(texts)
     costs: dict[str, list[Cost]] = {way: [] for way in WAYS}
     for _ in range(2 + rounds):
         for way, command in WAYS.items():
@@ -43,6 +40,16 @@ def commit_costs(root: Path, rounds: int) -> list[Cost]:
             measure([*FRESHGRAPH, "wait"], root)
         measure([*FRESHGRAPH, "check"], root)  # the hooks did their work
     return [median(each[2:]) for each in costs.values()]
+
+
+def edits_and_renames(root: Path, rounds: int) -> tuple[list[Cost], list[Cost]]:
+    sources = git(root, "ls-files", "-z", "--", *SOURCES).split("\0")[:-1]
+    if not sources:
+        sys.exit(f"{root.name} has no source file to edit.")
+    file = root / sources[len(sources) // 2]
+    edits = commit_costs(root, file, [file.read_bytes() + b"\n", file.read_bytes()], rounds)
+    names = [b"def probe_one(): ...\n", b"def probe_two(): ...\n"]
+    return edits, commit_costs(root, root / "probe.py", names, rounds)
 
 
 def main() -> None:
@@ -60,13 +67,15 @@ def main() -> None:
             if options.hooks_path:
                 git(root, "config", "core.hooksPath", ".githooks")
             measure([*FRESHGRAPH, "init"], root)
-            costs = commit_costs(root, options.rounds)
+            edits, renames = edits_and_renames(root, options.rounds)
             files = git(root, "ls-files", "-z").count("\0")
             for clock in ("wall", "cpu"):
-                none, post, both = (getattr(cost, clock) * 1000 for cost in costs)
-                rows.append((root.name, files, clock, none, post - none, both - post))
-    header = ("repository", "files", "ms", "commit", "post-commit adds", "the broken check adds")
-    print_table(header, rows)
+                none, post, both = (getattr(cost, clock) * 1000 for cost in edits)
+                _, before, after = (getattr(cost, clock) * 1000 for cost in renames)
+                added = post - none, both - post, after - before
+                rows.append((root.name, files, clock, none, *added))
+    adds = ("post-commit adds", "the check adds to an edit", "and to a rename")
+    print_table(("repository", "files", "ms", "commit", *adds), rows)
     sys.exit(any(row[2] == "wall" and row[4] > MOST_MS for row in rows))
 
 

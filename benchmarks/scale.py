@@ -1,98 +1,90 @@
-"""Shows how time and memory grow with the number of source files.
+"""Shows how time and memory grow with the size of a repository.
 
-    python benchmarks/scale.py REPOSITORY [--files 1000,3000,10000] [--graphify]
+    python benchmarks/scale.py REPOSITORY [--parts 10]
 
-Each size takes the same share of every top-level folder. The second table splits a refresh into
-its steps, and ends with each step's growth divided by the growth of the graph: 1 is linear.
+The source files, in order of their paths, are cut into parts of equal number. Each part becomes a
+repository, and so do all of them together. Parts and whole hold the same code, so work that is in
+step with its input grows by the number of parts, and no more.
 """
 
 import argparse
 import json
 import shutil
+import statistics
 import sys
 import tempfile
-import time
-from itertools import groupby, pairwise
+from collections.abc import Sequence
 from pathlib import Path
 
-from common import FRESHGRAPH, GRAPHIFY, commit, edit, editable_files, git, measure, print_table
+from common import FRESHGRAPH, Cost, commit, edit, editable_files, git, measure, median, print_table
 
 SOURCE = (".c", ".cpp", ".cs", ".go", ".java", ".js", ".py", ".rb", ".rs", ".ts", ".tsx")
-# The line of progress that ends each step.
-STEPS = {
-    "Extracting": "start, find files",
-    "Resolving": "recall and extract",
-    "Assembling": "resolve (Graphify)",
-    "Finding": "assemble (Graphify)",
-    "Done": "cluster, store, publish",
-}
+STEPS = [sys.executable, Path(__file__).resolve().with_name("steps.py")]
+REPEATS = 3
+
+Figures = dict[str, tuple[float, float | None]]  # seconds, and peak MiB where it can be told
 
 
-def sample(source: Path, count: int, root: Path) -> list[str]:
-    """Make `root` a repository of about `count` of the source files, and return them."""
-    every = [path for path in git(source, "ls-files", "-z").split("\0") if path.endswith(SOURCE)]
-    chosen = []
-    for _, group in groupby(every, key=lambda path: path.partition("/")[0]):
-        paths = list(group)
-        chosen += paths[: round(len(paths) * count / len(every))]
-    for path in chosen:
-        (root / path).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source / path, root / path)
-    git(root, "init", "--quiet")
-    commit(root, "Import")
-    return chosen
-
-
-def timed_sync() -> None:
-    """`sync` in this process, printing how many seconds each of its steps took."""
-    from freshgraph.operations.core import sync
-    from freshgraph.refresh.workspace import Workspace
-
-    marks = {"": time.perf_counter()}
-
-    def progress(line: str) -> None:
-        if (word := line.partition(" ")[0]) in STEPS:
-            marks[word] = time.perf_counter()
-
-    with Workspace.open(".", progress) as workspace:
-        result = sync(workspace)
-    progress("Done")
-    print(json.dumps([result.nodes + result.edges, *(b - a for a, b in pairwise(marks.values()))]))
-
-
-def run(source: Path, count: int, graphify: bool) -> tuple[list[object], list[float]]:
+def run(source: Path, paths: Sequence[str]) -> Figures:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
-        files = sample(source, count, root)
-        megabytes = sum((root / path).stat().st_size for path in files) / 1e6
+        for path in paths:
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source / path, root / path)
+        git(root, "init", "--quiet")
+        git(root, "config", "gc.auto", "0")
+        commit(root, "Import")
+        git(root, "gc", "--quiet")
+        figures: Figures = {}
+        for step in ("parse", "index", "reach"):
+            figures |= steps(root, step)
         first = measure([*FRESHGRAPH, "sync"], root, all_processes=True)
         editable = editable_files(root)
-        edit(root / editable[len(editable) * 3 // 4])
-        refresh = measure([sys.executable, Path(__file__).resolve(), "-"], root, all_processes=True)
-        idle = measure([*FRESHGRAPH, "sync"], root)
-        row: list[object] = [len(files), megabytes, first.cpu, first.peak]
-        row += [refresh.cpu, refresh.peak, idle.cpu]
-        if graphify:
-            shutil.rmtree(root / "graphify-out")
-            clean = measure([*GRAPHIFY, "update", "."], root, all_processes=True)
-            row += [clean.cpu, clean.peak]
-    return row, json.loads(refresh.output)
+        edit(root / (file := editable[len(editable) * 3 // 4]))
+        return {**figures, "First `sync`": first[1:3], **answers(root, file)}
+
+
+def answers(root: Path, file: str) -> Figures:
+    """With one file edited."""
+
+    def repeated(*arguments: str) -> Cost:
+        return median([measure([*FRESHGRAPH, *arguments], root) for _ in range(REPEATS)])
+
+    costs = {"`affected`": repeated("affected"), "`tests`": repeated("tests")}
+    refresh = steps(root, "refresh")
+    costs["`sync`, nothing changed"] = repeated("sync")
+    costs["`explain`"] = repeated("explain", file)
+    costs["`query`"] = repeated("query", "read the settings file")
+    costs["`hints init`"] = measure([*FRESHGRAPH, "hints", "init"], root)
+    return refresh | {name: (cost.cpu, cost.peak) for name, cost in costs.items()}
+
+
+def steps(root: Path, name: str) -> Figures:
+    cost = measure([*STEPS, name], root, all_processes=True)
+    *inner, (title, seconds) = json.loads(cost.output).items()
+    return {title: (seconds, cost.peak), **{f"  {step}": (time, None) for step, time in inner}}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("repository", type=Path)
-    parser.add_argument("--files", default="1000,3000,10000", help="default: %(default)s")
-    parser.add_argument("--graphify", action="store_true", help="also time its clean build")
+    parser.add_argument("--parts", type=int, default=10, help="default: %(default)s")
     options = parser.parse_args()
-    counts = map(int, options.files.split(","))
-    rows, steps = zip(*(run(options.repository, n, options.graphify) for n in counts), strict=True)
-    header = ["Files", "MB", "First CPU s", "MiB", "Refresh CPU s", "MiB", "No change CPU s"]
-    print_table(header + ["Graphify CPU s", "MiB"] * options.graphify, rows)
-    size, *times = (last / first for first, last in zip(steps[0], steps[-1], strict=True))
-    growth = ["growth", *(grown / size for grown in times)]
-    print_table(["Nodes and edges", *(f"{step}, s" for step in STEPS.values())], [*steps, growth])
+    source, count = options.repository, options.parts
+    paths = [path for path in git(source, "ls-files", "-z").split("\0") if path.endswith(SOURCE)]
+    megabytes = sum((source / path).stat().st_size for path in paths) / 1e6
+    print(f"{len(paths):,} source files, {megabytes:.0f} MB, in {count} parts\n", flush=True)
+    cuts = [len(paths) * number // count for number in range(count + 1)]
+    parts = [run(source, paths[cuts[number] : cuts[number + 1]]) for number in range(count)]
+    rows = []
+    for name, whole in run(source, paths).items():
+        row: list[object] = [name]
+        for column, large in enumerate(whole):
+            small = large and statistics.mean(part[name][column] or 0 for part in parts)
+            row += [small, large, large / small] if large and small else [None] * 3
+        rows.append(row)
+    print_table(["", "Part, s", "Whole, s", "Growth", "Part, MiB", "Whole, MiB", "Growth"], rows)
 
 
 if __name__ == "__main__":
-    timed_sync() if sys.argv[1:] == ["-"] else main()
+    main()

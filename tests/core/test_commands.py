@@ -257,5 +257,7 @@ def test_a_large_tree_is_published_without_that_preparation(repo, cli, own_store
     cli(repo, "sync")
     tables = repo.root / ".git/freshgraph/store/derived/reach"
     assert not tables.exists()
+    with repo.workspace() as ws:
+        assert ws.store.cache.rows("SELECT 1 FROM item WHERE kind = 'mentions'")
     assert cli(repo, "tests", "f").out == "test_b.py\n"
     assert tables.exists()

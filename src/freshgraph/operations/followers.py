@@ -10,14 +10,14 @@ from freshgraph.operations.base import recovering
 from freshgraph.refresh.publish import Outcome, publish
 from freshgraph.refresh.workspace import Workspace
 
-# In a larger tree, preparing test selection can outlast the engine and double the memory.
+# In a larger tree, preparing test selection beside the engine can double the memory in use.
 _MOST_FILES_TO_PREPARE = 4000
 
 
 @recovering
 def refresh(ws: Workspace, tree: Tree, number: int, *, asked: bool = False) -> Outcome:
     """Publish a tree as request `number`. Tracked files are written only when the user `asked`."""
-    meanwhile = _prepare_as_base if len(tree.files) <= _MOST_FILES_TO_PREPARE else None
+    meanwhile = _prepare_as_base if len(tree.files) <= _MOST_FILES_TO_PREPARE else _index_names
     outcome = publish(ws, tree, number, asked=asked, meanwhile=meanwhile)
     if outcome is not Outcome.SUPERSEDED:
         hints.follow(ws, tree, asked=asked)
@@ -41,3 +41,10 @@ def _prepare_as_base(ws: Workspace, tree: Tree) -> None:
     from freshgraph.impact.analysis import warm
 
     warm(ws, tree)
+
+
+def _index_names(ws: Workspace, tree: Tree) -> None:
+    """The next commit's check may need this, and has no time to make it."""
+    from freshgraph.impact.mentions import Mentions
+
+    Mentions(ws, ws.scoped(tree))

@@ -1,0 +1,64 @@
+"""Runs one step of freshgraph's work in this folder, and prints its seconds as JSON.
+
+    python benchmarks/steps.py parse|index|reach|refresh
+
+`scale.py` calls it. The seconds leave out the start of Python, which does not grow.
+"""
+
+import gc
+import json
+import sys
+import time
+from itertools import pairwise
+
+from freshgraph.impact.mentions import Mentions
+from freshgraph.impact.project import Project
+from freshgraph.impact.safety.roots import compute
+from freshgraph.operations.core import sync
+from freshgraph.refresh import outlines
+from freshgraph.refresh.workspace import Workspace
+
+OWN = {
+    "parse": ("Parsing every file", lambda ws: outlines.warm(ws.store.cache, ws.head())),
+    "index": ("Indexing names", lambda ws: Mentions(ws, ws.head())),
+    "reach": ("What each test reaches", lambda ws: compute(Project(ws, ws.head()))),
+}
+# The first word of the line of progress that ends each step of a refresh.
+ENDS = {
+    "Extracting": "starting, finding files",
+    "Resolving": "recalling remembered steps",
+    "Assembling": "Graphify's resolution",
+    "Finding": "Graphify's assembly",
+    "Stored": "clustering, storing",
+    "Published": "publishing",
+}
+
+
+def refresh() -> dict[str, float]:
+    """Wall seconds, since the engine is another process."""
+    marks = {"": time.perf_counter()}
+
+    def progress(line: str) -> None:
+        if (word := line.partition(" ")[0]) in ENDS:
+            marks[word] = time.perf_counter()
+
+    with Workspace.open(".", progress) as ws:
+        ws.snapshot(ws.worktree())
+        progress("Stored")
+        sync(ws)
+        progress("Published")
+    seconds = dict(zip(ENDS.values(), (b - a for a, b in pairwise(marks.values())), strict=True))
+    return {**seconds, "A refresh": sum(seconds.values())}
+
+
+def own(name: str) -> dict[str, float]:
+    title, step = OWN[name]
+    with Workspace.open(".") as ws:
+        start = time.process_time()
+        step(ws)
+        return {title: time.process_time() - start}
+
+
+if __name__ == "__main__":
+    gc.set_threshold(100_000)  # as the command does
+    print(json.dumps(refresh() if sys.argv[1] == "refresh" else own(sys.argv[1])))
