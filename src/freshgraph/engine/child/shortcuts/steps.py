@@ -70,7 +70,9 @@ class Steps:
         gc.freeze()  # so that the collection below looks at this step's garbage alone
         with self._mount.observing() as trail:
             result = step(path)
-        gc.collect()  # Graphify's closures hold on to the syntax tree
+        # Graphify's closures hold on to the syntax tree. A full collection would untrack the
+        # caches of strings, which then escape the freeze and are walked again after every file.
+        gc.collect(0)
         questions = by_topic(trail)
         packed = codec.pack([questions, self._mount.answers(questions), result])
         return packed, dict(list(groups.items())[earlier:]) if len(groups) > earlier else {}
