@@ -93,7 +93,8 @@ def _seeded(ws: Workspace, count: int, show_misses: bool) -> tuple[int, str, str
 
 
 def _candidates(program: Program) -> list[Symbol]:
-    paths = sorted(path for path in program.outlines if level_of(path) == "full")
+    paths = sorted(path for path in program.files if level_of(path) == "full")
+    program.load(paths)
     symbols = [Symbol(path, found) for path in paths for found in program.outline(path).definitions]
     counts = Counter(symbol.definition.short for symbol in symbols)
     return [

@@ -141,8 +141,9 @@ def editable_files(root: Path) -> list[str]:
     paths = [p for p in git(root, "ls-files", "-z").split("\0") if p.endswith(_EDITABLE)]
     main = statistics.mode(Path(path).suffix for path in paths)
     own = (path for path in paths if path.endswith(main) and "test" not in path.lower())
-    texts = {path: (root / path).read_bytes() for path in own}
-    return sorted((p for p in texts if _RETURN.search(texts[p])), key=lambda p: (len(texts[p]), p))
+    # One at a time: a child's peak memory is never reported as less than ours.
+    editable = (path for path in own if _RETURN.search((root / path).read_bytes()))
+    return sorted(editable, key=lambda path: ((root / path).stat().st_size, path))
 
 
 def edit(file: Path) -> None:

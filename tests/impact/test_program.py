@@ -252,8 +252,9 @@ def test_what_is_public_follows_re_exports(program, key, public):
         ("java/loose/Money.java", ["java/main/shop/Order.java"]),
     ],
 )
-def test_importers(program, path, importers):
-    assert sorted({other for other, _ in program.importers(path)}) == importers
+def test_the_files_that_imports_name(program, path, importers):
+    imports = ((other, each) for other in program.files for each in program.outline(other).imports)
+    assert sorted({pair[0] for pair in imports if path in program.import_files(*pair)}) == importers
 
 
 def test_exports_hold_what_stars_bring(program):

@@ -31,7 +31,7 @@ _NOT_SHIPPED = re.compile(
 
 
 class Program(Sources):
-    """Give it a whole tree: the user's scope narrows `outlines`, never what a name can reach.
+    """Give it a whole tree: the user's scope narrows `mentions`, never what a name can reach.
 
     With `share`, files that two programs have in common are decoded once.
     """
@@ -82,13 +82,6 @@ class Program(Sources):
             target = resolver.imported(path, found)
             files += target.module.files if target.module and target.found else ()
         return [file for file in dict.fromkeys(files) if file != path]
-
-    def importers(self, path: str) -> list[tuple[str, Import]]:
-        """Each import that names a file, with the file that holds it. It reads every outline."""
-        family = family_of(path)
-        others = [other for other in self.outlines if family in (None, family_of(other))]
-        imports = ((other, found) for other in others for found in self.outline(other).imports)
-        return [pair for pair in imports if path in self.import_files(*pair)]
 
     def exports(self, path: str) -> dict[str, Target]:
         """What a file offers, with what `import *` and `export *` bring."""

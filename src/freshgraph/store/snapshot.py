@@ -18,8 +18,6 @@ class Snapshot:
         self.key = key
         self.imported: bool = record["imported"]  # pulled from a remote, not built here
         self.left_out: dict[str, str] = record["left_out"]  # path: the engine's reason
-        self.node_count: int = record["nodes"]
-        self.edge_count: int = record["edges"]
         self._database, self._record = database, record
         self._loaded: dict[str, tuple[list[Node], list[Edge]]] = {}
         self._nodes: dict[str, Node] = {}

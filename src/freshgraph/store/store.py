@@ -65,6 +65,7 @@ class Store:
                 "files": parts.put_map(self.cache, files),
                 "shards": parts.put_map(self.cache, parts.put_shards(self.cache, build.shards)),
                 "rest": parts.put_values(self.cache, rest),
+                # Unread here, but a reader of this format may expect the two counts.
                 "nodes": len(build.communities),
                 "edges": sum(len(shard.links) for shard in build.shards),
                 "left_out": build.left_out,

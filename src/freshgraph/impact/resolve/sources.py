@@ -1,7 +1,7 @@
 """The files of one tree, each decoded only when it is asked for."""
 
 import posixpath
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from freshgraph.git.tree import Tree
@@ -48,11 +48,6 @@ class Sources:
         self._indexed: dict[tuple[str, str], Names] = share._indexed if share else {}
         self._texts: dict[str, str] = share._texts if share else {}
 
-    @cached_property
-    def outlines(self) -> Mapping[str, Outline]:
-        """Every file in the user's scope that has a language. The first use parses new files."""
-        return self.ws.outlines(self.ws.scoped(self.tree))
-
     def outline(self, path: str) -> Outline:
         """An empty one, with `problem` set, for a file that is absent or cannot be read."""
         key = path, self.files.get(path, "")
@@ -63,9 +58,9 @@ class Sources:
     def load(self, paths: Iterable[str]) -> None:
         """Fetch many outlines in one go, which is quicker than one by one."""
         new = [path for path in paths if (path, self.files.get(path, "")) not in self._outlines]
-        found: Mapping[str, Outline] = self.__dict__.get("outlines", {})
-        if not all(path in found for path in new):
-            found = self.ws.outlines(self.tree, (path for path in new if path not in self.absent))
+        if not new:
+            return
+        found = self.ws.outlines(self.tree, (path for path in new if path not in self.absent))
         for path in new:
             self._outlines[path, self.files.get(path, "")] = found.get(path) or self._unread(path)
 

@@ -91,8 +91,11 @@ class Named:
 
     def may_feed_loader(self, path: str) -> bool:
         """Whether a string in this file may be the name that a computed import is given."""
-        uses = self._project.mentions.uses
-        return suggests_test(path) or any(uses(path, word) for word in _LOADERS)
+        return suggests_test(path) or path in self._with_loaders
+
+    @cached_property
+    def _with_loaders(self) -> set[str]:
+        return {path for word in _LOADERS for path in self._project.mentions.using(word)}
 
     def loadable(self) -> Iterator[tuple[str, str]]:
         """What a computed import can load, each with the word that some string must hold.
