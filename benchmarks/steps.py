@@ -2,7 +2,8 @@
 
     python benchmarks/steps.py parse|index|reach|refresh
 
-`scale.py` calls it. The seconds leave out the start of Python, which does not grow.
+`scale.py` calls it. The seconds leave out the start of Python, which does not grow. A name in
+brackets is a count of what the step worked on.
 """
 
 import gc
@@ -18,11 +19,7 @@ from freshgraph.operations.core import sync
 from freshgraph.refresh import outlines
 from freshgraph.refresh.workspace import Workspace
 
-OWN = {
-    "parse": ("Parsing every file", lambda ws: outlines.warm(ws.store.cache, ws.head())),
-    "index": ("Indexing names", lambda ws: Mentions(ws, ws.head())),
-    "reach": ("What each test reaches", lambda ws: compute(Project(ws, ws.head()))),
-}
+TITLES = {"parse": "Parsing every file", "index": "Indexing names", "reach": "What tests reach"}
 # The first word of the line of progress that ends each step of a refresh.
 ENDS = {
     "Extracting": "starting, finding files",
@@ -45,18 +42,26 @@ def refresh() -> dict[str, float]:
     with Workspace.open(".", progress) as ws:
         ws.snapshot(ws.worktree())
         progress("Stored")
-        sync(ws)
+        synced = sync(ws)
         progress("Published")
     seconds = dict(zip(ENDS.values(), (b - a for a, b in pairwise(marks.values())), strict=True))
-    return {**seconds, "A refresh": sum(seconds.values())}
+    size = synced.nodes + synced.edges
+    return {"(nodes and edges)": size, **seconds, "A refresh": sum(seconds.values())}
 
 
 def own(name: str) -> dict[str, float]:
-    title, step = OWN[name]
+    """CPU seconds."""
+    counts = {}
     with Workspace.open(".") as ws:
         start = time.process_time()
-        step(ws)
-        return {title: time.process_time() - start}
+        if name == "parse":
+            outlines.warm(ws.store.cache, ws.head())
+        elif name == "index":
+            Mentions(ws, ws.head())
+        else:
+            reached = compute(Project(ws, ws.head())).files.values()
+            counts["(definitions reached)"] = sum(map(len, reached))
+        return {**counts, TITLES[name]: time.process_time() - start}
 
 
 if __name__ == "__main__":
