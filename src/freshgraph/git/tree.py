@@ -78,22 +78,14 @@ def of_head(repo: Repo) -> Tree:
 
 def of_index(repo: Repo) -> Tree:
     """What `git commit` would record now."""
-    base, before, after = _staged_entries(repo)
-    entries = _commit_entries(repo, base)
-    for path in before.keys() - after.keys():
-        entries.pop(path, None)
-    return from_entries(repo, "staged", entries | after)
+    return completed(*of_staged_change(repo))[1]
 
 
 def of_staged_change(repo: Repo) -> tuple[Tree, Tree]:
     """HEAD and the index, with only the files that differ. Its cost is that of the change."""
-    base, before, after = _staged_entries(repo)
-    return from_entries(repo, base, before), from_entries(repo, "staged", after)
-
-
-def _staged_entries(repo: Repo) -> tuple[str, Entries, Entries]:
+    head = repo.resolve("HEAD")
     # Going through a diff leaves out `git add -N` entries, as a commit does.
-    base = repo.resolve("HEAD") or repo.git("hash-object", "-t", "tree", "--stdin").decode().strip()
+    base = head or repo.git("hash-object", "-t", "tree", "--stdin").decode().strip()
     options = ("--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--ita-invisible-in-index")
     fields = decode_path(repo.git("diff-index", *options, base)).split("\0")
     before, after = {}, {}
@@ -108,7 +100,23 @@ def _staged_entries(repo: Repo) -> tuple[str, Entries, Entries]:
             before[path] = old_mode, old_blob
         if status not in "DU":
             after[path] = mode, blob
-    return base, before, after
+    return from_entries(repo, head or "empty", before), from_entries(repo, "staged", after)
+
+
+def completed(before: Tree, after: Tree) -> tuple[Tree, Tree]:
+    """Both sides of a change to a commit, with the files that it leaves alone."""
+    entries = _commit_entries(before.repo, before.commit) if before.commit else {}
+    whole = from_entries(before.repo, before.label, entries)
+    files, left_out, links = (
+        {path: value for path, value in every.items() if path not in old or path in new} | {**new}
+        for every, old, new in (
+            (whole.files, before.files, after.files),
+            (whole.left_out, before.left_out, after.left_out),
+            (whole.links, before.links, after.links),
+        )
+    )
+    check_size(len(files) + len(left_out))
+    return whole, replace(after, files=files, left_out=left_out, links=links)
 
 
 def from_entries(repo: Repo, label: str, entries: Entries, objects: Path | None = None) -> Tree:

@@ -8,7 +8,7 @@ import does is left to that import's row.
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from freshgraph.git.tree import differences, of_staged_change
+from freshgraph.git.tree import completed, differences, of_staged_change
 from freshgraph.impact import broken_losses as losses
 from freshgraph.impact.broken_doubts import Doubts
 from freshgraph.impact.broken_local import LocalProgram
@@ -35,7 +35,7 @@ def staged(ws: Workspace) -> tuple[list[Broken], list[Unknown]]:
     paths, found = differences(base.files, head.files), []
     # Most commits take nothing away, and for those the size of the repository does not matter.
     if losses.may_lose(base, head):
-        base, head = LocalProgram(ws, ws.head(), base), LocalProgram(ws, ws.staged(), head)
+        base, head = (LocalProgram(ws, tree, base) for tree in completed(before, after))
         found = broken(base, head, paths)
     code = (
         p for p in paths if p in head.files and level_of(p) == "full" and ws.settings.in_scope(p)

@@ -1,11 +1,15 @@
 """Which files define or use a name: a few words for each blob, so that few outlines are decoded."""
 
+import json
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from freshgraph import outline
+from freshgraph.files import write_atomic
 from freshgraph.git.tree import Tree
 from freshgraph.outline.model import Definition, Outline
 from freshgraph.refresh.workspace import Workspace
@@ -17,6 +21,7 @@ _TEST_METHOD = re.compile(r"test[_A-Z0-9]")
 # One search of every file costs a hundredth of turning the whole index around.
 _MOST_SEARCHES = 100
 _BATCH = 200  # outlines in memory at once
+_MOST_LOOSE = 1000  # rows that are read one by one
 
 
 class _Row(NamedTuple):
@@ -32,15 +37,8 @@ class Mentions:
             for path, blob in sorted(tree.files.items())
             if (language := outline.language_of(path))
         }
-        found = ws.store.cache.get_many(_KIND, set(keys.values()))
-        missing = [path for path, key in keys.items() if key not in found]
-        for start in range(0, len(missing), _BATCH):
-            batch = missing[start : start + _BATCH]
-            outlines = ws.outlines(tree, batch)
-            new = {keys[path]: _encode(outlines.get(path)) for path in batch}
-            ws.store.cache.put_many(_KIND, new)
-            found |= new
-        self._rows = {path: _Row(*found[key].decode().split("\n")) for path, key in keys.items()}
+        found = _recall(ws, tree, keys)
+        self._rows = {path: _Row._make(found[key]) for path, key in keys.items()}
         self._defined = _Search({path: row.defined for path, row in self._rows.items()})
         self._used = _Search({path: row.used for path, row in self._rows.items()})
 
@@ -98,6 +96,34 @@ class _Search:
 
 def words_of(text: str) -> list[str]:
     return _WORD.findall(text)
+
+
+def _recall(ws: Workspace, tree: Tree, keys: Mapping[str, str]) -> dict[str, list[str]]:
+    """Each key's row. A large tree's are also kept in one file, which is far quicker to read."""
+    bundle = ws.store.derived / _KIND
+    found: dict[str, list[str]] = {}
+    if len(keys) > _MOST_LOOSE:
+        with suppress(OSError, ValueError, zlib.error):
+            found = json.loads(zlib.decompress(bundle.read_bytes()))
+    loose = {path: key for path, key in keys.items() if key not in found}
+    found |= {key: data.decode().split("\n") for key, data in _stored(ws, tree, loose).items()}
+    if len(loose) > _MOST_LOOSE:
+        text = json.dumps({key: found[key] for key in keys.values()})
+        with suppress(OSError):  # a read-only store still answers
+            write_atomic(bundle, zlib.compress(text.encode(), 0))  # only for its checksum
+    return found
+
+
+def _stored(ws: Workspace, tree: Tree, keys: Mapping[str, str]) -> dict[str, bytes]:
+    found = ws.store.cache.get_many(_KIND, set(keys.values()))
+    missing = [path for path, key in keys.items() if key not in found]
+    for start in range(0, len(missing), _BATCH):
+        batch = missing[start : start + _BATCH]
+        outlines = ws.outlines(tree, batch)
+        new = {keys[path]: _encode(outlines.get(path)) for path in batch}
+        ws.store.cache.put_many(_KIND, new)
+        found |= new
+    return found
 
 
 def _encode(found: Outline | None) -> bytes:

@@ -1,0 +1,44 @@
+import pytest
+
+from freshgraph.impact.mentions import Mentions
+
+
+@pytest.fixture
+def large(repo, own_store, monkeypatch):
+    monkeypatch.setattr("freshgraph.impact.mentions._MOST_LOOSE", 1)
+    monkeypatch.setattr("freshgraph.impact.mentions._BATCH", 2)
+    return repo
+
+
+def using(repo, word):
+    with repo.workspace() as ws:
+        return Mentions(ws, ws.worktree()).using(word)
+
+
+def bundle(repo):
+    with repo.workspace() as ws:
+        return ws.store.derived / "mentions"
+
+
+def test_a_large_tree_is_answered_from_one_file(large, monkeypatch):
+    assert using(large, "f") == ["b.py"]
+    with large.workspace() as ws:
+        ws.store.cache.discard()
+    monkeypatch.setattr("freshgraph.impact.mentions._encode", lambda _: pytest.fail("parsed"))
+    assert using(large, "f") == ["b.py"]
+
+
+def test_that_file_never_outvotes_an_edit(large):
+    using(large, "f")
+    before = bundle(large).read_bytes()
+    large.write({"b.py": "other()\n"})
+    assert (using(large, "f"), using(large, "other")) == ([], ["b.py"])
+    assert bundle(large).read_bytes() == before
+
+
+def test_when_garbled_it_is_made_anew(large):
+    using(large, "f")
+    before = bundle(large).read_bytes()
+    bundle(large).write_bytes(before.replace(b" f ", b" x "))
+    assert using(large, "f") == ["b.py"]
+    assert bundle(large).read_bytes() == before
