@@ -95,15 +95,17 @@ def _sample(pid: int, done: threading.Event, samples: list[float]) -> None:
         pause = max(0.2, 50 * (time.thread_time() - start))  # at most 2% of a core
 
 
-def _memory(pid: int) -> float:
+def _memory(pid: int, parents: Sequence[str] = ()) -> float:
     """MiB of a process and its descendants, counting shared pages once."""
     try:
         own = Path(f"/proc/{pid}/smaps_rollup").read_text().partition("Pss:")[2].split()[:1]
         lists = [path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")]
     except OSError:
         return 0
+    if own == parents:  # until it starts its program, a child reports its parent's memory
+        return 0
     children = map(int, " ".join(lists).split())
-    return sum(map(int, own)) / 1024 + sum(map(_memory, children))
+    return sum(map(int, own)) / 1024 + sum(_memory(child, own) for child in children)
 
 
 def total(costs: Sequence[Cost]) -> Cost:
