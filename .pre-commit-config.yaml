@@ -3,7 +3,7 @@ default_install_hook_types:
 repos:
   # This repository's own hooks. `pre-commit autoupdate --bleeding-edge` moves them to HEAD.
   - repo: .
-    rev: 98a389f2d600d293fd211da3e8b2ff439203e4bf
+    rev: 9527d5b06cdf51e3e7f642a6dbfe8ac0a48305bd
     hooks:
       - id: freshgraph-sync
       - id: freshgraph-broken
