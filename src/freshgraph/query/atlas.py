@@ -69,6 +69,7 @@ class Atlas:
         """The same graph, keeping what it reads to itself."""
         other = copy(self)
         other.project, other._matched = Project(self.ws, self.project.tree), {}
+        other.basic = BasicLinks(other.project, other.project)
         return other
 
     def edges_into(self, subject: Subject) -> list[Edge]:
