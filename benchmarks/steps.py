@@ -6,12 +6,12 @@
 brackets is a count of what the step worked on.
 """
 
-import gc
 import json
 import sys
 import time
 from itertools import pairwise
 
+from freshgraph.cli import collect_rarely
 from freshgraph.impact.mentions import Mentions
 from freshgraph.impact.project import Project
 from freshgraph.impact.safety.roots import compute
@@ -65,5 +65,5 @@ def own(name: str) -> dict[str, float]:
 
 
 if __name__ == "__main__":
-    gc.set_threshold(100_000)  # as the command does
+    collect_rarely()  # as the command does
     print(json.dumps(refresh() if sys.argv[1] == "refresh" else own(sys.argv[1])))

@@ -21,6 +21,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from freshgraph import __version__
+from freshgraph.cli import collect_rarely
 from freshgraph.cli.progress import progress
 from freshgraph.errors import explained
 from freshgraph.files import user_cache, write_atomic
@@ -132,7 +133,6 @@ def launch(command: click.Command) -> None:
             stream.reconfigure(errors="backslashreplace")
     # Unwinding ends our children, which a bare signal would leave running.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-    # A command builds many objects and few cycles, and at its end nothing needs collecting.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    collect_rarely()
+    atexit.register(gc.freeze)  # at a command's end nothing needs collecting
     command(prog_name=command.name)

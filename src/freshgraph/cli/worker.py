@@ -1,12 +1,12 @@
 """The worker's entry point: `python -P -m freshgraph.cli.worker`, run in a worktree."""
 
-import gc
 import os
 import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from freshgraph.cli import collect_rarely
 from freshgraph.git.repo import Repo
 from freshgraph.git.tree import Tree
 from freshgraph.refresh import worker
@@ -25,7 +25,7 @@ def main() -> None:
         with suppress(OSError):  # we may lead a session already
             os.setsid()
         os.nice(10)
-    gc.set_threshold(100_000)  # it builds many objects and few cycles
+    collect_rarely()
     # A hook's GIT_INDEX_FILE may be gone by now.
     repo = replace(Repo.discover(Path()), index=None)
     with Workspace(repo, repo.root) as ws:

@@ -40,7 +40,7 @@ class Links:
         seen = set()
         for definition in source.code():
             for use in definition.uses:
-                chain = f"{use.receiver}.{use.name}".lstrip(".")
+                chain = use.chain
                 if chain not in seen and worth_resolving(chain):
                     target = program.lookup(path, definition, chain)
                     self._link_target(path, target)

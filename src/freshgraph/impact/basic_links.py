@@ -5,7 +5,7 @@ from functools import cached_property
 
 from freshgraph.impact.conventions import nearest
 from freshgraph.impact.links import Link, Sureness
-from freshgraph.impact.mentions import words_of
+from freshgraph.impact.mentions import longest_word
 from freshgraph.impact.program import Symbol, Target
 from freshgraph.impact.project import Project
 from freshgraph.impact.resolve.sources import base_name, folder_of, join, stem_of
@@ -96,8 +96,7 @@ def _readings(project: Project, path: str, specifier: str) -> Iterator[tuple[str
 def _sureness(
     project: Project, symbol: Symbol, path: str, user: Definition, use: Use
 ) -> Sureness | None:
-    chain = f"{use.receiver}.{use.name}".lstrip(".")
-    target = project.program.resolver(".ts").chain(Symbol(path, user), chain)
+    target = project.program.resolver(".ts").chain(Symbol(path, user), use.chain)
     if _holds(target, symbol):
         return "resolved"
     definition = symbol.definition
@@ -150,7 +149,7 @@ def _mentioning(
     project: Project, symbol: Symbol, families: tuple[str, ...], stem: str
 ) -> list[str]:
     """Its own file, and those that hold its name or its file's, loaded."""
-    words = symbol.definition.short, max(words_of(stem), key=len, default="")
+    words = symbol.definition.short, longest_word(stem)
     found = {symbol.path, *(path for word in words for path in project.mentions.using(word))}
     paths = sorted(path for path in found if family_of(path) in families)
     project.program.load(paths)

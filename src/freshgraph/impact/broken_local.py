@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from freshgraph.git.absent import absent_files
-from freshgraph.impact.mentions import words_of
+from freshgraph.impact.mentions import longest_word, words_of
 from freshgraph.impact.program import Program
 from freshgraph.outline import family_of, level_of
 from freshgraph.text import decode
@@ -27,7 +27,7 @@ class LocalProgram(Program):
         # A build outlines every file, so after one the index costs little.
         if self.ws.state.published().key and not self.absent:
             return super().mentioning(names, family)
-        words = {max(words_of(name), key=len, default="") for name in names} - {""}
+        words = {longest_word(name) for name in names} - {""}
         if new := words - self._searched.keys():
             self._search(new)
         found = {path for word in words for path in self._searched[word]}

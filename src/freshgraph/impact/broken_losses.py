@@ -1,6 +1,6 @@
 """What a change takes away, as far as the changed files alone can tell."""
 
-from freshgraph.impact.mentions import words_of
+from freshgraph.impact.mentions import longest_word
 from freshgraph.impact.program import Program
 from freshgraph.impact.resolve.sources import base_name, folder_of, stem_of
 from freshgraph.outline import Definition, Import, Outline, level_of
@@ -49,4 +49,4 @@ def file_words(path: str) -> list[str]:
     """What an import of a file would say."""
     by_folder = stem_of(path) in _FOLDER_FILES or path.endswith(".go")
     names = stem_of(path), base_name(folder_of(path)) if by_folder else ""
-    return [max(words_of(name), key=len, default="") for name in names]
+    return [longest_word(name) for name in names]

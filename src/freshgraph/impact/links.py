@@ -256,7 +256,7 @@ def _is_module_of_that_name(symbol: Symbol, user: Symbol, use: Use) -> bool:
     """Rust lets a function and a module share a name, and `parse::lookup` means the module."""
     if symbol.definition.kind != "function" or use.kind == "call":
         return False
-    chain = f"{use.receiver}.{use.name}".lstrip(".")
+    chain = use.chain
     return any((other.receiver, other.line) == (chain, use.line) for other in user.definition.uses)
 
 

@@ -98,6 +98,11 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text)
 
 
+def longest_word(text: str) -> str:
+    """The word to search the index for, given a name that may have several."""
+    return max(words_of(text), key=len, default="")
+
+
 def _recall(ws: Workspace, tree: Tree, keys: Mapping[str, str]) -> dict[str, list[str]]:
     """Each key's row. A large tree's are also kept in one file, which is far quicker to read."""
     bundle = ws.store.derived / _KIND

@@ -50,7 +50,7 @@ class Program(Sources):
 
     def resolve(self, path: str, definition: Definition, use: Use) -> Target:
         """What a use means, through imports, aliases, re-exports and inheritance."""
-        return self.lookup(path, definition, f"{use.receiver}.{use.name}".lstrip("."))
+        return self.lookup(path, definition, use.chain)
 
     def lookup(self, path: str, definition: Definition, chain: str) -> Target:
         """The same for a dotted name or a receiver chain, such as a decorator's."""

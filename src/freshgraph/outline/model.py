@@ -48,6 +48,11 @@ class Use(NamedTuple):
     kind: UseKind
     guarded: bool = False  # the code expects that the name may be missing
 
+    @property
+    def chain(self) -> str:
+        """The receiver and the name, as one receiver chain."""
+        return f"{self.receiver}.{self.name}".lstrip(".")
+
 
 class Parameter(NamedTuple):
     name: str

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from freshgraph.git.tree import Tree
-from freshgraph.impact.mentions import Mentions, words_of
+from freshgraph.impact.mentions import Mentions, longest_word
 from freshgraph.outline import Definition, Import, Outline, family_of, language_of
 from freshgraph.outline.draft import empty
 from freshgraph.refresh.workspace import Workspace
@@ -99,7 +99,7 @@ class Sources:
 
     def mentioning(self, names: Iterable[str], family: str | None = None) -> list[str]:
         """The files in scope that define or use one of the names, loaded."""
-        words = {max(words_of(name), key=len, default="") for name in names}
+        words = {longest_word(name) for name in names}
         found = {p for w in words for p in (*self.mentions.using(w), *self.mentions.defining(w))}
         paths = sorted(path for path in found if family in (None, family_of(path)))
         self.load(paths)

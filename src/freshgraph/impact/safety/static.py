@@ -5,7 +5,7 @@ from functools import cached_property
 
 from freshgraph.impact import unknown
 from freshgraph.impact.conventions import pytest_options, sample_of
-from freshgraph.impact.mentions import words_of
+from freshgraph.impact.mentions import longest_word
 from freshgraph.impact.project import Project
 from freshgraph.impact.safety.reach import Reach, reach_of
 from freshgraph.outline import family_of
@@ -42,7 +42,7 @@ class Static:
     def naming(self, path: str) -> int:
         """The tests that reach code which names a file, such as a document that it reads."""
         mask = 0
-        word = max(words_of(path.rpartition("/")[2]), key=len, default="")
+        word = longest_word(path.rpartition("/")[2])
         for other in filter(unknown.is_code, self.project.mentions.using(word)):
             for each in self.project.program.outline(other).code():
                 if any(f"/{path}".endswith("/" + text.lstrip("./")) for text in each.strings):

@@ -59,7 +59,7 @@ class Wiring:
         uses = definition.uses
         typed = not python or self._reads_annotations(symbol)
         self._uses(symbol, [use for use in uses if typed or use.kind != "type"])
-        quoted = {_chain(use) for use in uses if use.kind == "type" and not typed}
+        quoted = {use.chain for use in uses if use.kind == "type" and not typed}
         for text in () if is_runner_settings(path) else definition.strings:
             if text not in quoted:
                 self._string(symbol, text)
@@ -101,7 +101,7 @@ class Wiring:
         keepers = self._keepers(symbol, uses) if is_module else {}
         distinct: dict[tuple[Node, str, bool], Use] = {}
         for use in uses:
-            source, chain = keepers.get(use.line, node), _chain(use)
+            source, chain = keepers.get(use.line, node), use.chain
             if use.kind == "call" and source not in (node, (symbol.path, SCRIPT)):
                 self._loading.call(node, self._program.resolve(*symbol, use))
             distinct[source, chain, (chain, use.line) not in qualifiers] = use
@@ -202,7 +202,3 @@ class Wiring:
             self.flow.edge(own, nodes.every_member(ancestor))
             if self.escapes.looks_itself_up(ancestor):
                 self.flow.gate(node, nodes.every_member(ancestor), own)
-
-
-def _chain(use: Use) -> str:
-    return f"{use.receiver}.{use.name}" if use.receiver else use.name
