@@ -14,8 +14,13 @@ def default_branch(repo: Repo) -> str | None:
     return next((ref for ref in refs if ref in present), None)
 
 
+def common_ancestor(repo: Repo, *commits: str) -> str | None:
+    """Return what `git merge-base` finds, or None when the commits share no history."""
+    return repo.ask("merge-base", *commits)
+
+
 def merge_base(repo: Repo, base: str, head: str = "HEAD") -> str:
-    found = repo.ask("merge-base", repo.commit(base), repo.commit(head))
+    found = common_ancestor(repo, repo.commit(base), repo.commit(head))
     if found:
         return found
     shallow = (repo.common_dir / "shallow").exists()

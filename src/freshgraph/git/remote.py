@@ -148,6 +148,12 @@ def configured(settings: Mapping[str, str]) -> Iterator[None]:
         os.environ.update(before)
 
 
+def sends_authorization(repo: Repo, url: str) -> bool:
+    """Whether git's settings already add an Authorization header to requests for this URL."""
+    header = repo.ask("config", "--get-urlmatch", "http.extraheader", url) or ""
+    return header.lower().startswith("authorization:")
+
+
 def parents(repo: Repo, commit: str) -> list[str]:
     """A commit's parents, even those that a shallow clone hides from `HEAD^`."""
     head = repo.git("cat-file", "commit", commit).partition(b"\n\n")[0]

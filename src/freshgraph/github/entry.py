@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TextIO
 
 from freshgraph.errors import FreshgraphError, from_os_error
-from freshgraph.git.remote import configured
+from freshgraph.git.remote import configured, sends_authorization
 from freshgraph.github import ci
 from freshgraph.github.event import Job
 from freshgraph.github.runner import Runner, inert
@@ -38,9 +38,9 @@ def start(
 
 def _signed_in(ws: Workspace, job: Job) -> AbstractContextManager[None]:
     """Git gets the job's token, unless the checkout left its own: a second would be refused."""
-    header = ws.repo.ask("config", "--get-urlmatch", "http.extraheader", f"{job.server_url}/")
-    kept = header and header.lower().startswith("authorization:")
-    return configured({} if kept else job.git_credentials())
+    if sends_authorization(ws.repo, f"{job.server_url}/"):
+        return nullcontext()
+    return configured(job.git_credentials())
 
 
 def _open(folder: Path, progress: Callable[[str], None]) -> Workspace:
