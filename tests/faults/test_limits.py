@@ -5,7 +5,7 @@ import json
 import pytest
 
 from freshgraph.limits import MIB
-from freshgraph.share.shelf import REF
+from freshgraph.share.snapshot_ref import REF
 from tests.faults.capped import (
     HUGE,
     after,

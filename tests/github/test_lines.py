@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from freshgraph.git import parcel
+from freshgraph.git import orphan_commit
 from freshgraph.git.lines import LineMap
 from freshgraph.git.repo import Repo
 
@@ -21,7 +21,9 @@ def test_a_line_is_followed_to_its_twin(repo):
             [f"@@ -{n} +1 @@\n" for n, where in enumerate(lines) if side in where]
             for side in ("source", "target")
         )
-        blobs = (parcel.add(git, "".join(text).encode()).blob for text in (source, target))
+        blobs = (
+            orphan_commit.write_blob(git, "".join(text).encode()).id for text in (source, target)
+        )
         follow = LineMap(git, *blobs).follow
         wanted = [target.index(line) + 1 if line in target else None for line in source]
         assert [follow(number + 1) for number in range(len(source))] == wanted

@@ -3,12 +3,12 @@ import json
 import pytest
 
 from freshgraph import engine, limits
-from freshgraph.git import parcel
+from freshgraph.git import orphan_commit
 from freshgraph.git.remote import Remote
 from freshgraph.git.repo import Repo
 from freshgraph.graph import Build
-from freshgraph.share import rows, shelf
-from freshgraph.share.shelf import REF, Entry, Shelf
+from freshgraph.share import rows, snapshot_ref
+from freshgraph.share.snapshot_ref import REF, Entry, SnapshotRef
 
 EDIT = {"a.py": "def f():\n    return 2\n"}
 
@@ -38,20 +38,24 @@ def outcomes(ran):
     return list(ran.json["snapshots"].values())
 
 
-def shelf_of(clone):
-    return Shelf.fetch(Remote.find(Repo.discover(clone.root)))
+def snapshot_ref_of(clone):
+    return SnapshotRef.fetch(Remote.find(Repo.discover(clone.root)))
 
 
 def replace_snapshot(clone, change):
-    found = shelf_of(clone)
+    found = snapshot_ref_of(clone)
     entry = found.entries[0]
     data = change(entry.key, found.read(found.find(entry.key)))
-    found.push(entry, parcel.add(found.remote.repo, data))
+    found.push(entry, orphan_commit.write_blob(found.remote.repo, data))
 
 
 def replace_index(origin, data):
     git = Repo.discover(origin.root)
-    origin.git("update-ref", REF, parcel.pack(git, {"index.json": parcel.add(git, data)}, "Odd"))
+    origin.git(
+        "update-ref",
+        REF,
+        orphan_commit.create(git, {"index.json": orphan_commit.write_blob(git, data)}, "Odd"),
+    )
 
 
 @pytest.mark.parametrize("options", [[], ["--depth=1"], ["--filter=blob:none"]])
@@ -105,27 +109,29 @@ def test_a_push_sends_no_tag_and_runs_no_hook(cli, origin, author):
 
 
 def test_a_lost_race_keeps_both_and_the_oldest_go(cli, origin, author, monkeypatch):
-    monkeypatch.setattr(shelf, "KEPT", 3)
-    push = Shelf.push
+    monkeypatch.setattr(snapshot_ref, "KEPT", 3)
+    push = SnapshotRef.push
 
     def after_rivals(self, *args):
-        monkeypatch.setattr(Shelf, "push", push)
+        monkeypatch.setattr(SnapshotRef, "push", push)
         for digit in "123":
             entry = Entry(key=digit * 32, commit=digit * 40)
-            shelf_of(author).push(entry, parcel.add(self.remote.repo, digit.encode()))
+            snapshot_ref_of(author).push(
+                entry, orphan_commit.write_blob(self.remote.repo, digit.encode())
+            )
         push(self, *args)
 
-    monkeypatch.setattr(Shelf, "push", after_rivals)
+    monkeypatch.setattr(SnapshotRef, "push", after_rivals)
     cli(author, "share", "push")
-    kept = shelf_of(author)
+    kept = snapshot_ref_of(author)
     assert [e.commit for e in kept.entries] == [origin.git("rev-parse", "HEAD"), "3" * 40, "2" * 40]
-    assert len(kept.items) == 4
+    assert len(kept.files) == 4
     assert origin.git("rev-list", "--count", REF) == "1"
 
 
 def test_a_damaged_snapshot_is_dropped_rebuilt_and_replaced(cli, author, newcomer):
     cli(author, "share", "push")
-    sound = shelf_of(author).items
+    sound = snapshot_ref_of(author).files
     replace_snapshot(author, lambda _, data: b"SQLite format 3\0" + data)
     clone = newcomer()
     pulled = cli(clone, "share", "pull", "--json")
@@ -134,7 +140,7 @@ def test_a_damaged_snapshot_is_dropped_rebuilt_and_replaced(cli, author, newcome
     with clone.workspace() as ws:
         assert not ws.known(ws.head()).imported
     cli(clone, "share", "push")
-    assert shelf_of(clone).items == sound
+    assert snapshot_ref_of(clone).files == sound
 
 
 def test_a_false_snapshot_hides_no_broken_reference_and_can_be_found_out(cli, author, newcomer):
@@ -151,19 +157,19 @@ def test_a_false_snapshot_hides_no_broken_reference_and_can_be_found_out(cli, au
 
 def test_an_imported_snapshot_is_rebuilt_before_it_is_passed_on(cli, origin, author, newcomer):
     cli(author, "share", "push")
-    sound = shelf_of(author).items
+    sound = snapshot_ref_of(author).files
     replace_snapshot(author, lambda key, _: rows.dumps(key, Build([], [], [])))
     clone = newcomer()
     cli(clone, "share", "pull")
     origin.git("update-ref", "-d", REF)
     cli(clone, "share", "push")
-    assert shelf_of(clone).items == sound
+    assert snapshot_ref_of(clone).files == sound
 
 
 def test_a_snapshot_over_the_limit_is_not_read(author, cli, monkeypatch):
     cli(author, "share", "push")
     monkeypatch.setattr(limits, "GRAPH_BYTES", 10)
-    found = shelf_of(author)
+    found = snapshot_ref_of(author)
     with pytest.raises(rows.Damaged, match="larger than"):
         found.read(found.find(found.entries[0].key))
 
@@ -180,7 +186,7 @@ def test_a_damaged_index_is_replaced_and_a_newer_one_is_not(cli, origin, author)
     replace_index(origin, b'{"format": 1, "snapshots": [{"key": "../x"}]}')
     assert "index on origin is damaged" in cli(author, "share", "pull").err
     cli(author, "share", "push")
-    assert len(shelf_of(author).entries) == 1
+    assert len(snapshot_ref_of(author).entries) == 1
 
 
 def test_troubles_with_the_remote_are_explained(cli, origin, author, tmp_path):

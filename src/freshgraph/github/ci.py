@@ -9,10 +9,10 @@ from typing import Any
 from freshgraph.errors import FreshgraphError
 from freshgraph.git.remote import Remote
 from freshgraph.git.tree import Tree
-from freshgraph.github import outputs, span
+from freshgraph.github import commit_range, outputs
 from freshgraph.github.delivery import PAGE_FILE, REPORT_FILE, Delivery
 from freshgraph.github.event import Job
-from freshgraph.github.placing import Context, place
+from freshgraph.github.line_mapping import Context, map_to_head
 from freshgraph.github.runner import Runner
 from freshgraph.impact.analysis import analyse, everything, warm
 from freshgraph.impact.model import Report
@@ -61,12 +61,12 @@ class Finished(Result):
 
 def run(ws: Workspace, job: Job, runner: Runner, choices: Choices) -> Finished:
     remote = Remote(ws.repo, "origin")
-    commits = span.find(remote, job)
+    commits = commit_range.find(remote, job)
     head = ws.tree(commits.head)
     report = _analyse(ws, commits, head, seed=job.on_default_branch)
     if commits.doubt:
         runner.annotate("notice", f"Every test is selected: {commits.doubt}.")
-    report, context = _place(ws, remote, job, report, head)
+    report, context = _map_lines(ws, remote, job, report, head)
     delivery = Delivery(job, runner, report, context)
 
     delivery.write_files(choices.reports)
@@ -89,7 +89,7 @@ def run(ws: Workspace, job: Job, runner: Runner, choices: Choices) -> Finished:
 
 
 @recovering
-def _analyse(ws: Workspace, commits: span.Span, head: Tree, *, seed: bool) -> Report:
+def _analyse(ws: Workspace, commits: commit_range.CommitRange, head: Tree, *, seed: bool) -> Report:
     if seed:  # first, so that the analysis needs no snapshot of the base
         ws.snapshot(head)
         ws.store.drop(ws.store.keys()[_CACHED_SNAPSHOTS:])
@@ -105,7 +105,7 @@ def _analyse(ws: Workspace, commits: span.Span, head: Tree, *, seed: bool) -> Re
     return replace(report, tests=tests, all_tests=safe.all_tests, test_commands=safe.test_commands)
 
 
-def _place(
+def _map_lines(
     ws: Workspace, remote: Remote, job: Job, report: Report, analysed: Tree
 ) -> tuple[Report, Context]:
     pull = job.event.pull_request
@@ -114,7 +114,8 @@ def _place(
         context.merge = analysed.label
         with suppress(FreshgraphError):  # then lines and links stay those of the merge commit
             remote.fetch(pull.head.sha)
-            report, context.only_merged = place(report, analysed, ws.tree(pull.head.sha))
+            head = ws.tree(pull.head.sha)
+            report, context.only_merged = map_to_head(report, analysed, head)
     return report, context
 
 
@@ -126,7 +127,7 @@ def _gates(ws: Workspace, delivery: Delivery, gates: Sequence[str]) -> list[str]
     return sorted({finding.gate for finding in verdict.findings})
 
 
-def _no_verdict(delivery: Delivery, commits: span.Span) -> None:
+def _no_verdict(delivery: Delivery, commits: commit_range.CommitRange) -> None:
     """A gate must not wave through a change that it could not see."""
     if commits.lost:
         said = (

@@ -6,8 +6,8 @@ from pathlib import Path
 from freshgraph.errors import FreshgraphError
 from freshgraph.files import write_atomic
 from freshgraph.github.event import Job, PullRequest
+from freshgraph.github.line_mapping import Context
 from freshgraph.github.outputs import is_consequential
-from freshgraph.github.placing import Context
 from freshgraph.github.runner import ANNOTATIONS, SUMMARY_BYTES, Level, Runner
 from freshgraph.impact.model import Report
 from freshgraph.report import render

@@ -13,7 +13,7 @@ from freshgraph.github.ci import Finished
 from freshgraph.github.client import Client, retrying
 from freshgraph.github.delivery import CONTEXT_FILE, REPORT_FILE, Delivery
 from freshgraph.github.event import Job, PullRequest, WorkflowRun
-from freshgraph.github.placing import Context
+from freshgraph.github.line_mapping import Context
 from freshgraph.github.runner import Runner
 from freshgraph.report.load import load_report
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from freshgraph.git.absent import absent_files
+from freshgraph.git.partial_clone import absent_files
 from freshgraph.impact.mentions import longest_word, words_of
 from freshgraph.impact.program import Program
 from freshgraph.outline import family_of, level_of

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from freshgraph.git.history import default_branch
+from freshgraph.git.history import common_ancestor, default_branch
 from freshgraph.git.remote import Remote
 from freshgraph.operations.base import Result, operation
 from freshgraph.refresh.workspace import Workspace
@@ -63,19 +63,19 @@ def share_pull(
 ) -> Pulled:
     """Import snapshots from the git remote, so that questions need no build."""
     from freshgraph.share.exchange import receive
-    from freshgraph.share.shelf import Shelf
+    from freshgraph.share.snapshot_ref import SnapshotRef
 
     source = Remote.find(ws.repo, remote)
     commits = [ws.repo.commit(rev)] if rev else _usual_commits(ws)
-    shelf = Shelf.fetch(source)
-    if shelf.damaged:
+    shared = SnapshotRef.fetch(source)
+    if shared.damaged:
         ws.progress(f"warning: The index on {source.name} is damaged; `share push` replaces it.")
-    return Pulled(source.name, {commit: receive(ws, shelf, ws.tree(commit)) for commit in commits})
+    return Pulled(source.name, {commit: receive(ws, shared, ws.tree(commit)) for commit in commits})
 
 
 def _usual_commits(ws: Workspace) -> list[str]:
     """What the next questions will ask about: HEAD, and the base of `affected`."""
     head = ws.repo.commit("HEAD")
     tip = ws.repo.resolve(ws.settings.base or default_branch(ws.repo) or head)
-    base = tip and ws.repo.ask("merge-base", tip, head)
+    base = tip and common_ancestor(ws.repo, tip, head)
     return [head, base] if base and base != head else [head]

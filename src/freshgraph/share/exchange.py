@@ -3,14 +3,14 @@
 from typing import Literal
 
 from freshgraph.errors import FreshgraphError
-from freshgraph.git import parcel
+from freshgraph.git import orphan_commit
 from freshgraph.git.remote import Remote
 from freshgraph.git.tree import Tree
 from freshgraph.limits import MIB
 from freshgraph.refresh.outlines import warm
 from freshgraph.refresh.workspace import Workspace
 from freshgraph.share import rows
-from freshgraph.share.shelf import REF, Entry, Shelf
+from freshgraph.share.snapshot_ref import REF, Entry, SnapshotRef
 
 Outcome = Literal["imported", "known", "absent", "incompatible", "damaged"]
 
@@ -26,39 +26,39 @@ def send(ws: Workspace, remote: Remote, tree: Tree) -> bool:
             "its names and paths.",
             "Push the commit first, or name a pushed one with --rev.",
         )
-    shelf = Shelf.fetch(remote)
+    shared = SnapshotRef.fetch(remote)
     snapshot = ws.snapshot(tree)
     if snapshot.imported:
-        if shelf.find(snapshot.key):
+        if shared.find(snapshot.key):
             return False
         ws.store.drop([snapshot.key])  # we vouch only for what we built
         snapshot = ws.snapshot(tree)
-    item = parcel.add(ws.repo, rows.dumps(snapshot.key, snapshot.whole()))
+    blob = orphan_commit.write_blob(ws.repo, rows.dumps(snapshot.key, snapshot.whole()))
     attempts = 0
-    while shelf.find(snapshot.key) != item:
+    while shared.find(snapshot.key) != blob:
         attempts += 1
         try:
-            shelf.push(Entry(key=snapshot.key, commit=tree.label), item)
+            shared.push(Entry(key=snapshot.key, commit=tree.label), blob)
             return True
         except FreshgraphError:
-            lost_a_race = remote.refs(REF).get(REF) != shelf.commit
+            lost_a_race = remote.refs(REF).get(REF) != shared.commit
             if not lost_a_race or attempts == _PUSH_ATTEMPTS:
                 raise
-        shelf = Shelf.fetch(remote)
+        shared = SnapshotRef.fetch(remote)
     return False
 
 
-def receive(ws: Workspace, shelf: Shelf, tree: Tree) -> Outcome:
+def receive(ws: Workspace, shared: SnapshotRef, tree: Tree) -> Outcome:
     """Import the snapshot of a commit, unless the store has one."""
     if ws.known(tree):
         return "known"
-    key, where = ws.key(tree), shelf.remote.name
-    item = shelf.find(key)
-    if item is None:
-        listed = any(entry.commit == tree.label for entry in shelf.entries)
+    key, where = ws.key(tree), shared.remote.name
+    blob = shared.find(key)
+    if blob is None:
+        listed = any(entry.commit == tree.label for entry in shared.entries)
         return "incompatible" if listed else "absent"
     try:
-        build = rows.loads(key, shelf.read(item))
+        build = rows.loads(key, shared.read(blob))
     except rows.Damaged as damage:
         ws.progress(f"warning: The snapshot of {tree.label[:8]} on {where} is damaged: {damage}.")
         ws.snapshot(tree)

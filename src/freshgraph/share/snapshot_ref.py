@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from freshgraph import limits
 from freshgraph.errors import FreshgraphError
-from freshgraph.git import parcel
+from freshgraph.git import orphan_commit
 from freshgraph.git.remote import Remote
 from freshgraph.share.rows import Damaged
 
@@ -35,47 +35,51 @@ class _Index(BaseModel):
     snapshots: list[Entry]
 
 
-class Shelf(NamedTuple):
+class SnapshotRef(NamedTuple):
     remote: Remote
     commit: str | None  # None when the remote has no such ref
     entries: list[Entry]  # the newest first
-    items: dict[str, parcel.Item]
+    files: dict[str, orphan_commit.Blob]
     damaged: bool = False
 
     @classmethod
-    def fetch(cls, remote: Remote) -> "Shelf":
+    def fetch(cls, remote: Remote) -> "SnapshotRef":
         commit = remote.refs(REF).get(REF)
         if commit is None:
             return cls(remote, None, [], {})
         remote.fetch_root(commit)
-        items = parcel.unpack(remote.repo, commit) if remote.repo.resolve(commit) else {}
-        entries = _read_index(remote, items.get(_INDEX))
-        present = [entry for entry in entries or () if entry.file in items]
-        return cls(remote, commit, present, items, damaged=entries is None)
+        if not remote.repo.resolve(commit):  # the ref names a tree or a blob
+            return cls(remote, commit, [], {}, damaged=True)
+        files = orphan_commit.list_files(remote.repo, commit)
+        entries = _read_index(remote, files.get(_INDEX))
+        if entries is None:
+            return cls(remote, commit, [], files, damaged=True)
+        return cls(remote, commit, [entry for entry in entries if entry.file in files], files)
 
-    def find(self, key: str) -> parcel.Item | None:
-        return next((self.items[entry.file] for entry in self.entries if entry.key == key), None)
+    def find(self, key: str) -> orphan_commit.Blob | None:
+        return next((self.files[entry.file] for entry in self.entries if entry.key == key), None)
 
-    def read(self, item: parcel.Item) -> bytes:
-        if item.size > limits.GRAPH_BYTES:
+    def read(self, blob: orphan_commit.Blob) -> bytes:
+        if blob.size > limits.GRAPH_BYTES:
             raise Damaged(f"it is larger than {limits.GRAPH_BYTES // limits.MIB} MiB")
-        return parcel.read(self.remote.repo, item)
+        return orphan_commit.read_blob(self.remote.repo, blob)
 
-    def push(self, new: Entry, item: parcel.Item) -> None:
-        """Put a snapshot in front. Fails if someone else has pushed since `fetch`."""
+    def push(self, new: Entry, blob: orphan_commit.Blob) -> None:
+        """Add a snapshot as the newest. Fails if someone else has pushed since `fetch`."""
         repo = self.remote.repo
         others = [entry for entry in self.entries if entry.key != new.key][: KEPT - 1]
         index = _Index(format=FORMAT, snapshots=[new, *others]).model_dump_json(indent=1)
-        items = {entry.file: self.items[entry.file] for entry in others}
-        items |= {new.file: item, _INDEX: parcel.add(repo, index.encode())}
-        self.remote.push(parcel.pack(repo, items, "freshgraph snapshots"), REF, self.commit)
+        files = {entry.file: self.files[entry.file] for entry in others}
+        files |= {new.file: blob, _INDEX: orphan_commit.write_blob(repo, index.encode())}
+        commit = orphan_commit.create(repo, files, "freshgraph snapshots")
+        self.remote.push(commit, REF, self.commit)
 
 
-def _read_index(remote: Remote, item: parcel.Item | None) -> list[Entry] | None:
-    if item is None or item.size > limits.SETTINGS_BYTES:
+def _read_index(remote: Remote, blob: orphan_commit.Blob | None) -> list[Entry] | None:
+    if blob is None or blob.size > limits.SETTINGS_BYTES:
         return None
     try:
-        document = json.loads(parcel.read(remote.repo, item))
+        document = json.loads(orphan_commit.read_blob(remote.repo, blob))
         match document:
             case {"format": int(version)} if version > FORMAT:
                 raise FreshgraphError(

@@ -16,7 +16,7 @@ from freshgraph.report.options import Links
 
 
 class Context(BaseModel):
-    """What the comment needs besides the report. It travels with it, as `context.json`."""
+    """What the comment needs besides the report. It is uploaded with it, as `context.json`."""
 
     format: Literal[1] = 1
     pull_request: int | None = None
@@ -26,32 +26,33 @@ class Context(BaseModel):
 
     def links(self, job: Job, report: Report) -> Links:
         def link(commit: str, path: str, line: int) -> str:
-            merged = commit == report.head and (path, line) in self.only_merged
-            return job.blob_url(self.merge if merged and self.merge else commit)
+            if self.merge and commit == report.head and (path, line) in self.only_merged:
+                return job.blob_url(self.merge)
+            return job.blob_url(commit)
 
         return link
 
 
-def place(report: Report, merge: Tree, head: Tree) -> tuple[Report, set[tuple[str, int]]]:
-    """The report in the head's lines, and the lines that the head does not have."""
-    follow = _Follower(merge, head)
+def map_to_head(report: Report, merge: Tree, head: Tree) -> tuple[Report, set[tuple[str, int]]]:
+    """Return the report with the head's line numbers, and the lines that only the merge has."""
+    to_head = _LineMapper(merge, head)
     for test in report.tests:
-        follow(test.path, 0)
-    placed = replace(
+        to_head(test.path, 0)
+    mapped = replace(
         report,
         head=head.label,
         changed=[
-            row if row.change == "removed" else replace(row, line=follow(row.path, row.line))
+            row if row.change == "removed" else replace(row, line=to_head(row.path, row.line))
             for row in report.changed
         ],
-        broken=[_broken(row, follow(row.path, row.line)) for row in report.broken],
-        affected=[_affected(row, follow, report) for row in report.affected],
-        dependencies=[replace(row, line=follow(row.path, row.line)) for row in report.dependencies],
+        broken=[_broken(row, to_head(row.path, row.line)) for row in report.broken],
+        affected=[_affected(row, to_head, report) for row in report.affected],
+        dependencies=[replace(d, line=to_head(d.path, d.line)) for d in report.dependencies],
     )
-    if any((row.path, row.line) in follow.lost for row in placed.broken):
+    if any((row.path, row.line) in to_head.only_merged for row in mapped.broken):
         note = "A broken use came with the base branch. Merge it or rebase to see that line."
-        placed = replace(placed, notes=[*placed.notes, note])
-    return placed, follow.lost
+        mapped = replace(mapped, notes=[*mapped.notes, note])
+    return mapped, to_head.only_merged
 
 
 def _broken(row: Broken, line: int) -> Broken:
@@ -59,23 +60,23 @@ def _broken(row: Broken, line: int) -> Broken:
     return replace(row, line=line, reason=reason)
 
 
-def _affected(row: Affected, follow: "_Follower", report: Report) -> Affected:
+def _affected(row: Affected, to_head: "_LineMapper", report: Report) -> Affected:
     path, _, line = row.origin.rpartition(":")
     origin = row.origin
-    if line.isdecimal() and follow.differs(path) and not _is_removal(report, path, int(line)):
-        origin = f"{path}:{follow(path, int(line))}"
-    return replace(row, line=follow(row.path, row.line), origin=origin)
+    if line.isdecimal() and to_head.differs(path) and not _is_removal(report, path, int(line)):
+        origin = f"{path}:{to_head(path, int(line))}"
+    return replace(row, line=to_head(row.path, row.line), origin=origin)
 
 
 def _is_removal(report: Report, path: str, line: int) -> bool:
-    """A removed symbol's line is one of the base."""
+    """Whether a removed symbol was at this line, which is then the base's and needs no mapping."""
     return any((r.change, r.path, r.line) == ("removed", path, line) for r in report.changed)
 
 
-class _Follower:
+class _LineMapper:
     def __init__(self, merge: Tree, head: Tree) -> None:
         self.merge, self.head = merge, head
-        self.lost: set[tuple[str, int]] = set()
+        self.only_merged: set[tuple[str, int]] = set()
         self._maps: dict[str, LineMap] = {}
 
     def differs(self, path: str) -> bool:
@@ -84,14 +85,16 @@ class _Follower:
     def __call__(self, path: str, line: int) -> int:
         if not self.differs(path):
             return line
-        if path in self.head.files and (found := line and self._map(path).follow(line)) is not None:
-            return found
-        self.lost.add((path, line))
+        if path in self.head.files:
+            if line == 0:  # the whole file
+                return 0
+            if (moved := self._map(path).follow(line)) is not None:
+                return moved
+        self.only_merged.add((path, line))
         return line
 
     def _map(self, path: str) -> LineMap:
         if path not in self._maps:
-            self._maps[path] = LineMap(
-                self.head.repo, self.merge.files[path], self.head.files[path]
-            )
+            source, target = self.merge.files[path], self.head.files[path]
+            self._maps[path] = LineMap(self.head.repo, source, target)
         return self._maps[path]

@@ -4,7 +4,7 @@ from freshgraph.git.tree import Tree
 
 
 def absent_files(tree: Tree) -> set[str]:
-    """The paths of a commit or the index whose blobs are not here. It fetches nothing."""
+    """Return the paths whose blobs this clone lacks, without fetching any."""
     repo = tree.repo
     if not any(repo.common_dir.glob("objects/pack/*.promisor")):
         return set()
