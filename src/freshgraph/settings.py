@@ -1,34 +1,49 @@
-"""A repository's settings: `freshgraph.toml`, or `[tool.freshgraph]` in `pyproject.toml`.
+"""A repository's settings: `freshgraph.toml`, or `[tool.freshgraph]` in `pyproject.toml`."""
 
-Every command reads them, so they are checked here and not with pydantic, which is slow to import.
-"""
-
-import json
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from freshgraph import limits
 from freshgraph.errors import FreshgraphError
 from freshgraph.text import decode
+from freshgraph.validation import Rule, check_version, with_value
 
 FORMAT = 1
 
 
+def _is_plain_path(path: str) -> bool:
+    return "*" not in path and ".." not in plain_path(path).split("/")
+
+
+def _is_pattern(pattern: str) -> bool:
+    try:
+        matcher((pattern,))
+    except (ValueError, re.error):
+        return False
+    return True
+
+
+_PATH_ADVICE = 'a plain path inside the repository, like "src"; patterns belong in `exclude`'
+PlainPath = Annotated[str, Rule(_is_plain_path, _PATH_ADVICE)]
+Pattern = Annotated[str, Rule(_is_pattern, "a pattern, as in a .gitignore file")]
+Positive = Annotated[int, Rule(lambda number: number > 0, "a whole number above 0")]
+
+
 @dataclass(frozen=True)
 class Settings:
-    version: int = FORMAT
-    scope: tuple[str, ...] = ()  # folders or files; none means everything
-    exclude: tuple[str, ...] = ()  # gitignore patterns
+    version: Positive = FORMAT
+    scope: tuple[PlainPath, ...] = ()  # folders or files; none means everything
+    exclude: tuple[Pattern, ...] = ()
     base: str = ""  # the branch that `affected` compares with; empty means the default branch
     block_broken: bool = False  # the plain git hook stops a commit, and does not only warn
     waive: tuple[str, ...] = ()  # findings that gates let through
-    test_patterns: tuple[str, ...] = ()  # gitignore patterns for tests that no convention finds
-    hint_templates: str = ""  # a folder of Jinja templates that override ours
-    store_max_mb: int = 1024
+    test_patterns: tuple[Pattern, ...] = ()  # tests that no convention finds
+    hint_templates: PlainPath = ""  # a folder of Jinja templates that override ours
+    store_max_mb: Positive = 1024
 
     @property
     def narrows(self) -> bool:
@@ -83,40 +98,9 @@ def read_small(path: Path, limit: int = limits.SETTINGS_BYTES) -> str:
     return decode(data)
 
 
-def json_settings(where: str, text: str, newest: int) -> dict[str, Any]:
-    """The object in a JSON settings file, unless its `version` is past the `newest`."""
-    try:
-        table = json.loads(text.strip() or "{}")
-    except (ValueError, RecursionError) as error:
-        raise FreshgraphError(f"{where} is not valid JSON: {error}.", "Mend it there.") from error
-    if not isinstance(table, dict):
-        raise FreshgraphError(f"{where} is not an object.", 'Write it as {"key": value}.')
-    _refuse_newer(where, table, newest)
-    return table
-
-
-def camel_case(name: str) -> str:
-    return re.sub("_(.)", lambda match: match[1].upper(), name)
-
-
 def plain_path(path: str) -> str:
     """A path in the settings, as git would spell it."""
     return "/".join(part for part in path.replace("\\", "/").split("/") if part not in ("", "."))
-
-
-def are_patterns(patterns: tuple[str, ...]) -> bool:
-    try:
-        matcher(patterns)
-    except (ValueError, re.error):
-        return False
-    return True
-
-
-def unknown_key(where: str, key: str, known: list[str]) -> FreshgraphError:
-    from difflib import get_close_matches
-
-    nearest = get_close_matches(key, known, n=1, cutoff=0)[0]
-    return FreshgraphError(f"{where} has an unknown key {key!r}.", f"Did you mean {nearest!r}?")
 
 
 def _parse(where: str, text: str) -> dict[str, Any]:
@@ -125,7 +109,7 @@ def _parse(where: str, text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise FreshgraphError(f"{where} is not valid TOML: {error}.", "Mend it there.") from error
+        raise FreshgraphError(f"{where} is not valid TOML: {error}.", "Fix it there.") from error
 
 
 def _tool_table(document: dict[str, Any]) -> Any:
@@ -133,48 +117,14 @@ def _tool_table(document: dict[str, Any]) -> Any:
     return tools.get("freshgraph", {}) if isinstance(tools, dict) else {}
 
 
-def _refuse_newer(where: str, table: dict[str, Any], newest: int) -> None:
-    """Asked first, since a newer format may have keys and values that we do not know."""
-    if isinstance(version := table.get("version"), int) and version > newest:
-        raise FreshgraphError(f"{where} is written for a newer freshgraph.", "Upgrade freshgraph.")
-
-
 def _check(where: str, table: Any) -> Settings:
     if not isinstance(table, dict):
         raise FreshgraphError(f"tool.freshgraph in {where} is not a table.", "Make it one.")
-    _refuse_newer(where, table, FORMAT)
-    defaults = {field.name: field.default for field in fields(Settings)}
-    values = {}
+    check_version(where, table, FORMAT)
+    settings = Settings()
     for key, value in table.items():
         name = key.replace("-", "_")
-        if name not in defaults:
-            raise unknown_key(where, key, list(defaults))
-        values[name] = _typed(f"{key} in {where}", value, defaults[name])
-    settings = Settings(**values)
-    _check_paths(where, settings)
+        if isinstance(value, str) and isinstance(vars(settings).get(name), tuple):
+            value = [value]
+        settings = with_value(settings, where, name, value, spell=str)
     return settings
-
-
-def _typed(what: str, value: Any, default: object) -> Any:
-    if isinstance(default, tuple):
-        items = [value] if isinstance(value, str) else value
-        if isinstance(items, list) and all(isinstance(item, str) for item in items):
-            return tuple(items)
-    elif type(value) is type(default) and not (type(value) is int and value < 1):
-        return value
-    kinds = {tuple: "a list of strings", bool: "true or false", int: "a whole number above 0"}
-    raise FreshgraphError(f"{what} is {value!r}.", f"Write {kinds.get(type(default), 'a string')}.")
-
-
-def _check_paths(where: str, settings: Settings) -> None:
-    for path in (*settings.scope, settings.hint_templates):
-        if ".." in plain_path(path).split("/") or "*" in path:
-            raise FreshgraphError(
-                f"{path!r} in {where} is not a plain path inside the repository.",
-                'Write it from the root, like "src"; patterns belong in `exclude`.',
-            )
-    for pattern in (*settings.exclude, *settings.test_patterns):
-        if not are_patterns((pattern,)):
-            raise FreshgraphError(
-                f"{pattern!r} in {where} is not a pattern.", "Write it as in a .gitignore file."
-            )

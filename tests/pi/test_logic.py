@@ -86,7 +86,7 @@ def test_a_projects_settings_lie_over_the_users(tmp_path, encoding):
     user.write_text('{\r\n"nudge": true, "augment": true, "allow": ["add"]}', encoding)
     (tmp_path / ".pi").mkdir()
     (tmp_path / ".pi/freshgraph.json").write_text('{"augment": false}', encoding)
-    expected = settings.Settings(nudge=True, augment=False, allow=["add"])
+    expected = settings.Settings(nudge=True, augment=False, allow=("add",))
     assert settings.load(user, tmp_path) == (expected, [])
     assert settings.load(user, None)[0].augment
 
@@ -100,8 +100,8 @@ def test_a_projects_settings_lie_over_the_users(tmp_path, encoding):
         (" " * 2_000_000, "larger than 1 MiB"),
         ('{"version": 2, "nudge": true}', "newer freshgraph"),
         ('{"nuge": true}', "Did you mean 'nudge'?"),
-        ('{"nudge": "yes"}', "valid boolean"),
-        ('{"allow": ["all"]}', "'build', 'add', 'model' or 'watch'"),
+        ('{"nudge": "yes"}', "Write true or false"),
+        ('{"allow": ["all"]}', "one of build, add, model, watch"),
         ('{"augmentTimeoutMs": 0}', "Write 1 to 60000"),
     ],
     ids=lambda value: value[:20],
@@ -122,7 +122,7 @@ def test_no_project_gives_the_users_say_so(tmp_path, table):
     (tmp_path / ".pi").mkdir(exist_ok=True)
     (tmp_path / ".pi/freshgraph.json").write_text(json.dumps(table))
     loaded, _ = settings.load(tmp_path / "absent.json", tmp_path)
-    assert (loaded.allow, loaded.auto_watch) == ([], False)
+    assert (loaded.allow, loaded.auto_watch) == ((), False)
 
 
 def test_broken_repository_settings_do_not_stop_the_extension(repo, agent_folder):
