@@ -21,11 +21,11 @@ from pathlib import Path
 from common import clone, git, print_table
 
 from freshgraph.git.tree import Tree
-from freshgraph.impact.broken import broken
+from freshgraph.impact.broken.check import broken
 from freshgraph.impact.model import Broken
-from freshgraph.impact.program import Program, Symbol
+from freshgraph.languages.program import Program, Symbol
 from freshgraph.outline import family_of, level_of
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 _TOP_LEVEL = ("function", "class", "interface", "type", "variable")
 

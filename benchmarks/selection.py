@@ -22,7 +22,7 @@ from typing import NamedTuple
 from common import clone, measure, print_table
 
 from freshgraph.operations.impact import observe, tests
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 HEADER = ("Selection", "Functions", "Safe %", "Selects %", "Truth %", "Hit in first three %")
 STATEMENT = b"_edited = 1"

@@ -12,12 +12,12 @@ import time
 from itertools import pairwise
 
 from freshgraph.cli import collect_rarely
-from freshgraph.impact.mentions import Mentions
-from freshgraph.impact.project import Project
-from freshgraph.impact.safety.roots import compute
+from freshgraph.index.code_index import Project
+from freshgraph.index.name_index import Mentions
 from freshgraph.operations.core import sync
-from freshgraph.refresh import outlines
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.selection.roots import compute
+from freshgraph.store import outlines
+from freshgraph.workspace import Workspace
 
 TITLES = {"parse": "Parsing every file", "index": "Indexing names", "reach": "What tests reach"}
 # The first word of the line of progress that ends each step of a refresh.

@@ -247,7 +247,7 @@ def test_the_version_is_the_projects(repo):
 
 def test_a_build_prepares_test_selection_for_the_next_edit(repo, cli, own_store, monkeypatch):
     cli(repo, "sync")
-    monkeypatch.setattr("freshgraph.impact.safety.roots.compute", lambda _: pytest.fail("late"))
+    monkeypatch.setattr("freshgraph.selection.roots.compute", lambda _: pytest.fail("late"))
     repo.write({"a.py": "def f():\n    return 2\n"})
     assert cli(repo, "tests").out == "test_b.py\n"
 

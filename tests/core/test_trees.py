@@ -9,7 +9,7 @@ from freshgraph.errors import FreshgraphError
 from freshgraph.git.exclude import exclude
 from freshgraph.git.history import default_branch, merge_base
 from freshgraph.git.repo import Repo
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 from tests.support.programs import need
 from tests.support.repos import BASIC, Repository
 

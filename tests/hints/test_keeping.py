@@ -57,7 +57,7 @@ def test_following_does_no_work_when_off_or_current(shop, cli, monkeypatch):
 
 
 def test_importing_hints_is_light():
-    slow = "{'jinja2', 'pydantic', 'httpx', 'pathspec', 'freshgraph.impact.program'}"
+    slow = "{'jinja2', 'pydantic', 'httpx', 'pathspec', 'freshgraph.languages.program'}"
     program = f"import sys, freshgraph.hints; print({slow} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from freshgraph.impact import affected
+from freshgraph.impact import dependents as affected
 from freshgraph.impact.analysis import analyse
 from tests.support.change import dependents, mutate, project, replace
 from tests.support.repos import BASIC

@@ -1,7 +1,7 @@
 import pytest
 
-from freshgraph.impact.broken import broken, staged
-from freshgraph.impact.program import Program
+from freshgraph.impact.broken.check import broken, staged
+from freshgraph.languages.program import Program
 from tests.support.repos import BASIC
 
 F = "def f():\n    return 1\n"

@@ -1,7 +1,7 @@
 import pytest
 
-from freshgraph.impact.changes import changes
-from freshgraph.impact.program import Program
+from freshgraph.impact.changes.rows import changes
+from freshgraph.languages.program import Program
 
 BODY = "    return load(path, mode).parse(strict).result\n"
 PARSE = "def parse(path):\n" + BODY

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from freshgraph.impact.safety.flow import Flow
+from freshgraph.selection.reachability import Flow
 
 NODES = st.integers(0, 14).map(lambda number: ("a.py", str(number)))
 

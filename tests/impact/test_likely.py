@@ -1,5 +1,5 @@
-from freshgraph.impact import likely
-from freshgraph.impact.project import Project
+from freshgraph.index.code_index import Project
+from freshgraph.selection import ranking as likely
 from tests.support.change import project, replace
 
 FILES = project("""

@@ -1,12 +1,12 @@
 import pytest
 
-from freshgraph.impact.mentions import Mentions
+from freshgraph.index.name_index import Mentions
 
 
 @pytest.fixture
 def large(repo, own_store, monkeypatch):
-    monkeypatch.setattr("freshgraph.impact.mentions._MOST_LOOSE", 1)
-    monkeypatch.setattr("freshgraph.impact.mentions._BATCH", 2)
+    monkeypatch.setattr("freshgraph.index.name_index._MOST_LOOSE", 1)
+    monkeypatch.setattr("freshgraph.index.name_index._BATCH", 2)
     return repo
 
 
@@ -24,7 +24,7 @@ def test_a_large_tree_is_answered_from_one_file(large, monkeypatch):
     assert using(large, "f") == ["b.py"]
     with large.workspace() as ws:
         ws.store.cache.discard()
-    monkeypatch.setattr("freshgraph.impact.mentions._encode", lambda _: pytest.fail("parsed"))
+    monkeypatch.setattr("freshgraph.index.name_index._encode", lambda _: pytest.fail("parsed"))
     assert using(large, "f") == ["b.py"]
 
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from freshgraph.impact.program import Program, Symbol
-from freshgraph.impact.resolve.script_files import loose_json
+from freshgraph.languages.javascript.specifiers import loose_json
+from freshgraph.languages.program import Program, Symbol
 from tests.support.repos import Repository
 
 FILES = {

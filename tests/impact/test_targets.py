@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from freshgraph.errors import Ambiguous, FreshgraphError, NoMatch
-from freshgraph.impact.targets import Spec, parse, resolve
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.index.targets import Spec, parse, resolve
+from freshgraph.workspace import Workspace
 from tests.support.change import dependents, project, selected
 from tests.support.repos import Repository
 

@@ -15,7 +15,7 @@ from freshgraph.mcp import bounds
 from freshgraph.mcp.calls import Caller
 from freshgraph.mcp.tools import Tool, tools
 from freshgraph.operations.base import Operation, Result
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 
 def test_the_reply_holds_what_the_command_prints(repo, cli):

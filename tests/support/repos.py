@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 # `a.py` defines `f`; `b.py` calls it from `g`; `test_b.py` calls `g`; `test_c.py` is unrelated.
 BASIC = {

@@ -84,7 +84,7 @@ def with_workspace(handler: _Handler) -> Callable[..., None]:
 
     @functools.wraps(handler)
     def run(**options: Any) -> "Result | None":
-        from freshgraph.refresh.workspace import Workspace
+        from freshgraph.workspace import Workspace
 
         with progress() as report, Workspace.open(directory(), report) as ws:
             return handler(ws, **options)

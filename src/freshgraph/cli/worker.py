@@ -10,7 +10,7 @@ from freshgraph.cli import collect_rarely
 from freshgraph.git.repo import Repo
 from freshgraph.git.tree import Tree
 from freshgraph.refresh import worker
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 
 def _refresh(ws: Workspace, tree: Tree, number: int) -> None:

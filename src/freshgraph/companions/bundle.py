@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from freshgraph import limits
 from freshgraph.errors import FreshgraphError
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 
 class Source(NamedTuple):

@@ -12,7 +12,7 @@ from freshgraph.companions import locate
 from freshgraph.errors import FreshgraphError
 from freshgraph.files import lock, read_json, user_cache, write_json
 from freshgraph.git.exclude import exclude
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 EXCLUDE_BLOCK = "gitnexus"
 _PLACES = (".gitnexus", ".pi/.gitnexus")

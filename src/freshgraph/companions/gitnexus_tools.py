@@ -10,7 +10,7 @@ from freshgraph.companions import gitnexus_index, locate
 from freshgraph.companions.session import Session
 from freshgraph.errors import Ambiguous, FreshgraphError, NoMatch
 from freshgraph.graph import Json
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 _SECONDS = 120
 _sessions: dict[tuple[Path, Path], Session] = {}

@@ -15,7 +15,7 @@ from freshgraph.companions import bundle
 from freshgraph.companions.agy import DEFAULT_MODEL, Agy, Run
 from freshgraph.companions.profiles import Profile
 from freshgraph.files import user_cache
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 # The user's words travel in files: one argument holds only 128 KiB, and shows in `ps`.
 _GROUND = (

@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 
 from freshgraph.refresh import worker
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 _SECONDS_TO_START = 30
 

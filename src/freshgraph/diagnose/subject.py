@@ -8,7 +8,7 @@ from freshgraph.git.tracked import staged_under
 from freshgraph.git.tree import Tree
 from freshgraph.graph import Json
 from freshgraph.refresh.intake import GRAPH_PATH, read_graph
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 
 class Subject:

@@ -7,7 +7,7 @@ from freshgraph.diagnose import deep, graph, tools
 from freshgraph.diagnose.model import Finding, Unchecked
 from freshgraph.diagnose.subject import Subject
 from freshgraph.errors import Cancelled, FreshgraphError, from_os_error
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 
 class Check(NamedTuple):

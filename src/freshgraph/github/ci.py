@@ -18,9 +18,9 @@ from freshgraph.impact.analysis import analyse, everything, warm
 from freshgraph.impact.model import Report
 from freshgraph.operations import core
 from freshgraph.operations.base import Result, recovering
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.report.gates import judge
 from freshgraph.text import count, one_line
+from freshgraph.workspace import Workspace
 
 CHECKS = ("graph", "hints")
 

@@ -11,7 +11,7 @@ from freshgraph.git.remote import configured, sends_authorization
 from freshgraph.github import ci
 from freshgraph.github.event import Job
 from freshgraph.github.runner import Runner, inert
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 
 def start(

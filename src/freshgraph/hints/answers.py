@@ -7,7 +7,7 @@ from freshgraph.errors import FreshgraphError
 from freshgraph.files import lock, write_json
 from freshgraph.hints.keeper import PURPOSES
 from freshgraph.hints.purpose import shorten
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 FORMAT = 1
 

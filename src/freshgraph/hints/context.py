@@ -8,10 +8,10 @@ from freshgraph.hints.files import Files
 from freshgraph.hints.frame import INDEX, MAP
 from freshgraph.hints.model import File
 from freshgraph.hints.survey import covered
-from freshgraph.impact.project import Project
+from freshgraph.index.code_index import Project
 from freshgraph.query.search import ranked_files
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.report.markup import code
+from freshgraph.workspace import Workspace
 
 CHARACTERS_PER_TOKEN = 4
 

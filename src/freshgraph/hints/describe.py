@@ -9,9 +9,9 @@ from freshgraph.git.tree import Tree
 from freshgraph.hints import answers, config, frame, keeper
 from freshgraph.hints.files import is_code, surface
 from freshgraph.hints.survey import covered
-from freshgraph.impact.program import Program
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.languages.program import Program
 from freshgraph.text import decode, printable
+from freshgraph.workspace import Workspace
 
 if TYPE_CHECKING:
     from freshgraph.hints.endpoint import Endpoint

@@ -11,8 +11,8 @@ from freshgraph.hints.model import File
 from freshgraph.hints.names import is_standard, likeness, subject
 from freshgraph.hints.nearest import Nearest, distance
 from freshgraph.hints.purpose import sentence
-from freshgraph.impact.program import Target
-from freshgraph.impact.project import Project
+from freshgraph.index.code_index import Project
+from freshgraph.languages.program import Target
 from freshgraph.outline import Outline, family_of
 from freshgraph.text import decode
 

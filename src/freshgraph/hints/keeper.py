@@ -16,9 +16,9 @@ from freshgraph.git.tree import HINT_FILES, Tree
 from freshgraph.hints import agents, config, frame
 from freshgraph.hints.disk import Disk
 from freshgraph.hints.frame import INDEX, MAP
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.settings import plain_path
 from freshgraph.text import decode
+from freshgraph.workspace import Workspace
 
 Mode = Literal["off", "local", "tracked"]
 

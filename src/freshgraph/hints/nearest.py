@@ -8,8 +8,8 @@ from typing import NamedTuple
 from freshgraph.hints.frame import ancestors, folder_of
 from freshgraph.hints.links import Links
 from freshgraph.hints.names import likeness, subject
-from freshgraph.impact.conventions import sample_of
-from freshgraph.impact.program import Program
+from freshgraph.index.file_kinds import sample_of
+from freshgraph.languages.program import Program
 
 _STEPS = 3
 # Past the first step, only this many of a file's users are followed. Otherwise every file behind a

@@ -11,9 +11,9 @@ from freshgraph.hints.model import File, Folder
 from freshgraph.hints.purpose import shorten
 from freshgraph.hints.sandbox import Templates
 from freshgraph.hints.survey import survey
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.report.markup import code
 from freshgraph.report.options import fit, size
+from freshgraph.workspace import Workspace
 
 CAPS = {INDEX: 4000, MAP: 12_000}  # bytes
 ROOT_CAP = 3990  # for each of the two, so that the pair is under 8 KB however that is counted

@@ -13,9 +13,9 @@ from freshgraph.hints import meter
 from freshgraph.hints.disk import Disk
 from freshgraph.hints.frame import INDEX, MAP, inside
 from freshgraph.limits import MIB
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.settings import plain_path, read_small
 from freshgraph.text import printable
+from freshgraph.workspace import Workspace
 
 NAMES = {INDEX: "index.md.j2", MAP: "map.md.j2"}
 

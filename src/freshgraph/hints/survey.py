@@ -13,11 +13,11 @@ from freshgraph.hints.frame import ancestors, folder_of, within
 from freshgraph.hints.model import File, Folder, Symbol, Workflow
 from freshgraph.hints.names import likeness, tag_words
 from freshgraph.hints.purpose import sentence
-from freshgraph.impact.conventions import in_test_folder, sample_of
-from freshgraph.impact.project import Project
-from freshgraph.impact.runners import commands
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.index.code_index import Project
+from freshgraph.index.file_kinds import in_test_folder, sample_of
+from freshgraph.selection.runners import commands
 from freshgraph.settings import matcher
+from freshgraph.workspace import Workspace
 
 _ENTRY_POINTS = ("__init__", "doc", "index", "lib", "mod", "package-info")
 _MOST_SYMBOLS = 8

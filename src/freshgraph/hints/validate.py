@@ -9,8 +9,8 @@ from freshgraph.git.tree import Tree
 from freshgraph.hints import frame, keeper
 from freshgraph.hints.disk import Disk
 from freshgraph.hints.frame import INDEX, MAP
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import decode, some
+from freshgraph.workspace import Workspace
 
 _FOREIGN = "freshgraph did not write it; delete or rename it"
 _ENTRY = re.compile(r"^(?:- |### )`([^`]+)`(?:$|:| \()", re.MULTILINE)

@@ -5,16 +5,18 @@ from dataclasses import replace
 from functools import cached_property
 
 from freshgraph.git.tree import Tree, differences
-from freshgraph.impact import runners, structure, targets, unknown
-from freshgraph.impact.changes import Edit, changes
-from freshgraph.impact.links import Links
+from freshgraph.impact import structure, unknown
+from freshgraph.impact.changes.rows import Edit, changes
 from freshgraph.impact.model import Changed, Report, SelectedTest
-from freshgraph.impact.picking import EVERY_TEST, Picked, pick
-from freshgraph.impact.program import Symbol
-from freshgraph.impact.project import Project
-from freshgraph.impact.safety.selection import Selector
+from freshgraph.impact.prioritize import EVERY_TEST, Picked, pick
+from freshgraph.index import targets
+from freshgraph.index.code_index import Project
+from freshgraph.index.references import Links
+from freshgraph.languages.program import Symbol
 from freshgraph.outline import MODULE, language_of, level_of
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.selection import runners
+from freshgraph.selection.selector import Selector
+from freshgraph.workspace import Workspace
 
 DEPTH = 3
 
@@ -36,7 +38,7 @@ def everything(ws: Workspace, head: Tree, reason: str) -> Report:
 
 def warm(ws: Workspace, tree: Tree) -> None:
     """Prepare what `affected` and `tests` need when this tree is their base."""
-    from freshgraph.impact.safety.reach import reach_of
+    from freshgraph.selection.reach import reach_of
 
     project = Project(ws, tree)
     if project.tests:
@@ -98,10 +100,10 @@ class Analysis:
         )
 
     def report(self, depth: int, *, build: bool = True) -> Report:
-        from freshgraph.impact.affected import Dependents
-        from freshgraph.impact.broken import broken
-        from freshgraph.impact.graph_links import Graph
+        from freshgraph.impact.broken.check import broken
+        from freshgraph.impact.dependents import Dependents
         from freshgraph.impact.owners import owners
+        from freshgraph.index.graph_edges import Graph
 
         picked = self._pick()
         graph = Graph(self._base, self._head, build)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from freshgraph.errors import FreshgraphError
 from freshgraph.git.history import default_branch, merge_base
 from freshgraph.git.tree import Tree
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 
 class Comparison(NamedTuple):

@@ -3,10 +3,10 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from freshgraph.impact.conventions import suggests_test
 from freshgraph.impact.model import Dependency
-from freshgraph.impact.program import Program
-from freshgraph.impact.resolve.sources import folder_of
+from freshgraph.index.file_kinds import suggests_test
+from freshgraph.languages.program import Program
+from freshgraph.languages.sources import folder_of
 from freshgraph.outline import Import, family_of, level_of
 
 # In Rust and Java, files that use each other are ordinary.

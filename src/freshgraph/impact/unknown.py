@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 
 from freshgraph import engine, outline
-from freshgraph.impact.conventions import in_test_folder
 from freshgraph.impact.model import Unknown
-from freshgraph.impact.project import Project
+from freshgraph.index.code_index import Project
+from freshgraph.index.file_kinds import in_test_folder
 
 _LOCK = re.compile(r"\.lockb?$|[-.]lock\.\w+$|^go\.(?:work\.)?sum$|^npm-shrinkwrap\.json$")
 _BUILD = re.compile(

@@ -12,8 +12,8 @@ from freshgraph.graph import Json
 from freshgraph.mcp.bounds import bounded_json, bounded_text
 from freshgraph.mcp.tools import Tool
 from freshgraph.operations.base import Result
-from freshgraph.refresh.workspace import Progress, Workspace
 from freshgraph.text import one_line, printable
+from freshgraph.workspace import Progress, Workspace
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from freshgraph.operations.gitnexus import companions, gitnexus_context
 from freshgraph.operations.graphify import SemanticSynced, sync_semantic
 from freshgraph.pi import places, settings, standing
 from freshgraph.pi.checkpoint import Checkpoint
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 if TYPE_CHECKING:
     from freshgraph.hints.config import MapSettings

@@ -11,8 +11,8 @@ from dataclasses import dataclass, fields, is_dataclass
 from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
 from freshgraph.errors import SCHEMA, from_os_error
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.store.database import StoreDamaged
+from freshgraph.workspace import Workspace
 
 P = ParamSpec("P")
 R = TypeVar("R")

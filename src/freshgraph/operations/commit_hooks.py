@@ -8,8 +8,8 @@ from freshgraph.git.tracked import staged_under
 from freshgraph.git.tree import OUTPUT_FOLDER
 from freshgraph.operations.base import Result, recovering
 from freshgraph.refresh import worker
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import count, one_line, some
+from freshgraph.workspace import Workspace
 
 _MOST_SHOWN = 10
 
@@ -43,7 +43,7 @@ def request_refresh(ws: Workspace) -> Said:
 @recovering
 def check_broken(ws: Workspace, *, block: bool) -> Said:
     """Look for references that the staged change breaks. Never builds."""
-    from freshgraph.impact.broken import staged
+    from freshgraph.impact.broken.check import staged
     from freshgraph.impact.model import Report
     from freshgraph.report.gates import judge
 

@@ -12,8 +12,8 @@ from freshgraph.refresh import worker
 from freshgraph.refresh.compare import differing_files
 from freshgraph.refresh.intake import GRAPH_PATH
 from freshgraph.refresh.publish import Outcome
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import count, one_line, some, tree_name
+from freshgraph.workspace import Workspace
 
 _RESTARTS = 3
 

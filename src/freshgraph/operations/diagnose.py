@@ -7,8 +7,8 @@ from freshgraph.diagnose.model import Finding, Fix, State
 from freshgraph.errors import Cancelled, FreshgraphError
 from freshgraph.operations.base import Result, operation
 from freshgraph.operations.core import sync_now
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import count, one_line
+from freshgraph.workspace import Workspace
 
 _MOST_ITEMS = 1000
 _MOST_DIFFERENCES_SHOWN = 20

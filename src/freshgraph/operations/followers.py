@@ -8,7 +8,7 @@ from freshgraph.files import lock, user_cache
 from freshgraph.git.tree import Tree
 from freshgraph.operations.base import recovering
 from freshgraph.refresh.publish import Outcome, publish
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 # In a larger tree, preparing test selection beside the engine can double the memory in use.
 _MOST_FILES_TO_PREPARE = 4000
@@ -45,6 +45,6 @@ def _prepare_as_base(ws: Workspace, tree: Tree) -> None:
 
 def _index_names(ws: Workspace, tree: Tree) -> None:
     """The next commit's check may need this, and has no time to make it."""
-    from freshgraph.impact.mentions import Mentions
+    from freshgraph.index.name_index import Mentions
 
     Mentions(ws, ws.scoped(tree))

@@ -9,7 +9,7 @@ from freshgraph.companions import locate
 from freshgraph.companions.gitnexus_tools import ask
 from freshgraph.errors import FreshgraphError
 from freshgraph.operations.base import Result, operation
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 _Repo = Annotated[str | None, "An indexed repository; default: this one"]
 _File = Annotated[str | None, "The file, when several symbols share the name"]

@@ -24,8 +24,8 @@ from freshgraph.query.atlas import Atlas
 from freshgraph.query.subjects import label_of
 from freshgraph.refresh import intake
 from freshgraph.refresh.publish import EXCLUDE_BLOCK
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import count, decode, one_line
+from freshgraph.workspace import Workspace
 
 Outcome = Literal["useful", "dead_end", "corrected"]
 

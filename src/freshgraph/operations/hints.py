@@ -9,8 +9,8 @@ from freshgraph.errors import FreshgraphError, NoMatch
 from freshgraph.hints import agents, config, frame, keeper
 from freshgraph.hints.validate import Problem
 from freshgraph.operations.base import Result, operation, plain, recovering
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import count, one_line, some
+from freshgraph.workspace import Workspace
 
 if TYPE_CHECKING:
     from freshgraph.hints.context import Bundle

@@ -9,8 +9,8 @@ from freshgraph.errors import SCHEMA, FreshgraphError
 from freshgraph.impact import analysis, comparison
 from freshgraph.impact.model import Report, SelectedTest
 from freshgraph.operations.base import Result, operation, plain
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import count, one_line
+from freshgraph.workspace import Workspace
 
 Targets = Annotated[
     Sequence[str], "Ask what if these changed: path, path:LINE, path::Qualified.name or a name"
@@ -100,7 +100,7 @@ def observe(
     file: Annotated[str, "A coverage.py data file with test contexts"],
 ) -> Observed:
     """Record which tests ran which functions, to narrow later selections."""
-    from freshgraph.impact.safety.recording import record
+    from freshgraph.selection.recording import record
 
     return Observed(*record(ws, ws.cwd / file))
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from freshgraph.companions import bundle, profiles, prose
 from freshgraph.errors import FreshgraphError
 from freshgraph.operations.base import Result, operation
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 _Sources = Annotated[list[str] | None, "Files of the project to draw on"]
 _Affected = Annotated[bool, "Add the affected report as a source"]

@@ -9,8 +9,8 @@ from freshgraph.query import chains, explanation, render, subjects
 from freshgraph.query.atlas import Atlas
 from freshgraph.query.context import notes_in
 from freshgraph.query.model import Link, Place, Symbol
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import count, one_line
+from freshgraph.workspace import Workspace
 
 Rev = Annotated[str | None, "A revision; default: the working tree"]
 Wait = Annotated[bool, "False: never build, and name the files not yet seen"]

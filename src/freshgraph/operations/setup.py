@@ -19,8 +19,8 @@ from freshgraph.operations.core import Synced, sync_now
 from freshgraph.refresh import worker
 from freshgraph.refresh.intake import GRAPH_PATH, LABELS_FILE, load_layer, take_in
 from freshgraph.refresh.publish import EXCLUDE_BLOCK, is_ours
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import some
+from freshgraph.workspace import Workspace
 
 _FOUND = "found"  # in the state folder: graph.json was there before us
 _OUTPUT = ("graph.json", LABELS_FILE, f"{LABELS_FILE}.sig")

@@ -6,8 +6,8 @@ from typing import Annotated
 from freshgraph.git.history import common_ancestor, default_branch
 from freshgraph.git.remote import Remote
 from freshgraph.operations.base import Result, operation
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import one_line
+from freshgraph.workspace import Workspace
 
 _RemoteName = Annotated[str | None, "A git remote; default: origin"]
 _WORDS = {

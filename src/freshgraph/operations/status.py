@@ -10,9 +10,9 @@ from freshgraph.git.tree import Tree, differences
 from freshgraph.operations.base import Result, operation
 from freshgraph.refresh.compare import differing_files
 from freshgraph.refresh.publish import is_ours, published_snapshot
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.store.snapshot import Snapshot
 from freshgraph.text import count, one_line, some, tree_name
+from freshgraph.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from freshgraph.git.tree import Tree, differences
 from freshgraph.operations.base import Result, recovering
 from freshgraph.operations.core import Synced, sync_now
 from freshgraph.refresh.publish import Outcome, is_ours
-from freshgraph.refresh.workspace import Progress, Workspace
+from freshgraph.workspace import Progress, Workspace
 
 
 @dataclass(frozen=True)

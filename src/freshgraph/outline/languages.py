@@ -17,9 +17,9 @@ class Language(NamedTuple):
 
 LANGUAGES = {
     "python": Language("py pyi pyw", "python:language", "python"),
-    "typescript": Language("ts mts cts", "typescript:language_typescript", "script"),
-    "tsx": Language("tsx", "typescript:language_tsx", "script"),
-    "javascript": Language("js jsx mjs cjs", "javascript:language", "script"),
+    "typescript": Language("ts mts cts", "typescript:language_typescript", "javascript"),
+    "tsx": Language("tsx", "typescript:language_tsx", "javascript"),
+    "javascript": Language("js jsx mjs cjs", "javascript:language", "javascript"),
     "go": Language("go", "go:language", "go"),
     "rust": Language("rs", "rust:language", "rust"),
     "java": Language("java", "java:language", "java"),

@@ -7,12 +7,12 @@ import sys
 import tree_sitter
 
 from freshgraph import limits
-from freshgraph.outline import markdown
+from freshgraph.languages.javascript.repair import repaired
+from freshgraph.languages.markdown import reader as markdown
 from freshgraph.outline.draft import empty
 from freshgraph.outline.languages import LANGUAGES
 from freshgraph.outline.model import Outline
 from freshgraph.outline.scanner import TooDeep
-from freshgraph.outline.script_repair import repaired
 from freshgraph.outline.walker import Walker
 from freshgraph.text import decode
 
@@ -33,11 +33,11 @@ def parse(language: str | None, data: bytes) -> Outline:
         case "markdown":
             return markdown.read(text)
         case "dart":
-            from freshgraph.outline import dart
+            from freshgraph.languages.dart import reader as dart
 
             return dart.read(text)
         case "component":
-            from freshgraph.outline import component
+            from freshgraph.languages.components import reader as component
 
             return component.read(language, text, _with_grammar)
     return _with_grammar(language, text, reader)
@@ -49,7 +49,7 @@ def _with_grammar(language: str, text: str, module: str) -> Outline:
         return empty(language, f"the {language} grammar is not installed")
     source = text.removesuffix("\n").encode("utf-8", "replace") + b"\n"
     root = _syntax_tree(language, grammar, source)
-    reader: type[Walker] = importlib.import_module(f"freshgraph.outline.{module}").Reader
+    reader: type[Walker] = importlib.import_module(f"freshgraph.languages.{module}.reader").Reader
     # Calls between Python functions use no C stack, so a higher limit is safe.
     needed = 1000 + limits.PARSED_FILE_NESTING * _FRAMES_PER_LEVEL
     sys.setrecursionlimit(max(sys.getrecursionlimit(), needed))

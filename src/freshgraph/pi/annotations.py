@@ -7,8 +7,8 @@ from itertools import islice
 from freshgraph.git.tree import Tree
 from freshgraph.query.atlas import Atlas
 from freshgraph.query.context import notes_in
-from freshgraph.refresh.workspace import View, Workspace
 from freshgraph.text import one_line, some
+from freshgraph.workspace import View, Workspace
 
 _MOST_FILES = 3
 _MOST_TRIED = 10

@@ -8,8 +8,8 @@ from freshgraph.git.tree import Tree, differences
 from freshgraph.pi import budget, standing
 from freshgraph.pi.budget import INDEX, MAP
 from freshgraph.pi.checkpoint import Checkpoint
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import some
+from freshgraph.workspace import Workspace
 
 _NO_HINTS = (
     "This repository has no hint files. "

@@ -7,14 +7,14 @@ grows with the repository.
 from collections.abc import Iterator
 
 from freshgraph.git.tree import Tree, differences
-from freshgraph.impact import likely
-from freshgraph.impact.broken import broken
-from freshgraph.impact.changes import changes
+from freshgraph.impact.broken.check import broken
+from freshgraph.impact.changes.rows import changes
 from freshgraph.impact.model import Broken
-from freshgraph.impact.project import Project
 from freshgraph.impact.unknown import is_code
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.index.code_index import Project
+from freshgraph.selection import ranking as likely
 from freshgraph.text import count, one_line, some
+from freshgraph.workspace import Workspace
 
 _MOST_BROKEN = 10
 _MOST_SYMBOLS = 5

@@ -7,7 +7,7 @@ from freshgraph import engine
 from freshgraph.git.loose import write_private
 from freshgraph.git.tree import Tree, differences
 from freshgraph.outline import language_of
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 _MARK = "pi-mark-1"
 _BLOB = "pi-blob-1"

@@ -1,7 +1,7 @@
 """Whether there is a graph, and which revision of it the agent's questions would be put to."""
 
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import one_line
+from freshgraph.workspace import Workspace
 
 NO_GRAPH = (
     "This repository has no code graph yet. "

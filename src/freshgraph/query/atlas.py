@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from freshgraph.git.tree import Tree
 from freshgraph.graph import Edge, Json, Node
-from freshgraph.impact.basic_links import BasicLinks
-from freshgraph.impact.program import Program
-from freshgraph.impact.project import Project
+from freshgraph.index.basic_links import BasicLinks
+from freshgraph.index.code_index import Project
+from freshgraph.languages.program import Program
 from freshgraph.outline import MODULE, Definition, language_of
 from freshgraph.query.model import Symbol
 from freshgraph.refresh import intake
 from freshgraph.refresh.semantic import FLAG
-from freshgraph.refresh.workspace import View, Workspace
+from freshgraph.workspace import View, Workspace
 
 _PROSE = ("summary", "description", "rationale")
 

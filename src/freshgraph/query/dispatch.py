@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from freshgraph.impact.links import is_constructor
-from freshgraph.impact.program import Symbol
+from freshgraph.index.references import is_constructor
+from freshgraph.languages.program import Symbol
 from freshgraph.query.atlas import Atlas, Subject
 from freshgraph.query.relations import Step, steps_into
 

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from freshgraph.impact import likely
 from freshgraph.query import dispatch
 from freshgraph.query.asides import is_aside
 from freshgraph.query.atlas import Atlas, Subject
 from freshgraph.query.model import Link, Symbol
 from freshgraph.query.relations import HOLDS, Step, steps_from, steps_into
+from freshgraph.selection import ranking as likely
 
 _MOST_TESTS = 5
 

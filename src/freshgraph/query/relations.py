@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from freshgraph import outline
 from freshgraph.graph import Edge
-from freshgraph.impact.program import Symbol
+from freshgraph.languages.program import Symbol
 from freshgraph.outline.model import Definition, Use
 from freshgraph.query.atlas import Atlas, Subject
 from freshgraph.query.model import Link

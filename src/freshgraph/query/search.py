@@ -8,8 +8,8 @@ from freshgraph.query import index, ranking
 from freshgraph.query.atlas import Atlas, Subject
 from freshgraph.query.index import Fields
 from freshgraph.query.words import asked
-from freshgraph.refresh.workspace import View, Workspace
 from freshgraph.store.database import digest, encode
+from freshgraph.workspace import View, Workspace
 
 _PROSE_CHARACTERS = 2000
 _PER_FILE = 4

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from freshgraph.errors import Ambiguous, NoMatch
 from freshgraph.graph import Node
-from freshgraph.impact import targets
+from freshgraph.index import targets
 from freshgraph.query.atlas import Atlas, Subject, bare
 
 _MOST_CANDIDATES = 20

@@ -16,10 +16,10 @@ from freshgraph.git.tracked import staged_under, whole_blob
 from freshgraph.graph import Json, source_of
 from freshgraph.refresh import semantic
 from freshgraph.refresh.semantic import Layer, Overlay
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.store.database import digest
 from freshgraph.store.snapshot import Snapshot
 from freshgraph.text import decode
+from freshgraph.workspace import Workspace
 
 GRAPH_PATH = "graphify-out/graph.json"
 LABELS_FILE = ".graphify_labels.json"

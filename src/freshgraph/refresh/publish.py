@@ -10,9 +10,9 @@ from freshgraph.git.tracked import staged_under
 from freshgraph.git.tree import OUTPUT_FOLDER, Tree
 from freshgraph.refresh.compose import compose
 from freshgraph.refresh.intake import GRAPH_PATH, LABELS_FILE, layer_file, load_layer, take_in
-from freshgraph.refresh.state import Published
-from freshgraph.refresh.workspace import Preparation, Workspace
 from freshgraph.store.snapshot import Snapshot
+from freshgraph.store.state import Published
+from freshgraph.workspace import Preparation, Workspace
 
 EXCLUDE_BLOCK = "graph"
 # These go by community number, which a new graph changes.

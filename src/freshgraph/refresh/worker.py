@@ -11,8 +11,8 @@ from freshgraph.errors import FreshgraphError, from_os_error
 from freshgraph.files import lock, user_cache, write_atomic
 from freshgraph.git.repo import clean_environment
 from freshgraph.git.tree import Tree
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import one_line
+from freshgraph.workspace import Workspace
 
 # -P keeps the repository, our working folder, off the import path.
 COMMAND = (sys.executable, "-P", "-m", "freshgraph.cli.worker")

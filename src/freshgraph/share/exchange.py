@@ -7,10 +7,10 @@ from freshgraph.git import orphan_commit
 from freshgraph.git.remote import Remote
 from freshgraph.git.tree import Tree
 from freshgraph.limits import MIB
-from freshgraph.refresh.outlines import warm
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.share import rows
 from freshgraph.share.snapshot_ref import REF, Entry, SnapshotRef
+from freshgraph.store.outlines import warm
+from freshgraph.workspace import Workspace
 
 Outcome = Literal["imported", "known", "absent", "incompatible", "damaged"]
 

@@ -9,9 +9,9 @@ from freshgraph.cli.change import change_options
 from freshgraph.errors import FreshgraphError
 from freshgraph.impact.analysis import DEPTH
 from freshgraph.operations.impact import affected
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.report import FORMATS, render
 from freshgraph.report.gates import GATES, judge
+from freshgraph.workspace import Workspace
 
 
 @click.command("affected")

@@ -3,7 +3,7 @@ import click
 from freshgraph.cli.base import with_workspace
 from freshgraph.operations.base import Result
 from freshgraph.operations.core import check
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 
 @click.command("check")

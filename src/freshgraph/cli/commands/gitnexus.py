@@ -6,7 +6,7 @@ import click
 from freshgraph.cli.base import directory_option, with_workspace
 from freshgraph.operations import gitnexus
 from freshgraph.operations.base import Result
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 _repo = click.option("--repo", metavar="NAME", help="Another indexed repository.")
 _file = click.option("--file", metavar="PATH", help="The file, when the name is ambiguous.")

@@ -5,8 +5,8 @@ import click
 from freshgraph.cli.base import directory_option, with_workspace
 from freshgraph.operations import hints
 from freshgraph.operations.base import Result
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import one_line
+from freshgraph.workspace import Workspace
 
 
 @click.group("hints")

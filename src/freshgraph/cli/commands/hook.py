@@ -7,8 +7,8 @@ from freshgraph.cli.base import with_workspace
 from freshgraph.errors import FreshgraphError
 from freshgraph.operations.base import Result
 from freshgraph.operations.commit_hooks import check_broken, request_refresh, update_tracked
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import printable
+from freshgraph.workspace import Workspace
 
 _STOP = 10  # the only code at which hooks/run.sh stops a commit
 

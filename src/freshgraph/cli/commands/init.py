@@ -6,7 +6,7 @@ from freshgraph.cli.base import wants_json, with_workspace
 from freshgraph.hooks import rivals
 from freshgraph.operations.base import Result
 from freshgraph.operations.setup import init
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 _OFFER = "Graphify's own hooks also write graph.json, and let it drift. Remove them?"
 

@@ -6,7 +6,7 @@ import click
 from freshgraph.cli.base import directory_option, with_workspace
 from freshgraph.operations import prose
 from freshgraph.operations.base import Result
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 _model = click.option("--model", metavar="SLUG", help="An exact name from `agy models`.")
 _WRITING = (

@@ -6,7 +6,7 @@ from freshgraph.cli.base import with_workspace
 from freshgraph.cli.commands._reading import rev_option, wait_option
 from freshgraph.operations.base import Result
 from freshgraph.operations.query import query
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 if TYPE_CHECKING:
     from freshgraph.operations.graphify import Outcome

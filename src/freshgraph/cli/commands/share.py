@@ -3,7 +3,7 @@ import click
 from freshgraph.cli.base import directory_option, with_workspace
 from freshgraph.operations.base import Result
 from freshgraph.operations.share import share_pull, share_push
-from freshgraph.refresh.workspace import Workspace
+from freshgraph.workspace import Workspace
 
 _remote = click.option("--remote", metavar="NAME", help="The git remote.  [default: origin]")
 

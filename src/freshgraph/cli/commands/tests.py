@@ -6,8 +6,8 @@ from freshgraph.cli.base import wants_json, with_workspace
 from freshgraph.cli.change import change_options
 from freshgraph.operations.base import Result
 from freshgraph.operations.impact import tests
-from freshgraph.refresh.workspace import Workspace
 from freshgraph.text import one_line, printable
+from freshgraph.workspace import Workspace
 
 
 @click.command("tests")

@@ -1,0 +1,1 @@
+"""References that a change leaves broken."""

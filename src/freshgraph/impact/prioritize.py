@@ -1,0 +1,130 @@
+"""Putting the safe set in order, and choosing the short list from it."""
+
+from typing import NamedTuple
+
+from freshgraph.impact.changes.rows import Edit
+from freshgraph.impact.model import Affected, SelectedTest
+from freshgraph.index.references import Links
+from freshgraph.outline import MODULE
+from freshgraph.selection import ranking as likely
+from freshgraph.selection.ranking import Candidate, Ranking
+from freshgraph.selection.selector import Selector
+
+EVERY_TEST = "every test is selected"
+
+_FOR_EACH_SYMBOL = 3
+_ALL_STEPS = 1200  # of searching, shared among the changed symbols
+_MOST_MEMBERS = 20
+_MOST_EDITS = 400
+# Scores, beside those of chains of uses, which lie around 1.
+_MAY_REACH, _STARTS_PROGRAM, _OBSERVED = 1e-6, 1e-2, 10.0
+
+
+class Picked(NamedTuple):
+    tests: list[SelectedTest]
+    all_tests: str | None
+    notes: list[str]
+    by_edit: dict[int, list[str]]
+    observed: list[Affected]  # likely tests that ran a changed function by a way that no use shows
+
+    def of(self, edit: Edit) -> list[str]:
+        return self.by_edit.get(id(edit), [])
+
+
+def pick(selector: Selector, links: tuple[Links, Links], edits: list[Edit]) -> Picked:
+    everything = links[1].project.tests if selector.all_tests else []
+    reasons = dict.fromkeys(everything, EVERY_TEST) | selector.reasons
+    edits = [edit for edit in edits if edit.row.change != "docs" and reasons]
+    picker = _Picker(selector, links, set(reasons), len(edits))
+    scores = dict.fromkeys(selector.own, 2.0)
+    short, strongest, by_edit = set(scores), dict(scores), {}
+    observed: dict[str, Affected] = {}
+    for number, edit in enumerate(edits):
+        ranked = picker.ranked(edit, search=number < _MOST_EDITS)
+        best = by_edit[id(edit)] = [
+            each.path for each in likely.short_list(ranked, _FOR_EACH_SYMBOL)
+        ]
+        short.update(best[:2] if len(edits) > _FOR_EACH_SYMBOL else best)
+        for each in ranked:
+            if each.path in best and each.observed and not each.sure:
+                observed.setdefault(each.path, _observed_row(each.path, edit))
+            share = each.score / ranked[0].score
+            scores[each.path] = scores.get(each.path, 0.0) + share
+            if each.why and share > strongest.get(each.path, 0.0):
+                strongest[each.path], reasons[each.path] = share, each.why
+    order = sorted(reasons, key=lambda path: (path not in short, -scores.get(path, 0.0), path))
+    short = short or set(() if selector.all_tests else order[:_FOR_EACH_SYMBOL])
+    tests = [SelectedTest(path, path in short, reasons[path]) for path in order]
+    notes = list(dict.fromkeys(selector.notes))
+    return Picked(tests, selector.all_tests, notes, by_edit, list(observed.values()))
+
+
+def _observed_row(test: str, edit: Edit) -> Affected:
+    path, name = edit.row.path, edit.row.name
+    return Affected(
+        MODULE, test, 1, 1, "observed", [f"{path}::{name}"], "ran", f"{path}:{edit.line}"
+    )
+
+
+class _Picker:
+    def __init__(
+        self, selector: Selector, links: tuple[Links, Links], chosen: set[str], edits: int
+    ) -> None:
+        self._selector, self._chosen, self._own = selector, chosen, set(selector.own)
+        self._old, self._new = map(Ranking, links)
+        self._steps = max(1, min(likely.STEPS, _ALL_STEPS // max(1, edits)))
+
+    def ranked(self, edit: Edit, search: bool) -> list[Candidate]:
+        """The selected tests that may reach one changed symbol, best first."""
+        found = self._within_reach(edit, self._searched(edit) if search else {})
+        # A test that changes together with code that it leads to is most likely written for it.
+        top = max((each.score for each in found), default=0.0)
+        ranked = (
+            each._replace(score=each.score + top) if self._is_partner(each) else each
+            for each in found
+            if each.path in self._chosen
+        )
+        return sorted(ranked, key=lambda each: (-each.score, each.path))
+
+    def _is_partner(self, test: Candidate) -> bool:
+        return test.path in self._own and test.score > _MAY_REACH
+
+    def _searched(self, edit: Edit) -> dict[str, Candidate]:
+        found: dict[str, Candidate] = {}
+        pairs = [edit[1:3], *edit.inner[:_MOST_MEMBERS]]
+        steps = max(1, self._steps // len(pairs))
+        for before, after in pairs:
+            now = self._new.of(after, steps) if after else []
+            then = self._old.of(before, steps) if before and (not after or edit.row.was) else []
+            for each in (*now, *then):
+                if each.path not in found or each.score > found[each.path].score:
+                    found[each.path] = each
+        return found
+
+    def _within_reach(self, edit: Edit, found: dict[str, Candidate]) -> list[Candidate]:
+        """Hold guesses against the safe set, and let it stand in where there are none."""
+        row, before = edit.row, edit.before
+        name = before.definition.name if before and row.was else row.name
+        known = before is not None and row.kind not in ("import", "export")
+        safe = self._selector.of_symbol(before.path, name) if before and known else None
+        if before is None or safe is None:
+            vouched = self._own if self._selector.all_tests else self._chosen
+            return [
+                each for each in found.values() if each.sure or (each.why and each.path in vouched)
+            ]
+        outside = set(self._selector.from_outside())
+        # The base knows nothing of a changed test, or of who uses a symbol in its new place.
+        news = (
+            each for each in found.values() if each.path in self._own or (row.was and each.sure)
+        )
+        kept = {each.path: each for each in news if each.why}
+        for path in safe:
+            floor = _STARTS_PROGRAM if path in outside else _MAY_REACH
+            each = found.get(path) or Candidate(path, floor)
+            kept[path] = each._replace(score=max(each.score, floor))
+        for path in self._selector.ran(before.path, name):
+            why = f"ran `{name}` when it was observed"
+            kept[path] = kept[path]._replace(
+                score=kept[path].score + _OBSERVED, why=why, observed=True
+            )
+        return list(kept.values())

@@ -1,0 +1,1 @@
+"""Who uses what in one tree. Every answer reads this index."""

@@ -1,0 +1,180 @@
+"""What a user means by `path`, `path:LINE`, `path::Qualified.name` or a name."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from freshgraph.errors import Ambiguous, FreshgraphError, NoMatch
+from freshgraph.git.tree import Tree
+from freshgraph.index.name_index import Mentions
+from freshgraph.outline.model import Definition, Outline
+from freshgraph.workspace import Workspace
+
+_LINE = re.compile(r"(.+?):L?([0-9]{1,9})(?::[0-9]+)?", re.DOTALL)  # editors add a column
+_MOST_CANDIDATES = 20
+
+
+class Spec(NamedTuple):
+    """A target as typed. With neither line nor name, `text` is a path or a name."""
+
+    text: str
+    line: int | None = None
+    name: str | None = None
+
+
+class Target(NamedTuple):
+    path: str
+    definition: Definition | None = None  # None for the whole file
+
+    def __str__(self) -> str:
+        return f"{self.path}::{self.definition.name}" if self.definition else self.path
+
+
+def parse(text: str) -> Spec:
+    path, marker, name = text.partition("::")
+    if marker and path and name:
+        return Spec(path, name=name)
+    if match := _LINE.fullmatch(text):
+        return Spec(match[1], line=int(match[2]))
+    return Spec(text)
+
+
+def resolve(
+    ws: Workspace, tree: Tree, text: str, mentions: Callable[[], Mentions] | None = None
+) -> list[Target]:
+    """One target, or each file of a folder. Raises Ambiguous or NoMatch, with candidates.
+
+    `mentions` gives the tree's index, for a caller that needs it anyway.
+    """
+    if not text.strip() or "\0" in text:
+        raise FreshgraphError(
+            f"{text!r} is no target.", "Give a path, path:LINE, path::name or a name."
+        )
+    if paths := _exact_paths(ws, tree, text):
+        return [Target(path) for path in paths]
+    spec = parse(text)
+    path = _one_file(ws, tree, spec.text)
+    if path is None:
+        if spec.line is not None or "/" in spec.text:
+            raise _no_file(tree, spec.text)
+        return [_by_name(ws, tree, mentions() if mentions else Mentions(ws, tree), text)]
+    found = ws.outlines(tree, [path]).get(path)
+    if spec.line is not None:
+        return [_at_line(tree, path, found, spec.line)]
+    return [Target(path) if spec.name is None else _in_file(path, found, spec.name)]
+
+
+def _exact_paths(ws: Workspace, tree: Tree, text: str) -> list[str]:
+    """From where the user stands, or else from the root, as reports print paths."""
+    for path in dict.fromkeys((ws.relative(text), text.replace("\\", "/").rstrip("/"))):
+        if path in tree.files:
+            return [path]
+        if inside := sorted(each for each in tree.files if not path or each.startswith(path + "/")):
+            return inside
+    return []
+
+
+def _one_file(ws: Workspace, tree: Tree, text: str) -> str | None:
+    for path in (ws.relative(text), text):
+        if path in tree.files:
+            return path
+    if "." not in text and "/" not in text:
+        return None
+    ending = "/" + text.replace("\\", "/")
+    found = sorted(path for path in tree.files if path.endswith(ending))
+    if len(found) > 1:
+        raise _ambiguous(text, found)
+    return found[0] if found else None
+
+
+def _at_line(tree: Tree, path: str, found: Outline | None, line: int) -> Target:
+    last = found.module.end if found and found.level != "none" else None
+    last = last or len((tree.blob(path) or b"").splitlines())
+    if not 1 <= line <= max(last, 1):
+        raise NoMatch(f"{path} has no line {line}.", f"Its last line is {last}.")
+    return Target(path, found.at(line) if found and found.level != "none" else None)
+
+
+def _in_file(path: str, found: Outline | None, text: str) -> Target:
+    exact = (found.named(text) or found.named(_plain(text))) if found else []
+    if exact:
+        return Target(path, _main(exact))
+    definitions = found.definitions if found else []
+    if targets := _matching(path, definitions, _plain(text)):
+        return _only(text, targets)
+    near = _near(_plain(text), {each.name for each in definitions})
+    raise NoMatch(
+        f"{path} defines no {text!r}.", _advice(near), [f"{path}::{name}" for name in near]
+    )
+
+
+def _by_name(ws: Workspace, tree: Tree, mentions: Mentions, text: str) -> Target:
+    name = _plain(text)
+    if targets := _named(ws, tree, mentions, name):
+        return _only(text, targets)
+    short = name.rpartition(".")[2]
+    names = _near(short, mentions.names())
+    near = [str(target) for each in names for target in _named(ws, tree, mentions, each)]
+    near = (_near_files(tree, text) if "." in text else []) + near
+    raise NoMatch(f"Nothing is named {text!r}.", _advice(near), near[:_MOST_CANDIDATES])
+
+
+def _named(ws: Workspace, tree: Tree, mentions: Mentions, name: str) -> list[Target]:
+    outlines = ws.outlines(tree, mentions.defining(name.rpartition(".")[2]))
+    found = [t for path in outlines for t in _matching(path, outlines[path].definitions, name)]
+    # What a file offers wins over a helper inside a function, or a heading, of the same name.
+    plain = [t for t in found if (d := t.definition) and not d.local and d.kind != "heading"]
+    return plain or found
+
+
+def _matching(path: str, definitions: Iterable[Definition], name: str) -> list[Target]:
+    """Those whose name ends so. It may start with folders and the file: `flask.app.Flask`."""
+    module = path.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")
+    package = path.rpartition("/")[0].replace("/", ".")
+    groups: dict[str, list[Definition]] = {}
+    for each in definitions:
+        if any(f".{holder}.{each.name}".endswith(f".{name}") for holder in (module, package)):
+            groups.setdefault(each.name, []).append(each)
+    return [Target(path, _main(group)) for group in groups.values()]
+
+
+def _main(same_name: list[Definition]) -> Definition:
+    """Of overloads, the one with the code."""
+    return max(same_name, key=lambda each: each.end - each.line)
+
+
+def _only(text: str, targets: list[Target]) -> Target:
+    if len(targets) > 1:
+        raise _ambiguous(text, [str(target) for target in targets])
+    return targets[0]
+
+
+def _plain(name: str) -> str:
+    """`Type::method()` is `Type.method`."""
+    return name.strip().removesuffix("()").replace("::", ".").lstrip(".")
+
+
+def _ambiguous(text: str, candidates: list[str]) -> Ambiguous:
+    cause = f"{text!r} fits {len(candidates):,} things."
+    return Ambiguous(cause, "Name one of them:", candidates[:_MOST_CANDIDATES])
+
+
+def _no_file(tree: Tree, text: str) -> NoMatch:
+    near = _near_files(tree, text)
+    return NoMatch(f"No file is named {text!r}.", _advice(near), near)
+
+
+def _near_files(tree: Tree, text: str) -> list[str]:
+    names = _near(text.rpartition("/")[2], {path.rpartition("/")[2] for path in tree.files})
+    found = [path for name in names for path in tree.files if f"/{path}".endswith(f"/{name}")]
+    return found[:5]
+
+
+def _near(text: str, names: set[str]) -> list[str]:
+    from difflib import get_close_matches
+
+    return get_close_matches(text[:200], sorted(names), n=5, cutoff=0.7)
+
+
+def _advice(near: list[str]) -> str:
+    return "Did you mean:" if near else "Check its spelling, or search with `freshgraph query`."

@@ -1,0 +1,47 @@
+"""Names that JavaScript hosts and test runners provide.
+
+Code that drops its own `fetch` or `Request` in favour of the host's is not broken.
+"""
+
+import re
+
+from freshgraph.languages.resolver import words
+
+_NAMES = words("""
+    AlgorithmIdentifier ArrayBufferLike ArrayBufferView BinaryType ChildNode ConstructorParameters
+    DecompressionStream FormDataEntryValue NodeListOf ParentNode RequestCredentials bigint
+    AbortController AbortSignal Animation ArrayBuffer ArrayLike AsyncDisposable Atomics Attr Audio
+    Awaited BigInt Blob Body BodyInit Boolean BroadcastChannel Buffer BufferSource Bun Cache
+    CacheStorage Capitalize Client Clipboard Comment CompressionStream Console Credential Crypto
+    CryptoKey CryptoKeyPair DataTransfer DataView Date Deno Disposable Document DocumentFragment
+    EventListener EventSource EventTarget Exclude Extract File FileList FileReader FormData Function
+    Generator Headers HeadersInit History Image ImageData Infinity InstanceType Intl Iterable
+    IterableIterator Iterator IteratorResult JSON JSX JsonWebKey KeyUsage Location Lock Lowercase
+    Map Math MessageChannel MessagePort NaN Navigator NoInfer Node NodeJS NodeList NonNullable
+    Notification Number Object Omit Option Parameters Partial Performance Pick Plugin Promise
+    PromiseLike PropertyKey Proxy Range React Readonly ReadonlyMap ReadonlySet Record Reflect RegExp
+    Report Request RequestInfo RequestInit Required Response ResponseInit ResponseType ReturnType
+    Screen Selection Set ShadowRoot Storage String SubtleCrypto Symbol Temporal Text TextDecoder
+    TextEncoder ThisType Touch URL URLPattern URLSearchParams Uncapitalize Uppercase WeakMap WeakRef
+    WeakSet WebAssembly WebSocket Window Worker XMLHttpRequest $ __dirname __filename
+    addEventListener after afterAll afterEach alert arguments assert atob before beforeAll
+    beforeEach blur browser btoa caches cancelAnimationFrame chrome clearImmediate clearInterval
+    clearTimeout close confirm console context crypto cy decodeURI decodeURIComponent describe
+    dispatchEvent document encodeURI encodeURIComponent escape eval event expect expectTypeOf
+    exports fetch focus getComputedStyle getSelection global globalThis history indexedDB isFinite
+    isNaN it jQuery jest localStorage location matchMedia module name navigator open origin parent
+    parseFloat parseInt performance postMessage print process prompt queueMicrotask
+    removeEventListener reportError requestAnimationFrame requestIdleCallback require screen scroll
+    scrollTo self sessionStorage setImmediate setInterval setTimeout status stop structuredClone
+    suite test top undefined unescape vi window
+""")
+_FAMILIES = re.compile(
+    r"(?:HTML|SVG|CSS|DOM|IDB|RTC|GPU|XR|WebGL|Media|Audio|Canvas|Performance|ServiceWorker)[A-Z]\w*"
+    r"|(?:Readable|Writable|Transform)Stream\w*|Async(?:Iter|Gen)\w+|\w*(?:Array|Observer|Element)"
+    r"|(?:Aggregate|Eval|Range|Reference|Suppressed|Syntax|Type|URI)?Error(?:Options)?"
+    r"|\w*Event(?:Init)?|(?:Aes|Ec|Hkdf|Hmac|Pbkdf2|Rsa)\w*Params"
+)
+
+
+def is_global(name: str) -> bool:
+    return name in _NAMES or _FAMILIES.fullmatch(name) is not None

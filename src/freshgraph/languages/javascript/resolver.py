@@ -1,0 +1,131 @@
+"""TypeScript and JavaScript: exports, re-exports and entry points."""
+
+from freshgraph.languages.javascript.host_globals import is_global
+from freshgraph.languages.javascript.specifiers import ScriptFiles
+from freshgraph.languages.resolver import Resolver
+from freshgraph.languages.sources import Sources, folder_of
+from freshgraph.languages.target import (
+    FOREIGN,
+    UNKNOWN,
+    Module,
+    Symbol,
+    Target,
+    merged,
+    of_definitions,
+    of_module,
+)
+from freshgraph.outline import Definition, Import
+
+
+class ScriptResolver(Resolver):
+    PLAIN_TYPES = frozenset({"string", "number", "boolean", "RegExp", "Date", "URL", "Promise"})
+
+    def __init__(self, sources: Sources) -> None:
+        super().__init__(sources)
+        self._files = ScriptFiles(sources)
+        self._public: dict[str, set[str] | None] = {}
+
+    def module(self, path: str, found: Import) -> Module | None:
+        def search() -> Target:
+            file = self._files.find(folder_of(path), found.module)
+            return of_module(Module(file, (file,)) if file else None)
+
+        return self.once((folder_of(path), found.module), search).module
+
+    def imported(self, path: str, found: Import) -> Target:
+        module = self.module(path, found)
+        if module is None:
+            # An alias that we cannot follow, or a generated file, may still lead to our code.
+            return UNKNOWN if found.module.startswith((".", "@/", "~", "#", "$", "/")) else FOREIGN
+        if found.name in ("", "default") and "commonjs" in self.sources.outline(module.place).flags:
+            whole = self.module_member(module, "default")
+            return whole if whole.kind == "symbol" else of_module(module)
+        return super().imported(path, found)
+
+    def in_module(self, module: Module, name: str) -> Target:
+        path = module.place
+        names = self.sources.names(path)
+        if export := next((e for e in names.outline.exports if e.name == name), None):
+            if export.local:
+                return self._top(path, export.local) or UNKNOWN
+            passed = (found for found in names.imports(name) if found.reexport)
+            return merged(self.from_imports(path, passed)) or UNKNOWN
+        options = []
+        for star in names.imports("*") if name != "default" else ():
+            origin = self.module(path, star)
+            options.append(self.module_member(origin, name) if origin else UNKNOWN)
+        found = merged(option for option in options if option.kind != "missing")
+        return found or self.absent(name, [path], module)
+
+    def _top(self, path: str, name: str) -> Target | None:
+        names = self.sources.names(path)
+        # A suite is often titled after what it tests.
+        if own := [found for found in names.definitions(name) if not found.test]:
+            return of_definitions(path, own)
+        return merged(self.from_imports(path, (i for i in names.imports(name) if not i.reexport)))
+
+    def in_scope(self, path: str, definition: Definition, name: str) -> Target:
+        names = self.sources.names(path)
+        for around in self.lineage(Symbol(path, definition)):
+            if local := names.imports(name, around.name):
+                return merged(self.from_imports(path, local)) or UNKNOWN
+            if around.kind == "module" and (own := names.definitions(name, around.name)):
+                return of_definitions(path, own)
+        if found := self._top(path, name):
+            return found
+        if is_global(name):
+            return FOREIGN
+        return UNKNOWN if names.outline.problem else Target("missing", name=name)
+
+    def exported_names(self, module: Module) -> list[str]:
+        names: list[str] = []
+        seen, pending = {module.place}, [module.place]
+        while pending:
+            path = pending.pop()
+            exports = self.sources.outline(path).exports
+            names += (e.name for e in exports if path == module.place or e.name != "default")
+            for star in self.sources.names(path).imports("*"):
+                origin = self.module(path, star)
+                if origin and origin.place not in seen:
+                    seen.add(origin.place)
+                    pending.append(origin.place)
+        return names
+
+    def is_open(self, owner: Symbol) -> bool:
+        definition = owner.definition
+        if definition.kind != "class" or definition.decorators or definition.has("dynamic"):
+            return True
+        code = [d for d in self.sources.outline(owner.path).code() if _touches(d, definition)]
+        return any({"assign", "defineProperty"} & {*found.attributes} for found in code)
+
+    def is_public(self, symbol: Symbol) -> bool:
+        lineage = self.lineage(symbol)
+        offered = self._offered(self._files.nearest(folder_of(symbol.path), "package.json"))
+        reachable = offered is None or f"{symbol.path}::{lineage[-1].name}" in offered
+        return reachable and all(found.exported for found in lineage)
+
+    def is_public_module(self, path: str) -> bool:
+        entries = self._files.entries(self._files.nearest(folder_of(path), "package.json"))
+        return path in entries or not entries
+
+    def _offered(self, manifest: str) -> set[str] | None:
+        """What a package's entry points lead to; None if it names none."""
+        if manifest not in self._public:
+            pending = self._files.entries(manifest)
+            self.sources.load(pending)
+            keys: set[str] = set()
+            seen = set(pending)
+            while pending:
+                module = Module(path := pending.pop(), (path,))
+                for name in self.exported_names(module):
+                    found = self.module_member(module, name)
+                    keys.update(symbol.key for symbol in found.symbols)
+                    if found.module and found.found and found.module.place not in seen:
+                        seen.add(found.module.place)
+                        pending.append(found.module.place)
+            self._public[manifest] = keys if seen else None
+        return self._public[manifest]
+
+
+def _touches(code: Definition, owner: Definition) -> bool:
+    return code.parent == owner.name or owner.short in code.names

@@ -1,0 +1,188 @@
+"""TypeScript and JavaScript: from a module specifier to a file."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from freshgraph.languages.sources import Sources, ancestors, folder_of, join
+
+_EXTENSIONS = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".json")
+_COMPILED = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
+_OUTPUT = re.compile(r"(?:dist|build|lib|out|esm|cjs|types)(?:/(?:esm?|cjs|types|src))*/")
+_NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*")|,(?=\s*[\]}])')
+_ENTRY_KEYS = ("source", "types", "typings", "module", "main")
+
+
+class Aliases(NamedTuple):
+    base: str | None = None  # the folder of `baseUrl`
+    paths: dict[str, Any] | None = None
+    home: str = ""  # the folder of the file that gave `paths`
+
+
+def loose_json(text: str) -> dict[str, Any]:
+    """A JSON object with comments and trailing commas; empty if it is anything else."""
+    for pattern in (_NOT_JSON, _LAST_COMMA):
+        text = pattern.sub(lambda match: match[1] or " ", text)
+    try:
+        return _table(json.loads(text))
+    except (ValueError, RecursionError):
+        return {}
+
+
+class ScriptFiles:
+    def __init__(self, sources: Sources) -> None:
+        self._sources = sources
+        self._aliases: dict[str, Aliases] = {}
+
+    def find(self, folder: str, specifier: str) -> str | None:
+        specifier = specifier.partition("?")[0]
+        if specifier.startswith(("./", "../")) or specifier in (".", ".."):
+            return self._file(join(folder, specifier))
+        return next(filter(None, self._bare(folder, specifier)), None)
+
+    def _bare(self, folder: str, specifier: str) -> Iterator[str | None]:
+        aliases = self._aliases_of(self.nearest(folder, "tsconfig.json", "jsconfig.json"))
+        start = aliases.home if aliases.base is None else aliases.base
+        for place in _mapped(aliases.paths or {}, specifier):
+            yield self._file(join(start, place))
+        if aliases.base is not None:
+            yield self._file(join(aliases.base, specifier))
+        if specifier.startswith("#"):
+            manifest = self.nearest(folder, "package.json")
+            for place in _mapped(
+                _table(self._manifests.get(manifest, {}).get("imports")), specifier
+            ):
+                yield self._source(folder_of(manifest), place)
+        name = "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
+        if manifest := self._packages.get(name, ""):
+            yield self._entry(manifest, "." + specifier[len(name) :])
+
+    def _file(self, place: str) -> str | None:
+        files = self._sources.files
+        if place in files:
+            return place
+        stems = (place, _COMPILED.sub("", place), join(place, "index"))
+        options = (stem + extension for stem in stems for extension in _EXTENSIONS)
+        if found := next((path for path in options if path in files), None):
+            return found
+        main = self._manifests.get(join(place, "package.json"), {}).get("main")
+        inner = join(place, main) if isinstance(main, str) else place
+        return self._file(inner) if len(inner) > len(place) else None
+
+    def _source(self, folder: str, place: str) -> str | None:
+        """The file that a package names, or the source that it is compiled from."""
+        place = join(place)
+        match = _OUTPUT.match(place)
+        inner = place[match.end() :] if match else place
+        options = (place, f"src/{inner}", inner)
+        return next(filter(None, (self._file(join(folder, option)) for option in options)), None)
+
+    def _entry(self, manifest: str, subpath: str) -> str | None:
+        data, folder = self._manifests[manifest], folder_of(manifest)
+        places = _mapped(_subpaths(data.get("exports")), subpath)
+        if subpath == ".":
+            places += [*_strings([data.get(key) for key in _ENTRY_KEYS]), "index"]
+        else:
+            places.append(subpath)
+        return next(filter(None, (self._source(folder, place) for place in places)), None)
+
+    def entries(self, manifest: str) -> list[str]:
+        """The files that a package offers to its users; none if it does not say."""
+        data, folder = self._manifests.get(manifest, {}), folder_of(manifest)
+        found: list[str | None] = []
+        for place in _strings([data.get(key) for key in ("exports", *_ENTRY_KEYS)]):
+            if "*" not in place:
+                found.append(self._source(folder, place))
+                continue
+            start = _OUTPUT.sub("src/", join(place).partition("*")[0], count=1)
+            prefixes = tuple(
+                f"{folder}/{s}".lstrip("/") for s in (start, join(place).partition("*")[0])
+            )
+            found += (
+                p for p in self._sources.files if p.startswith(prefixes) and _COMPILED.search(p)
+            )
+        return list(dict.fromkeys(filter(None, found)))
+
+    def nearest(self, folder: str, *names: str) -> str:
+        options = (join(above, name) for above in ancestors(join(folder, "x")) for name in names)
+        return next((path for path in options if path in self._sources.files), "")
+
+    @cached_property
+    def _manifests(self) -> dict[str, dict[str, Any]]:
+        paths = self._sources.called("package.json")
+        return dict(zip(paths, map(loose_json, self._sources.texts(paths)), strict=True))
+
+    @cached_property
+    def _packages(self) -> dict[str, str]:
+        deepest_first = sorted(self._manifests.items(), key=lambda item: -item[0].count("/"))
+        return {name: path for path, data in deepest_first for name in _strings(data.get("name"))}
+
+    def _aliases_of(self, path: str) -> Aliases:
+        if path not in self._aliases:
+            self._aliases[path] = Aliases()  # in case it extends itself
+            self._aliases[path] = self._read_aliases(path)
+        return self._aliases[path]
+
+    def _read_aliases(self, path: str) -> Aliases:
+        data, folder = loose_json(self._sources.text(path)), folder_of(path)
+        references = data.get("references")
+        listed = [_table(r).get("path") for r in references] if isinstance(references, list) else []
+        found = Aliases()
+        # A solution file has no options: its sibling projects hold them, as Vite sets it up.
+        siblings = [p for p in _strings(listed) if folder_of(join(folder, p)) == folder]
+        for other in [*siblings, *_strings(data.get("extends"))]:
+            inherited = self._aliases_of(self._config(folder, other))
+            found = found if inherited.base is None else found._replace(base=inherited.base)
+            found = inherited._replace(base=found.base) if inherited.paths else found
+        options = _table(data.get("compilerOptions"))
+        if isinstance(base := options.get("baseUrl"), str):
+            found = found._replace(base=join(folder, base))
+        if paths := _table(options.get("paths")):
+            found = found._replace(paths=paths, home=folder)
+        return found
+
+    def _config(self, folder: str, name: str) -> str:
+        package = "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
+        if package in self._packages:
+            folder, name = folder_of(self._packages[package]), "." + name[len(package) :]
+        place = join(folder, name)
+        options = (place, place + ".json", join(place, "tsconfig.json"))
+        return next((path for path in options if path in self._sources.files), "")
+
+
+def _mapped(table: dict[str, Any], specifier: str) -> list[str]:
+    """What a table with `*` patterns makes of a specifier; the longest prefix wins."""
+    if specifier in table:
+        return _strings(table[specifier])
+    for pattern in sorted(table, key=lambda key: -key.find("*")):
+        start, star, end = pattern.partition("*")
+        rest = specifier.removeprefix(start)
+        if star and specifier.startswith(start) and rest.endswith(end):
+            return [
+                place.replace("*", rest.removesuffix(end)) for place in _strings(table[pattern])
+            ]
+    return []
+
+
+def _subpaths(exports: object) -> dict[str, Any]:
+    table = _table(exports)
+    return table if any(key.startswith(".") for key in table) else {".": exports}
+
+
+def _strings(value: object) -> list[str]:
+    """Every string in a JSON value, in order."""
+    found, pending = [], [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, str):
+            found.append(item)
+        elif isinstance(item, dict | list):
+            pending += reversed(item.values() if isinstance(item, dict) else item)
+    return found
+
+
+def _table(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

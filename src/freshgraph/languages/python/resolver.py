@@ -1,0 +1,256 @@
+"""Python: roots, packages, star imports."""
+
+import builtins
+import sys
+from functools import cached_property
+
+from freshgraph.languages.resolver import Resolver, words
+from freshgraph.languages.sources import ancestors, folder_of, join, stem_of
+from freshgraph.languages.target import (
+    FOREIGN,
+    UNKNOWN,
+    Module,
+    Symbol,
+    Target,
+    merged,
+    of_definitions,
+    of_module,
+)
+from freshgraph.outline import Definition, Import
+
+_FORMS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
+_SOURCE_FOLDERS = ("", "src", "lib")
+_EMPTY_BASES = frozenset({"object", "Generic", "ABC", "Protocol"})
+_PLAIN_DECORATORS = words("""
+    staticmethod classmethod abstractmethod overload override final cache lru_cache dataclass
+    total_ordering runtime_checkable
+""")
+_MODULE_ATTRIBUTES = words("""
+    __all__ __annotations__ __builtins__ __cached__ __dict__ __doc__ __file__ __loader__ __name__
+    __package__ __path__ __spec__
+""")
+_BUILTINS = frozenset(dir(builtins)) | {"_", "WindowsError", "PythonFinalizationError"}
+
+
+class PythonResolver(Resolver):
+    PLAIN_TYPES = frozenset({"str", "bytes", "int", "float", "bool", "list", "tuple", "set"})
+
+    @cached_property
+    def _roots(self) -> dict[str, list[str]]:
+        """For each top-level name, the folders from which it could be imported."""
+        files = self.sources.files
+        roots: dict[str, list[str]] = {}
+        for path in files:
+            if path.endswith((".py", ".pyi")):
+                top = folder_of(path) if stem_of(path) == "__init__" else path
+                if top and join(folder_of(top), "__init__.py") not in files:
+                    roots.setdefault(stem_of(top), []).append(folder_of(top))
+        return roots
+
+    def module(self, path: str, found: Import) -> Module | None:
+        return self._named(folder_of(path), found.module)
+
+    def _named(self, folder: str, dotted: str) -> Module | None:
+        return self.once((folder, dotted), lambda: of_module(self._search(folder, dotted))).module
+
+    def _search(self, folder: str, dotted: str) -> Module | None:
+        name = dotted.lstrip(".")
+        relative = name.replace(".", "/")
+        if dots := len(dotted) - len(name):
+            return self._at(join(folder, *[".."] * (dots - 1), relative), package=not name)
+        top = name.partition(".")[0]
+        around = ancestors(folder + "/x") if folder else [""]
+        outside = [f for f in around if join(f, "__init__.py") not in self.sources.files or not f]
+        if top in sys.stdlib_module_names:
+            # Only a script's neighbour hides the standard library.
+            found = self._at(join(folder, relative)) if outside == around else None
+            return found if found and found.files else None
+        near = [join(above, source) for above in outside for source in _SOURCE_FOLDERS]
+        options = [found for root in near if (found := self._at(join(root, relative)))]
+        if any(option.files for option in options):
+            return next(option for option in options if option.files)
+        # A package beside the importer hides others of its name, even where it lacks this module.
+        roots = self._roots.get(top, [])
+        if not any(root in near for root in roots):
+            options[:0] = self._elsewhere(roots, top, relative)
+        return options[0] if options else None
+
+    def _elsewhere(self, roots: list[str], top: str, relative: str) -> list[Module]:
+        found = [(root, at) for root in roots if (at := self._at(join(root, relative)))]
+        installed = [at for root, at in found if self._is_project(root, top)]
+        if len(installed) == 1:
+            return installed
+        return [at._replace(guessed=True) for _, at in found]
+
+    def _is_project(self, root: str, top: str) -> bool:
+        files = self.sources.files
+        manifests = (join(root, name) in files for name in ("pyproject.toml", "setup.py"))
+        package = join(root, top, "__init__.py") in files and root.count("/") == 0
+        return stem_of(root) in _SOURCE_FOLDERS or package or any(manifests)
+
+    def _at(self, place: str, package: bool = False) -> Module | None:
+        for form in _FORMS[::2] if package or not place else _FORMS:
+            if (path := (place + form).lstrip("/")) in self.sources.files:
+                return Module(path, (path,))
+        return Module(place, ()) if place in self.sources.folders else None
+
+    def relocated(self, module: Module) -> Module:
+        place = module.place.removesuffix("i").removesuffix(".py") if module.files else module.place
+        return self._at(place.removesuffix("/__init__")) or module
+
+    def imported(self, path: str, found: Import) -> Target:
+        if found.has("root") and found.module != found.bound:
+            return of_module(self._named(folder_of(path), found.bound))
+        module = self.module(path, found)
+        # In a package's own `__init__`, `from . import a` is what makes `a` a member.
+        if module and module.place == path and (inner := self._submodule(module, found.name)):
+            return of_module(inner)
+        if module and module.place == path and found.name not in ("", "*"):
+            own = self.sources.names(path).definitions(found.name)
+            if own:
+                return of_definitions(path, own)
+            if not found.scope:
+                return self.absent(found.name, [path], module)
+        return super().imported(path, found)
+
+    def _submodule(self, module: Module, name: str) -> Module | None:
+        if not name.isidentifier() or (module.files and stem_of(module.place) != "__init__"):
+            return None
+        found = self._at(join(folder_of(module.place) if module.files else module.place, name))
+        return found._replace(guessed=module.guessed) if found else None
+
+    def in_module(self, module: Module, name: str) -> Target:
+        bound = self._global(module.files[0], name) if module.files else None
+        if bound and bound.kind != "unknown":
+            return bound
+        if inner := self._submodule(module, name):
+            return of_module(inner)
+        return bound or self.absent(name, module.files, module)
+
+    def in_scope(self, path: str, definition: Definition, name: str) -> Target:
+        names = self.sources.names(path)
+        local = names.imports(name, definition.name)
+        if not local and definition.kind == "attribute":
+            local = names.imports(name, definition.parent)
+        if local:
+            return merged(self.from_imports(path, local)) or UNKNOWN
+        found = self.module_member(Module(path, (path,)), name)
+        if name in _BUILTINS and found.kind != "symbol":
+            return FOREIGN
+        return found._replace(module=None) if found.kind == "missing" else found
+
+    def _global(self, path: str, name: str) -> Target | None:
+        names = self.sources.names(path)
+        options = self.from_imports(path, names.imports(name))
+        if own := names.definitions(name):
+            options.insert(0, of_definitions(path, own))
+        if options:
+            return merged(options)
+        stars = [self._starred(path, star, name) for star in reversed(names.imports("*"))]
+        if found := merged(star for star in stars if star):
+            return found
+        shimmed = any(name in hook.strings for hook in names.definitions("__getattr__"))
+        return UNKNOWN if shimmed or name in _MODULE_ATTRIBUTES or name in names.assigned else None
+
+    def _starred(self, path: str, star: Import, name: str) -> Target | None:
+        module = self.module(path, star)
+        if module is None or not module.files:
+            return UNKNOWN
+        source = self.sources.outline(module.files[0])
+        if source.lists_exports and all(export.name != name for export in source.exports):
+            return None
+        found = self.module_member(module, name)
+        return None if found.kind == "missing" else found
+
+    def exported_names(self, module: Module, seen: frozenset[str] = frozenset()) -> list[str]:
+        names = super().exported_names(module)
+        if not module.files or module.place in seen:
+            return names
+        source = self.sources.outline(module.place)
+        for found in () if source.lists_exports else source.imports:
+            origin = None if found.scope else self.module(module.place, found)
+            if origin and found.name == "*":
+                names += self.exported_names(origin, seen | {module.place})
+            elif origin and found.name and stem_of(module.place) == "__init__":
+                names += [] if found.bound.startswith("_") or found.type_only else [found.bound]
+        return names
+
+    def bases(self, symbol: Symbol) -> list[Target]:
+        written = zip(symbol.definition.bases, super().bases(symbol), strict=True)
+        # In `class A(A)` the base is what the name meant before.
+        return [
+            UNKNOWN if found.symbols == (symbol,) else found
+            for name, found in written
+            if found.found or name.rpartition(".")[2] not in _EMPTY_BASES
+        ]
+
+    def may_inherit(self, types: list[Symbol], name: str) -> bool:
+        for symbol in types:
+            for base in symbol.definition.bases:
+                ours = self._value(self.chain(symbol, base)).symbols not in ((), (symbol,))
+                if ours or base.rpartition(".")[2] in _EMPTY_BASES:
+                    continue
+                imported = self.sources.names(symbol.path).imports(base)
+                if (
+                    imported
+                    or base not in _BUILTINS
+                    or hasattr(getattr(builtins, base, None), name)
+                ):
+                    return True
+        return False
+
+    def is_open(self, owner: Symbol) -> bool:
+        definition = owner.definition
+        if definition.kind != "class" or definition.has("metaclass"):
+            return True
+        hooks = ("__getattr__", "__getattribute__", "__slots__")
+        if any(self.own_members(owner, name) for name in hooks):
+            return True
+        if any(
+            found.scope == definition.name for found in self.sources.outline(owner.path).imports
+        ):
+            return True
+        code = self.sources.outline(owner.path).definitions
+        methods = (found for found in code if found.parent == definition.name)
+        sets = any("setattr" in m.names or _own_dict(m) for m in methods)
+        return sets or not self.returns_plainly(definition)
+
+    def holds_value(self, definition: Definition) -> bool:
+        names = definition.decorator_names
+        return super().holds_value(definition) or any(n.endswith("property") for n in names)
+
+    def returns_plainly(self, definition: Definition) -> bool:
+        return all(
+            name.rpartition(".")[2] in _PLAIN_DECORATORS for name in definition.decorator_names
+        )
+
+    def is_public(self, symbol: Symbol) -> bool:
+        *inner, top = self.lineage(symbol)
+        if not all(found.exported for found in inner):
+            return False
+        path = symbol.path
+        if self.is_public_module(path) and top.name in self.exported_names(Module(path, (path,))):
+            return True
+        packages = (join(folder, "__init__.py") for folder in ancestors(path))
+        if any(self._passes_on(other, path, top) for other in packages):
+            return True
+        if self.is_public_module(path):
+            return False
+        others = self.sources.mentioning([stem_of(path)], "python")
+        return any(self._passes_on(other, path, top) for other in others)
+
+    def _passes_on(self, other: str, path: str, top: Definition) -> bool:
+        if other not in self.sources.files or not self.is_public_module(other):
+            return False
+        module = Module(other, (other,))
+        aliases = {i.bound for i in self.sources.outline(other).imports if i.name == top.name}
+        names = {top.name, *aliases}.intersection(self.exported_names(module))
+        targets = (self.module_member(module, name) for name in names)
+        return any(s.key == f"{path}::{top.name}" for found in targets for s in found.symbols)
+
+    def is_public_module(self, path: str) -> bool:
+        return not any(part.startswith("_") and "__init__" not in part for part in path.split("/"))
+
+
+def _own_dict(method: Definition) -> bool:
+    return any(use.receiver == "self" for use in method.uses_of("__dict__"))

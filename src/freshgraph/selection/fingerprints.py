@@ -1,0 +1,41 @@
+"""What must stay the same in a file for its code to run as before."""
+
+import hashlib
+
+from freshgraph.outline.model import Import, Outline
+from freshgraph.selection.implicit import is_registered
+
+# What starts the key of a name that is imported or exported, and not defined.
+IMPORT, EXPORT = "<import>", "<export>"
+HEADER = "<header>"  # decorators and signature, which matter also to tests that never call it
+
+
+def fingerprints(found: Outline) -> dict[str, str]:
+    """A hash for each definition, for the module's own code and for each imported name."""
+    if found.level == "none":
+        return {}
+    parts: dict[str, list[str]] = {}
+    for each in (found.module, *found.definitions):
+        header = HEADER + each.name if each.kind in ("function", "method") else each.name
+        parts.setdefault(each.name, []).append(each.body_hash)
+        parts.setdefault(header, []).append(each.signature_hash)
+        if each.packed_decorators and found.language == "python" and is_registered(each):
+            parts[header].append(each.doc)  # it may be a command's help
+        if each.kind == "attribute" and each.parent in parts:
+            # The order of fields is that of a dataclass's parameters and of an enum's values.
+            parts[each.parent].append(each.short)
+    for imported in found.imports:
+        if not imported.scope:
+            parts.setdefault(IMPORT + imported.bound, []).append(_source(imported))
+    for export in found.exports:
+        if export.local != export.name or found.lists_exports or found.language != "python":
+            parts.setdefault(EXPORT + export.name, []).append(export.local)
+    return {name: _digest(texts) for name, texts in parts.items()}
+
+
+def _source(imported: Import) -> str:
+    return f"{imported.module} {imported.name} {imported.flags}"
+
+
+def _digest(texts: list[str]) -> str:
+    return hashlib.blake2b("\0".join(texts).encode(errors="replace"), digest_size=6).hexdigest()

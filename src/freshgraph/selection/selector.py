@@ -1,0 +1,225 @@
+"""The safe set: every test file that a change may reach.
+
+A test runs as it did until it meets changed code, so what it could reach in the base decides.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property, reduce
+from operator import or_
+
+from freshgraph.git.tree import differences
+from freshgraph.impact import unknown
+from freshgraph.index.file_kinds import folders_above
+from freshgraph.index.references import Link, Links
+from freshgraph.languages.program import Symbol
+from freshgraph.outline import MODULE, family_of, level_of
+from freshgraph.selection import implicit
+from freshgraph.selection.fingerprints import EXPORT, HEADER, IMPORT, fingerprints
+from freshgraph.selection.narrowing import Narrowing
+from freshgraph.selection.observed import Observation
+from freshgraph.selection.static import Static
+
+
+class Selector:
+    """Collects reasons to run tests. Masks are over the base's test files."""
+
+    def __init__(self, base: Links, head: Links) -> None:
+        self._old_links, self._new_links = base, head
+        self._base, self._head = base.project, head.project
+        self._static = Static(self._base)
+        self._mask = 0
+        self.reasons: dict[str, str] = {}
+        self.own: list[str] = []  # the test files that are a part of the change
+        self.all_tests: str | None = None
+        self.notes: list[str] = []
+
+    def add_file(self, path: str) -> None:
+        """A file that differs between the base and the head."""
+        if not self._head.tests or self._add_unreadable(path, "changed"):
+            return
+        old, new = (fingerprints(side.program.outline(path)) for side in (self._base, self._head))
+        names = differences(old, new)
+        if self._head.is_test(path) and self._changes_own_tests(path, names):
+            self._add_own(path, "changed")
+        if self.all_tests:
+            return
+        masks = [self._take(self._of_change(path, n, n in old, n in new), path, n) for n in names]
+        if not any(masks) and any(self._runs_when_defined(path, name) for name in names):
+            self._take(self._static.of(path, MODULE), path, MODULE)
+
+    def add_target(self, path: str, name: str) -> None:
+        if not self._head.tests or self._add_unreadable(path, "is a target"):
+            return
+        if self._head.is_test(path) and self._changes_own_tests(path, [name]):
+            self._add_own(path, "is a target" if name == MODULE else f"holds `{name}`")
+        self._take(self._of_definition(path, name), path, name)
+
+    def add_unread(self, path: str) -> None:
+        """A submodule or a link that differs."""
+        if self._head.tests and not unknown.is_inert(path):
+            self.all_tests = self.all_tests or f"`{path}` changed, and it cannot be read."
+
+    def of_symbol(self, path: str, name: str) -> list[str] | None:
+        """The tests that may reach one symbol; None if that cannot be told."""
+        if level_of(path) != "full" or not self._base.symbols(path, name):
+            return None
+        return self._static.reach.paths(self._of_definition(path, name))
+
+    def from_outside(self) -> list[str]:
+        """The tests that start a program, and so may be the only ones to run its top layers."""
+        return self._static.reach.paths(self._static.reach.event("spawns"))
+
+    def ran(self, path: str, name: str) -> list[str]:
+        """The tests that were seen to run a function."""
+        mask = self._narrowing.seen.ran(path, name) if self._narrowing else 0
+        return self._static.reach.paths(mask) if mask else []
+
+    def _add_own(self, path: str, why: str) -> None:
+        self.reasons[path] = why
+        self.own.append(path)
+
+    def _changes_own_tests(self, path: str, names: list[str]) -> bool:
+        """A Rust file holds both code and tests, and a change to the code may reach none."""
+        if family_of(path) != "rust" or path not in self._base.tree.files:
+            return True
+        symbols = (
+            symbol
+            for name in names
+            for symbol in self._head.symbols(path, name.removeprefix(HEADER))
+        )
+        return any(map(self._head.is_test_code, symbols))
+
+    def _take(self, mask: int, path: str, name: str) -> int:
+        name = name.removeprefix(HEADER)
+        label = path.rpartition("/")[2] if name.startswith("<") else name
+        for test in self._static.reach.paths(mask & ~self._mask) if mask else ():
+            if self._head.is_test(test):
+                self.reasons.setdefault(test, f"may reach `{label}`")
+        self._mask |= mask
+        return mask
+
+    # Files that cannot be read as code
+
+    def _add_unreadable(self, path: str, event: str) -> bool:
+        is_test = self._head.is_test(path) or self._base.is_test(path)
+        if unknown.is_inert(path) and not is_test:
+            self._take(self._static.naming(path), path, MODULE)
+            return True
+        obstacle = self._obstacle(path)
+        if obstacle and self._head.is_test(path):
+            self._add_own(path, event)
+        if obstacle and not (is_test and level_of(path) != "full"):
+            self.all_tests = self.all_tests or f"`{path}` {event}, and {obstacle}."
+        return bool(obstacle)
+
+    def _obstacle(self, path: str) -> str:
+        if path not in self._head.visible.files and path not in self._base.visible.files:
+            return "it lies outside the scope"
+        if unknown.is_configuration(path) or "__mocks__/" in path:
+            return "it sets how code is built or tested"
+        if level_of(path) != "full":
+            return "nothing tells which tests depend on it"
+        for side in (self._head, self._base):
+            if path in side.tree.files and (problem := side.program.outline(path).problem):
+                return f"it cannot be read in full ({problem})"
+        return ""
+
+    # Code
+
+    def _of_change(self, path: str, name: str, before: bool, after: bool) -> int:
+        if name == MODULE and path not in self._base.tree.files:
+            return self._of_new_file(path)
+        if name.startswith((IMPORT, EXPORT)):
+            return self._of_binding(path, name)
+        if name.startswith(HEADER):
+            return self._of_header(path, name.removeprefix(HEADER))
+        if not before:
+            return self._of_added(path, name)
+        mask = self._of_definition(path, name)
+        # An import of a name that is gone fails, even if nothing goes on to use it.
+        return mask if after else mask | self._of_users(self._old_links.of_import(path, name))
+
+    def _of_definition(self, path: str, name: str) -> int:
+        symbol = self._base.symbols(path, name)[0]
+        if self._narrowing and symbol.definition.kind in ("function", "method"):
+            return self._narrowing.of(symbol, name)
+        mask = self._static.of(path, symbol.definition.name)
+        if symbol.definition.kind == "attribute":  # it is a part of every instance
+            mask |= self._of_old(self._base.program.owner(symbol))
+        return mask
+
+    def _of_header(self, path: str, name: str) -> int:
+        """A new decorator may put a function to work that nothing reached."""
+        old, new = self._base.symbols(path, name), self._head.symbols(path, name)
+        mask = self._static.of(path, old[0].definition.name) if old else 0
+        decorated = old and new and old[0].definition.decorators != new[0].definition.decorators
+        return mask | self._of_added(path, name) if decorated else mask
+
+    def _of_added(self, path: str, name: str) -> int:
+        """New code matters where it overrides, registers itself, or gives an old name a meaning."""
+        symbol, program = self._head.symbols(path, name)[0], self._head.program
+        if symbol.definition.name != name:  # it is nested in a function
+            return self._of_old(symbol)
+        if symbol.definition.test:
+            return 0
+        if symbol.definition.parent and (owner := program.owner(symbol)):
+            return self._of_old(owner)
+        named = self._base.mentions.using(symbol.definition.short)
+        mask = self._of_users(self._new_links.users(symbol)) if named else 0
+        offered = implicit.fixture_of(symbol.definition) or implicit.collectors(program, symbol)
+        if offered or symbol.definition.parent or implicit.runs_on_import(program, symbol):
+            return mask | self._static.of(path, MODULE)
+        return mask
+
+    def _of_binding(self, path: str, key: str) -> int:
+        name = key.removeprefix(IMPORT).removeprefix(EXPORT)
+        sides = (self._old_links, self._new_links) if name else ()
+        users = [link for links in sides for link in links.of_import(path, name)]
+        if users or key.startswith(EXPORT):
+            return self._of_users(users)
+        # An import that nothing uses is there for what loading the other file does.
+        return self._static.of(path, MODULE)
+
+    def _of_new_file(self, path: str) -> int:
+        folder, name, reach = folders_above(path)[0], path.rpartition("/")[2], self._static.reach
+        if name == "conftest.py":
+            return self._static.bits(test for test in reach.tests if test.startswith(folder))
+        program = self._head.program
+        importers = self._new_links.users(Symbol(path, program.outline(path).module))
+        mask = self._of_users(importers)
+        code = program.outline(path).code() if path.endswith(".go") else ()
+        if name == "__init__.py" or any(each.short in ("init", "TestMain") for each in code):
+            beside = self._base.program.folders.get(folder[:-1], ())
+            mask |= _union(reach.of(other, MODULE) for other in beside)
+        if self._head.is_test(path):
+            return mask & reach.everything
+        if path.endswith(".py") and not importers:
+            mask |= reach.event("dynamic")
+        return self._static.widened(path, mask)
+
+    def _of_users(self, links: Iterable[Link]) -> int:
+        return _union(map(self._of_old, {link.user for link in links}))
+
+    def _of_old(self, symbol: Symbol | None) -> int:
+        """For a symbol of either side; nothing if the base lacks it."""
+        if symbol is None or symbol.path not in self._base.tree.files:
+            return 0
+        path, name = symbol.path, symbol.definition.name
+        return self._of_definition(path, name) if self._base.symbols(path, name) else 0
+
+    def _runs_when_defined(self, path: str, name: str) -> bool:
+        """Whether importing the file could fail on it, though nothing reads it."""
+        if path not in self._base.tree.files or name.startswith(EXPORT):
+            return False
+        found = [symbol.definition for symbol in self._head.symbols(path, name)]
+        inert = ("function", "method", "type", "interface", "suite", "test")
+        return name.startswith(IMPORT) or any(each.kind not in inert for each in found)
+
+    @cached_property
+    def _narrowing(self) -> Narrowing | None:
+        seen = Observation.load(self._base.ws, self._base.tests, self.notes)
+        return Narrowing(seen, self._static, self._head, self.notes) if seen else None
+
+
+def _union(masks: Iterable[int]) -> int:
+    return reduce(or_, masks, 0)

@@ -1,0 +1,172 @@
+"""One worktree with its settings and store: where every operation starts."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+from freshgraph import engine, settings
+from freshgraph.errors import FreshgraphError
+from freshgraph.files import lock
+from freshgraph.git import tree as trees
+from freshgraph.git.repo import Repo, encode_path
+from freshgraph.git.tree import Tree
+from freshgraph.git.worktree import of_worktree
+from freshgraph.limits import MIB
+from freshgraph.store.snapshot import Snapshot
+from freshgraph.store.state import State
+from freshgraph.store.store import Store
+
+if TYPE_CHECKING:
+    from freshgraph.outline.model import Outline
+
+Progress = Callable[[str], None]
+Preparation = Callable[["Workspace", Tree], None]
+
+
+class View(NamedTuple):
+    """A graph to answer from, and how it stands to the tree that was asked about."""
+
+    tree: Tree  # the one asked about, within the user's scope
+    snapshot: Snapshot
+    unseen: list[str]  # files that differ from what the snapshot saw; empty unless told not to wait
+
+
+def _silent(message: str) -> None:
+    """Progress that nobody watches."""
+
+
+class Workspace:
+    """Good for one command or request: open a new one to see new settings."""
+
+    def __init__(self, repo: Repo, cwd: Path, progress: Progress = _silent) -> None:
+        self.repo = repo
+        self.root = repo.root
+        self.cwd = cwd  # where the user stands; relative paths start here
+        self.progress = progress
+        home = repo.common_dir / "freshgraph"
+        moved = os.environ.get("FRESHGRAPH_STORE")
+        self.store = Store(Path(moved).expanduser().absolute() if moved else home / "store")
+        self.keep = home / "keep"  # what cannot be rebuilt; nothing of ours deletes it
+        self.state = State(repo.git_dir / "freshgraph" / "state")
+        self.output = repo.root / trees.OUTPUT_FOLDER
+        self.graph_file = self.output / "graph.json"
+
+    @classmethod
+    def open(cls, folder: Path | str = ".", progress: Progress = _silent) -> Self:
+        return cls(Repo.discover(Path(folder)), Path(folder).resolve(), progress)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.store.close()
+
+    @cached_property
+    def settings(self) -> settings.Settings:
+        return settings.load(self.root)
+
+    def tree(self, rev: str) -> Tree:
+        return trees.of_commit(self.repo, rev)
+
+    def head(self) -> Tree:
+        """HEAD; empty before the first commit."""
+        return trees.of_head(self.repo)
+
+    def staged(self) -> Tree:
+        return trees.of_index(self.repo)
+
+    def worktree(self) -> Tree:
+        return of_worktree(self.repo)
+
+    def scoped(self, tree: Tree) -> Tree:
+        """Only the files that the user's `scope` and `exclude` let in."""
+        if not self.settings.narrows:
+            return tree
+        return tree.only(filter(self.settings.in_scope, tree.files))
+
+    def relative(self, path: str | Path) -> str:
+        """A path that the user typed, from the root and with slashes; "" for the root itself."""
+        full = Path(os.path.normpath(self.cwd / path))
+        for candidate in (full, full.resolve()):
+            if candidate.is_relative_to(self.root):
+                return "/".join(candidate.relative_to(self.root).parts)
+        raise FreshgraphError(f"{path} is outside the repository.", f"Name a path in {self.root}.")
+
+    def engine_input(self, tree: Tree) -> tuple[Tree, list[str]]:
+        """What the engine sees, and which of that lies out of scope and only helps resolution."""
+        inside = self.scoped(tree)
+        if inside is tree:
+            return tree, []
+        outside = (path for path in tree.files if path not in inside.files)
+        support = sorted(filter(engine.is_resolution_input, outside))
+        return tree.only([*inside.files, *support]), support
+
+    def key(self, tree: Tree) -> str:
+        """The key of the snapshot of a whole, unscoped tree. It is the same in every clone."""
+        given, support = self.engine_input(tree)
+        text = "\0".join([engine.identity(), given.id, *support])
+        return hashlib.sha256(encode_path(text)).hexdigest()[:32]
+
+    def known(self, tree: Tree) -> Snapshot | None:
+        """The tree's snapshot, if that takes no build."""
+        if snapshot := self.store.find(self.key(tree)):
+            self.store.touch(snapshot.key)
+        return snapshot
+
+    def snapshot(self, tree: Tree, meanwhile: Preparation | None = None) -> Snapshot:
+        """The tree's snapshot, built if need be. Pass a whole tree: the scope is applied here.
+
+        `meanwhile` is optional work for the time in which the engine runs.
+        """
+        if snapshot := self.known(tree):
+            return snapshot
+        # Only a build of this very tree is worth waiting for.
+        turn = self.store.locks / self.key(tree)
+        with lock(turn):
+            try:
+                return self.known(tree) or self._build(tree, meanwhile)
+            finally:
+                with suppress(OSError):
+                    turn.unlink()
+
+    def view(self, rev: str | None = None, *, wait: bool = True) -> View:
+        """The graph of a revision, or of the working tree. Never stale without saying so."""
+        tree = self.tree(rev) if rev else self.worktree()
+        if snapshot := self.snapshot(tree) if wait else self.known(tree):
+            return View(self.scoped(tree), snapshot, [])
+        snapshot = self.known(self.head()) or self.store.find(self.state.published().key)
+        snapshot = snapshot or self.store.find(next(iter(self.store.keys()), ""))
+        if snapshot is None:
+            raise FreshgraphError("There is no graph yet.", "Run `freshgraph sync`.")
+        unseen = trees.differences(snapshot.files, self.engine_input(tree)[0].files)
+        return View(self.scoped(tree), snapshot, unseen)
+
+    def outlines(self, tree: Tree, paths: Iterable[str] | None = None) -> Mapping[str, "Outline"]:
+        """The outline of each file that has a language and is within the size limit."""
+        from freshgraph.store.outlines import Outlines
+
+        return Outlines(self.store.cache, tree, tree.files if paths is None else paths)
+
+    def _build(self, tree: Tree, meanwhile: Preparation | None) -> Snapshot:
+        given, support = self.engine_input(tree)
+        # The engine is another process, so the outlines come for free meanwhile.
+        helper = threading.Thread(target=self._prepare, args=(tree, meanwhile), daemon=True)
+        helper.start()
+        build = engine.build(given, support=support, memo=self.store.memo, progress=self.progress)
+        helper.join()
+        snapshot = self.store.save(self.key(tree), given.files, build)
+        self.store.trim(self.settings.store_max_mb * MIB, {self.state.published().key})
+        return snapshot
+
+    def _prepare(self, tree: Tree, more: Preparation | None) -> None:
+        from freshgraph.store.outlines import warm
+
+        with suppress(FreshgraphError, OSError):  # whoever needs them meets the same fault
+            warm(self.store.cache, self.scoped(tree))
+            if more:
+                more(self, tree)
