@@ -159,7 +159,7 @@ def test_a_type_nested_so_deeply_that_resolution_overflows(make_repo, build):
 
 def test_a_resolver_that_fails_under_shortcuts_is_not_skipped(repo, build, in_child):
     right = build(repo)
-    in_child("from freshgraph.engine.child.shortcuts import skeleton\nskeleton._revive = None\n")
+    in_child("from freshgraph.engine.child.patches import skeleton\nskeleton._revive = None\n")
     assert build(repo, falls_back=True) == right
 
 

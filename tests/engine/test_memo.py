@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from freshgraph.engine.child.shortcuts import codec
-from freshgraph.engine.child.shortcuts.memo import Memo
+from freshgraph.engine.child.patches import codec
+from freshgraph.engine.child.patches.memo import Memo
 
 HASHABLE = st.recursive(
     st.none() | st.integers() | st.sampled_from(["\0", "", "é\udc80", "tuple", Path("a/b")]),

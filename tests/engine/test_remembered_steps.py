@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from freshgraph.engine.child.shortcuts.pipeline import CACHES
+from freshgraph.engine.child.patches.pipeline import CACHES
 from tests.support.clean import as_graph, clean_build, differences
 
 EXPORT = "export function f() {}\n"

@@ -9,8 +9,8 @@ from pathlib import Path
 from freshgraph.engine import wire
 from freshgraph.engine.child import plain
 from freshgraph.engine.child.lifetime import tied_to
-from freshgraph.engine.child.shortcuts import pipeline
-from freshgraph.engine.child.shortcuts.mount import Unreadable
+from freshgraph.engine.child.patches import pipeline
+from freshgraph.engine.child.patches.virtual_fs import Unreadable
 from freshgraph.errors import FreshgraphError, from_os_error
 from freshgraph.git.checkout import Blobs, Checkout
 

@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 from types import ModuleType
 from typing import Any
 
-from freshgraph.engine.child.shortcuts.patching import module, replace
+from freshgraph.engine.child.patches.patching import module, replace
 
 _UNUSED_OF_NETWORKX = ("algorithms", "drawing", "generators", "linalg", "readwrite")
 # Called for every node or edge, with few distinct arguments. None of them reads a file.

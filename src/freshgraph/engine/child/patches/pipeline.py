@@ -6,16 +6,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from freshgraph.engine.child.patches import tuning
+from freshgraph.engine.child.patches.facts import remember_facts
+from freshgraph.engine.child.patches.memo import Memo
+from freshgraph.engine.child.patches.observed import ObservedCache, ObservedMount
+from freshgraph.engine.child.patches.patching import module, replace
+from freshgraph.engine.child.patches.scopes import walk_scopes_once
+from freshgraph.engine.child.patches.skeleton import remember_skeletons
+from freshgraph.engine.child.patches.steps import Steps
+from freshgraph.engine.child.patches.virtual_fs import ROOT, relative
 from freshgraph.engine.child.pipeline import Pipeline
-from freshgraph.engine.child.shortcuts import tuning
-from freshgraph.engine.child.shortcuts.facts import remember_facts
-from freshgraph.engine.child.shortcuts.memo import Memo
-from freshgraph.engine.child.shortcuts.mount import ROOT, relative
-from freshgraph.engine.child.shortcuts.observed import ObservedCache, ObservedMount
-from freshgraph.engine.child.shortcuts.patching import module, replace
-from freshgraph.engine.child.shortcuts.scopes import walk_scopes_once
-from freshgraph.engine.child.shortcuts.skeleton import remember_skeletons
-from freshgraph.engine.child.shortcuts.steps import Steps
 from freshgraph.engine.versions import VERSION, identity
 from freshgraph.engine.wire import Request
 from freshgraph.git.checkout import Checkout

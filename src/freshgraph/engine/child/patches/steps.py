@@ -5,9 +5,9 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from freshgraph.engine.child.shortcuts import codec
-from freshgraph.engine.child.shortcuts.memo import Memo
-from freshgraph.engine.child.shortcuts.observed import ObservedMount, Questions, by_topic, digest
+from freshgraph.engine.child.patches import codec
+from freshgraph.engine.child.patches.memo import Memo
+from freshgraph.engine.child.patches.observed import ObservedMount, Questions, by_topic, digest
 
 Step = Callable[[str], object]
 # Questions, answers and result, packed; and the groups of questions that the step was first to ask.

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from freshgraph.engine.child.shortcuts.mount import Mount
+from freshgraph.engine.child.patches.virtual_fs import Mount
 from freshgraph.git.checkout import Checkout
 
 Question = tuple[str, str]  # a topic, and what it is asked about

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-from freshgraph.engine.child.shortcuts.patching import module, replace
+from freshgraph.engine.child.patches.patching import module, replace
 
 
 def walk_scopes_once() -> None:

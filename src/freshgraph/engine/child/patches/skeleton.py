@@ -10,9 +10,9 @@ from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from freshgraph.engine.child.shortcuts.mount import ROOT, relative
-from freshgraph.engine.child.shortcuts.patching import module
-from freshgraph.engine.child.shortcuts.steps import Steps
+from freshgraph.engine.child.patches.patching import module
+from freshgraph.engine.child.patches.steps import Steps
+from freshgraph.engine.child.patches.virtual_fs import ROOT, relative
 
 Bone = list[Any]  # type, text, row, children, and the children's places by field
 Homes = dict[str, set[str]]  # for each label, the stems of the files that define it

@@ -4,10 +4,10 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from freshgraph.engine.child.shortcuts.mount import ROOT, relative
-from freshgraph.engine.child.shortcuts.observed import ObservedMount, ObservedSet
-from freshgraph.engine.child.shortcuts.patching import module
-from freshgraph.engine.child.shortcuts.steps import Steps
+from freshgraph.engine.child.patches.observed import ObservedMount, ObservedSet
+from freshgraph.engine.child.patches.patching import module
+from freshgraph.engine.child.patches.steps import Steps
+from freshgraph.engine.child.patches.virtual_fs import ROOT, relative
 
 Rows = dict[str, list[list[Any]]]
 
