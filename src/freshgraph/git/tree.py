@@ -81,9 +81,9 @@ def of_index(repo: Repo) -> Tree:
     return completed(*of_staged_change(repo))[1]
 
 
-def of_staged_change(repo: Repo) -> tuple[Tree, Tree]:
-    """HEAD and the index, with only the files that differ. Its cost is that of the change."""
-    head = repo.resolve("HEAD")
+def of_staged_change(repo: Repo, parent: str = "HEAD") -> tuple[Tree, Tree]:
+    """A commit and the index, with only the files that differ. Its cost is that of the change."""
+    head = repo.resolve(parent)
     # Going through a diff leaves out `git add -N` entries, as a commit does.
     base = head or repo.git("hash-object", "-t", "tree", "--stdin").decode().strip()
     options = ("--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--ita-invisible-in-index")

@@ -27,9 +27,9 @@ def broken(base: Program, head: Program, paths: Iterable[str] | None = None) -> 
     return _Check(base, head, paths).findings()
 
 
-def staged(ws: Workspace) -> tuple[list[Broken], list[Unknown]]:
+def staged(ws: Workspace, parent: str = "HEAD") -> tuple[list[Broken], list[Unknown]]:
     """What committing the index would break, and the changed files that could not be checked."""
-    before, after = of_staged_change(ws.repo)
+    before, after = of_staged_change(ws.repo, parent)
     base = LocalProgram(ws, before)
     head = LocalProgram(ws, after, base)
     paths, found = differences(base.files, head.files), []
