@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
     from freshgraph.outline.model import Outline
 
 Progress = Callable[[str], None]
-Preparation = Callable[["Workspace", Tree], None]
 
 
 class View(NamedTuple):
@@ -118,18 +116,15 @@ class Workspace:
             self.store.touch(snapshot.key)
         return snapshot
 
-    def snapshot(self, tree: Tree, meanwhile: Preparation | None = None) -> Snapshot:
-        """The tree's snapshot, built if need be. Pass a whole tree: the scope is applied here.
-
-        `meanwhile` is optional work for the time in which the engine runs.
-        """
+    def snapshot(self, tree: Tree) -> Snapshot:
+        """The tree's snapshot, built if need be. Pass a whole tree: the scope is applied here."""
         if snapshot := self.known(tree):
             return snapshot
         # Only a build of this very tree is worth waiting for.
         turn = self.store.locks / self.key(tree)
         with lock(turn):
             try:
-                return self.known(tree) or self._build(tree, meanwhile)
+                return self.known(tree) or self._build(tree)
             finally:
                 with suppress(OSError):
                     turn.unlink()
@@ -152,21 +147,9 @@ class Workspace:
 
         return Outlines(self.store.cache, tree, tree.files if paths is None else paths)
 
-    def _build(self, tree: Tree, meanwhile: Preparation | None) -> Snapshot:
+    def _build(self, tree: Tree) -> Snapshot:
         given, support = self.engine_input(tree)
-        # The engine is another process, so the outlines come for free meanwhile.
-        helper = threading.Thread(target=self._prepare, args=(tree, meanwhile), daemon=True)
-        helper.start()
         build = engine.build(given, support=support, memo=self.store.memo, progress=self.progress)
-        helper.join()
         snapshot = self.store.save(self.key(tree), given.files, build)
         self.store.trim(self.settings.store_max_mb * MIB, {self.state.published().key})
         return snapshot
-
-    def _prepare(self, tree: Tree, more: Preparation | None) -> None:
-        from freshgraph.store.outlines import warm
-
-        with suppress(FreshgraphError, OSError):  # whoever needs them meets the same fault
-            warm(self.store.cache, self.scoped(tree))
-            if more:
-                more(self, tree)

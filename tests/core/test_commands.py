@@ -13,9 +13,11 @@ from freshgraph import engine, limits
 from freshgraph.cli import progress
 from freshgraph.cli.main import cli as root
 from freshgraph.errors import FreshgraphError
+from freshgraph.operations import refresh
 from freshgraph.refresh import worker
 from freshgraph.refresh.publish import publish
 from tests.support.repos import FRESHGRAPH
+from tests.support.waiting import eventually
 
 NEW = {"new.py": "def new(): ...\n"}
 GRAPH = "graphify-out/graph.json"
@@ -87,26 +89,26 @@ def test_an_older_request_never_overwrites_a_newer(repo, cli):
         older = ws.state.supersede()
         repo.write(NEW)
         cli(repo, "sync")
-        assert publish(ws, ws.head(), older, asked=False) == "superseded"
+        assert publish(ws, ws.head(), older, write_tracked=False) == "superseded"
     assert "new()" in repo.labels()
 
 
 def test_the_worker_skips_requests_in_between(repo):
     served = []
 
-    def job(ws, tree, number):
-        served.append(tree.label)
-        if len(served) == 1:
-            for wanted in ("staged", "worktree"):
-                ws.state.request.write_text(wanted)
-
     with repo.workspace() as ws:
         ws.state.folder.mkdir(parents=True)
         ws.state.request.write_text("HEAD\n")
         with ws.state.worker_lock():
-            assert not worker.work(ws, job)
-        assert worker.work(ws, job)
-        assert (served, ws.state.pending()) == ([repo.git("rev-parse", "HEAD"), "worktree"], False)
+            assert not list(worker.claims(ws))
+        for number, wanted in worker.claims(ws):
+            served.append(wanted)
+            if len(served) == 1:
+                ws.state.request.write_text("staged")
+                ws.state.request.write_text("worktree")
+            refresh.serve(ws, number, wanted)
+        assert (served, ws.state.pending()) == (["HEAD", "worktree"], False)
+        assert ws.state.published().label == "worktree"
 
 
 def test_a_background_failure_shows_until_it_is_mended(repo, cli):
@@ -245,19 +247,19 @@ def test_the_version_is_the_projects(repo):
     assert freshgraph.__all__ == ["__version__"]
 
 
-def test_a_build_prepares_test_selection_for_the_next_edit(repo, cli, own_store, monkeypatch):
-    cli(repo, "sync")
+def test_the_worker_prepares_test_selection_for_the_next_edit(repo, cli, own_store, monkeypatch):
+    repo.write({".git/freshgraph/state/request": "HEAD"})
+    repo.run(*worker.COMMAND)
     monkeypatch.setattr("freshgraph.selection.roots.compute", lambda _: pytest.fail("late"))
     repo.write({"a.py": "def f():\n    return 2\n"})
     assert cli(repo, "tests").out == "test_b.py\n"
 
 
-def test_a_large_tree_is_published_without_that_preparation(repo, cli, own_store, monkeypatch):
-    monkeypatch.setattr("freshgraph.operations.followers._MOST_FILES_TO_PREPARE", 3)
+def test_publishing_waits_for_no_cache(repo, cli, own_store, monkeypatch):
+    monkeypatch.setattr(
+        refresh, "_parse_files", lambda ws, tree: eventually(ws.graph_file.exists, seconds=60)
+    )
     cli(repo, "sync")
-    tables = repo.root / ".git/freshgraph/store/derived/reach"
-    assert not tables.exists()
+    assert not (repo.root / ".git/freshgraph/store/derived/reach").exists()
     with repo.workspace() as ws:
         assert ws.store.cache.rows("SELECT 1 FROM item WHERE kind = 'mentions'")
-    assert cli(repo, "tests", "f").out == "test_b.py\n"
-    assert tables.exists()

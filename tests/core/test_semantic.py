@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from freshgraph.refresh.intake import overlay
+from freshgraph.refresh.semantic_import import overlay
 from tests.support.repos import BASIC, Repository
 from tests.support.semantic import IDEA, LINK, assert_enriched, enrich, node, write_graph
 

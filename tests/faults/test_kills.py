@@ -16,7 +16,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 EVERYWHERE = ["/freshgraph/"]
 PUBLISHER = [
     "refresh/publish",
-    "refresh/intake",
+    "refresh/semantic_import",
     "refresh/state",
     "freshgraph/files",
     "engine/lock",

@@ -10,7 +10,7 @@ import signal
 import sys
 
 from freshgraph.cli import main, worker
-from freshgraph.operations import core, followers  # noqa: F401 (loaded once, not in each child)
+from freshgraph.operations import core, refresh  # noqa: F401 (loaded once, not in each child)
 
 
 def run(module, argv, files, fatal, answer):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from freshgraph.hints import meter
+from freshgraph.hints import template_budget
 from freshgraph.hints.purpose import LONGEST, sentence
 from tests.hints.sample import FOLDERS, INDEX, MAP, folders, read, written
 from tests.report.samples import odd_text
@@ -211,7 +211,7 @@ ENDLESS = {
 
 @pytest.mark.parametrize("kind", ENDLESS)
 def test_a_template_that_would_never_end_is_stopped(shop, cli, monkeypatch, kind):
-    monkeypatch.setattr(meter, "STEPS", 10_000)
+    monkeypatch.setattr(template_budget, "STEPS", 10_000)
     with_template(shop, ENDLESS[kind])
     said = cli(shop, "hints", "init", code=2).err
     assert re.search(r"t/index.md.j2 failed: the hints take more than [\d,]+ steps", said)
@@ -219,8 +219,8 @@ def test_a_template_that_would_never_end_is_stopped(shop, cli, monkeypatch, kind
 
 
 def test_counting_steps_changes_no_text_and_ours_fit_many_times_over(shop, cli, monkeypatch):
-    monkeypatch.setattr(meter, "STEPS", 0)
-    monkeypatch.setattr(meter, "STEPS_FOR_A_FILE", meter.STEPS_FOR_A_FILE // 5)
+    monkeypatch.setattr(template_budget, "STEPS", 0)
+    monkeypatch.setattr(template_budget, "STEPS_FOR_A_FILE", template_budget.STEPS_FOR_A_FILE // 5)
     shop.write({"t/keep": "", "freshgraph.toml": ""})
     cli(shop, "hints", "init")
     shop.write({"freshgraph.toml": 'hint_templates = "t"'})  # ours stand in, and are counted

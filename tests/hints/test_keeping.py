@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 
 from freshgraph import hints
 from freshgraph.cli import project_map
-from freshgraph.hints import agents, keeper
+from freshgraph.hints import agents, update
 from tests.hints.sample import FOLDERS, INDEX, MAP, SHOP, folders, read, written
 from tests.support.repos import Repository
 
 NEW = {"shop/tax.py": "def rate():\n    return 2\n"}
 
 
-def follow(repo, *, asked=False):
+def follow(repo, *, write_tracked=False):
     with repo.workspace() as ws:
-        return hints.follow(ws, ws.head(), asked=asked)
+        return hints.follow(ws, ws.head(), write_tracked=write_tracked)
 
 
 def problems(cli, repo):
@@ -52,7 +52,7 @@ def test_following_does_no_work_when_off_or_current(shop, cli, monkeypatch):
     assert follow(shop) == []
     assert written(shop) == {}
     cli(shop, "hints", "init")
-    monkeypatch.setattr(keeper, "generate", lambda *args, **kwargs: pytest.fail("generated"))
+    monkeypatch.setattr(update, "generate", lambda *args, **kwargs: pytest.fail("generated"))
     assert follow(shop) == []
 
 
@@ -290,7 +290,7 @@ def test_tracked_hints_are_written_only_when_asked(clone):
         assert hints.check(ws, ws.tree("HEAD~1")) == []
         assert hints.check(ws, ws.tree("HEAD~2")) == []
         assert {problem.kind for problem in hints.check(ws, ws.head())} == {"stale", "missing"}
-    assert f"shop/more/{MAP}" in follow(clone, asked=True)
+    assert f"shop/more/{MAP}" in follow(clone, write_tracked=True)
 
 
 def test_the_hook_writes_tracked_hints_from_the_index(clone):

@@ -8,16 +8,8 @@ from pathlib import Path
 
 from freshgraph.cli import collect_rarely
 from freshgraph.git.repo import Repo
-from freshgraph.git.tree import Tree
 from freshgraph.refresh import worker
 from freshgraph.workspace import Workspace
-
-
-def _refresh(ws: Workspace, tree: Tree, number: int) -> None:
-    # Late, because most workers that a rebase starts find another at work and leave.
-    from freshgraph.operations.followers import refresh
-
-    refresh(ws, tree, number)
 
 
 def main() -> None:
@@ -29,10 +21,15 @@ def main() -> None:
     # A hook's GIT_INDEX_FILE may be gone by now.
     repo = replace(Repo.discover(Path()), index=None)
     with Workspace(repo, repo.root) as ws:
-        if worker.work(ws, _refresh):
-            from freshgraph.operations.followers import afterwards
+        served = False
+        for number, wanted in worker.claims(ws):
+            # Imported late, because most workers that a rebase starts find another one at work.
+            from freshgraph.operations.refresh import serve, warm_slow_caches
 
-            afterwards(ws)
+            serve(ws, number, wanted)
+            served = True
+        if served:
+            warm_slow_caches(ws)
 
 
 if __name__ == "__main__":

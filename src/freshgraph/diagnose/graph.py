@@ -17,8 +17,8 @@ from freshgraph.git.tree import Tree, differences
 from freshgraph.limits import MIB
 from freshgraph.refresh import semantic
 from freshgraph.refresh.compare import differing_files
-from freshgraph.refresh.intake import GRAPH_PATH, layer_file, load_layer, read_graph
 from freshgraph.refresh.publish import is_ours, published_snapshot
+from freshgraph.refresh.semantic_import import GRAPH_PATH, layer_file, load_layer, read_graph
 from freshgraph.settings import Settings
 from freshgraph.store.database import StoreDamaged
 from freshgraph.text import count, some

@@ -7,7 +7,7 @@ from freshgraph.errors import FreshgraphError
 from freshgraph.git.tracked import staged_under
 from freshgraph.git.tree import Tree
 from freshgraph.graph import Json
-from freshgraph.refresh.intake import GRAPH_PATH, read_graph
+from freshgraph.refresh.semantic_import import GRAPH_PATH, read_graph
 from freshgraph.workspace import Workspace
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from freshgraph.errors import FreshgraphError
 from freshgraph.files import write_atomic
-from freshgraph.hints.frame import INDEX, MAP, RULE
+from freshgraph.hints.markers import INDEX, MAP, RULE
 
 FILE = "AGENTS.md"
 

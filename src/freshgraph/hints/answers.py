@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from freshgraph.errors import FreshgraphError
 from freshgraph.files import lock, write_json
-from freshgraph.hints.keeper import PURPOSES
 from freshgraph.hints.purpose import shorten
 from freshgraph.workspace import Workspace
 
+FILE = "purposes.json"  # under `Workspace.keep`
 FORMAT = 1
 
 _LONGEST_PURPOSE = 200
@@ -35,7 +35,7 @@ def parse(reply: str) -> Answer | None:
 
 def load(ws: Workspace) -> dict[str, Answer]:
     """By blob id, oldest first."""
-    path = ws.keep / PURPOSES
+    path = ws.keep / FILE
     try:
         document = json.loads(path.read_bytes())
     except FileNotFoundError:
@@ -55,7 +55,7 @@ def remember(ws: Workspace, new: dict[str, Answer]) -> None:
         return
     with lock(ws.keep.parent / "purposes.lock"):
         blobs = {blob: answer._asdict() for blob, answer in (load(ws) | new).items()}
-        write_json(ws.keep / PURPOSES, {"version": FORMAT, "blobs": blobs}, durable=True)
+        write_json(ws.keep / FILE, {"version": FORMAT, "blobs": blobs}, durable=True)
 
 
 def _answer(entry: object) -> Answer | None:

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from freshgraph.hints import answers, config, frame, keeper
+from freshgraph.hints import answers, config, markers, update
 from freshgraph.hints.disk import Disk
 from freshgraph.hints.files import Files
-from freshgraph.hints.frame import INDEX, MAP
+from freshgraph.hints.folder_facts import covered
+from freshgraph.hints.markers import INDEX, MAP
 from freshgraph.hints.model import File
-from freshgraph.hints.survey import covered
 from freshgraph.index.code_index import Project
 from freshgraph.query.search import ranked_files
 from freshgraph.report.markup import code
@@ -41,7 +41,7 @@ class Bundle(NamedTuple):
             lines.append(f"Left out to fit the budget: {self.left_out} more.")
         for title, paths in (("Indexes", self.indexes), ("Maps", self.maps)):
             lines += [f"{title}: {', '.join(map(code, paths))}"] if paths else []
-        return frame.defuse("\n".join(lines)) + f"\n{frame.RULE}"
+        return markers.defuse("\n".join(lines)) + f"\n{markers.RULE}"
 
 
 def bundle(ws: Workspace, query: str, budget: int) -> Bundle:
@@ -53,7 +53,7 @@ def bundle(ws: Workspace, query: str, budget: int) -> Bundle:
     if not hits:
         return Bundle([], [], [])
     files = Files(
-        Project(ws, tree), paths, {} if keeper.mode(ws) == "tracked" else answers.load(ws)
+        Project(ws, tree), paths, {} if update.mode(ws) == "tracked" else answers.load(ws)
     )
     matches = [_match(files.file(hit.path), hit.names) for hit in hits[:_MOST_FILES]]
     for count in range(len(matches), 0, -1):
@@ -71,9 +71,11 @@ def _match(file: File, symbols: list[str]) -> Match:
 
 def _pairs(ws: Workspace, matches: list[Match]) -> tuple[list[str], list[str]]:
     disk = Disk(ws.root)
-    folders = list(dict.fromkeys(frame.folder_of(match.path) for match in matches))[:_MOST_FOLDERS]
+    folders = list(dict.fromkeys(markers.folder_of(match.path) for match in matches))[
+        :_MOST_FOLDERS
+    ]
     indexes, maps = (
-        [path for folder in folders if disk.ours(path := frame.inside(folder, name))]
+        [path for folder in folders if disk.ours(path := markers.inside(folder, name))]
         for name in (INDEX, MAP)
     )
     return indexes, maps

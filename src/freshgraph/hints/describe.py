@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from freshgraph.errors import FreshgraphError
 from freshgraph.git.tree import Tree
-from freshgraph.hints import answers, config, frame, keeper
+from freshgraph.hints import answers, config, markers, update
 from freshgraph.hints.files import is_code, surface
-from freshgraph.hints.survey import covered
+from freshgraph.hints.folder_facts import covered
 from freshgraph.languages.program import Program
 from freshgraph.text import decode, printable
 from freshgraph.workspace import Workspace
@@ -35,7 +35,7 @@ class Question(NamedTuple):
 class Outcome(NamedTuple):
     stored: int
     left: int  # files that keep their plain hint
-    error: str  # the last failure
+    error: str  # why, when some are left
 
 
 def refuse_tracked(tracked: bool) -> None:
@@ -49,10 +49,10 @@ def refuse_tracked(tracked: bool) -> None:
 def undescribed(ws: Workspace, tree: Tree, folder: str, skip: Collection[str] = ()) -> list[str]:
     """The source files with no answer for their blob, one for each blob."""
     done = {*answers.load(ws), *skip}
-    chosen = keeper.chosen_folders(ws)
+    chosen = update.chosen_folders(ws)
     found: dict[str, str] = {}
     for path in covered(ws, tree, config.load(ws.root)):
-        wanted = frame.within(path, folder) and any(frame.within(path, top) for top in chosen)
+        wanted = markers.within(path, folder) and any(markers.within(path, top) for top in chosen)
         if wanted and is_code(path) and tree.files[path] not in done:
             found.setdefault(tree.files[path], path)
     return [path for path, data in tree.read(found.values()) if data and data.strip()]
@@ -107,4 +107,4 @@ def run(ws: Workspace, folder: str, endpoint: "Endpoint") -> Outcome:
             if len(rejected) == len(batch):
                 break  # the rest would fail in the same way
     left = len(paths) - stored
-    return Outcome(stored, left, errors[-1] if errors else "the reply held no purpose" * bool(left))
+    return Outcome(stored, left, errors[-1] if errors else "the reply held no purpose")

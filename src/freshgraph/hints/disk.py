@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from freshgraph.files import write_atomic
-from freshgraph.hints import frame
+from freshgraph.hints import markers
 from freshgraph.limits import SETTINGS_BYTES
 from freshgraph.text import decode
 
@@ -24,7 +24,7 @@ class Disk:
             path = self.root / folder
             self._real[folder] = (
                 folder.rpartition("/")[2] not in ("", ".", "..")
-                and self.has_folder(frame.folder_of(folder))
+                and self.has_folder(markers.folder_of(folder))
                 and os.path.isdir(path)
                 and path.resolve() == self.root / folder  # a Windows junction is a link too
             )
@@ -32,7 +32,7 @@ class Disk:
 
     def read(self, path: str) -> str | None:
         """Whatever has that name, with LF line ends; None when nothing does."""
-        if not self.has_folder(frame.folder_of(path)):
+        if not self.has_folder(markers.folder_of(path)):
             return None
         try:
             if not stat.S_ISREG((self.root / path).lstat().st_mode):
@@ -44,7 +44,7 @@ class Disk:
 
     def ours(self, path: str) -> str | None:
         text = self.read(path)
-        return text if text and frame.is_ours(text) else None
+        return text if text and markers.is_ours(text) else None
 
     def write(self, path: str, text: str) -> None:
         write_atomic(self.root / path, text.encode())
@@ -53,5 +53,5 @@ class Disk:
         """Git leaves a deleted folder behind while our files are in it, so it goes with them."""
         (self.root / path).unlink(missing_ok=True)
         with suppress(OSError):
-            for folder in frame.ancestors(path)[:-1]:
+            for folder in markers.ancestors(path)[:-1]:
                 (self.root / folder).rmdir()

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from freshgraph.hints.frame import folder_of
+from freshgraph.hints.markers import folder_of
 from freshgraph.languages.program import Program, Target
 from freshgraph.outline import Import, Outline, family_of, level_of
 from freshgraph.outline.model import SELF, SUPER, UNKNOWN

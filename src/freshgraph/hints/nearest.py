@@ -5,8 +5,8 @@ from collections.abc import Set
 from functools import lru_cache
 from typing import NamedTuple
 
-from freshgraph.hints.frame import ancestors, folder_of
 from freshgraph.hints.links import Links
+from freshgraph.hints.markers import ancestors, folder_of
 from freshgraph.hints.names import likeness, subject
 from freshgraph.index.file_kinds import sample_of
 from freshgraph.languages.program import Program

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 
 from freshgraph.git.tree import Tree
-from freshgraph.hints import answers, config, frame
-from freshgraph.hints.frame import INDEX, MAP
+from freshgraph.hints import answers, config, markers
+from freshgraph.hints.folder_facts import survey
+from freshgraph.hints.markers import INDEX, MAP
 from freshgraph.hints.model import File, Folder
 from freshgraph.hints.purpose import shorten
 from freshgraph.hints.sandbox import Templates
-from freshgraph.hints.survey import survey
 from freshgraph.report.markup import code
 from freshgraph.report.options import fit, size
 from freshgraph.workspace import Workspace
@@ -27,16 +27,16 @@ def render_all(ws: Workspace, tree: Tree, chosen: list[str], *, tracked: bool) -
     settings, templates = config.load(ws.root), Templates(ws, len(tree.files))
     folders = survey(ws, tree, settings, {} if tracked else answers.load(ws))
     return {
-        frame.inside(path, name): _hint(templates, name, folders[path], chosen)
+        markers.inside(path, name): _hint(templates, name, folders[path], chosen)
         for path in sorted(folders)
-        if any(frame.within(path, top) or frame.within(top, path) for top in chosen)
+        if any(markers.within(path, top) or markers.within(top, path) for top in chosen)
         for name in (INDEX, MAP)
     }
 
 
 def _hint(templates: Templates, name: str, folder: Folder, chosen: list[str]) -> str:
     cap = CAPS[name] if folder.path else ROOT_CAP
-    wrap = partial(frame.wrap, name, root=not folder.path, folders=chosen)
+    wrap = partial(markers.wrap, name, root=not folder.path, folders=chosen)
     entries = _by_worth(folder, name)
 
     def body(share: float, count: int) -> str:

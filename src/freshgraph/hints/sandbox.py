@@ -9,9 +9,9 @@ from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from freshgraph.errors import FreshgraphError
-from freshgraph.hints import meter
+from freshgraph.hints import template_budget
 from freshgraph.hints.disk import Disk
-from freshgraph.hints.frame import INDEX, MAP, inside
+from freshgraph.hints.markers import INDEX, MAP, inside
 from freshgraph.limits import MIB
 from freshgraph.settings import plain_path, read_small
 from freshgraph.text import printable
@@ -33,7 +33,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 class _Metered(_Sandbox):
     def compile(self, source: str | nodes.Template, *args: Any, **kwargs: Any) -> Any:
         parsed = self.parse(source) if isinstance(source, str) else source
-        metered = meter.Meter().visit(parsed).set_environment(self)
+        metered = template_budget.Meter().visit(parsed).set_environment(self)
         return super().compile(metered, *args, **kwargs)
 
 
@@ -55,7 +55,7 @@ class Templates:
         # Hints are the same on every run, and a template loops only over what it is given.
         self._environment.globals.clear()
         del self._environment.filters["random"]
-        self._environment.filters[meter.FILTER] = meter.Budget(files).spend
+        self._environment.filters[template_budget.FILTER] = template_budget.Budget(files).spend
 
     def render(self, hint: str, **values: object) -> str:
         parts, length = [], 0

@@ -9,7 +9,7 @@ from freshgraph.operations.base import Result, operation
 from freshgraph.operations.core import Synced, sync_now
 from freshgraph.operations.gitnexus import companions, gitnexus_context
 from freshgraph.operations.graphify import SemanticSynced, sync_semantic
-from freshgraph.pi import places, settings, standing
+from freshgraph.pi import install_paths, settings, standing
 from freshgraph.pi.checkpoint import Checkpoint
 from freshgraph.workspace import Workspace
 
@@ -70,7 +70,7 @@ def _why_no_gitnexus() -> str:
 
 
 def _user_file(agent_folder: str | None) -> Path:
-    return Path(agent_folder or places.agent_folder()) / settings.FILE
+    return Path(agent_folder or install_paths.agent_folder()) / settings.FILE
 
 
 def _settings(
@@ -209,13 +209,13 @@ def agent_edits(
     report: Annotated[bool, "Say what the changes broke, and what to test"] = True,
 ) -> EditCheck:
     """Mark the state of the working tree, and check what has changed since an earlier mark."""
-    from freshgraph.pi import marks
+    from freshgraph.pi import pre_edit_snapshots
 
     tree = ws.worktree()
-    mark = marks.mark(ws, tree)
-    if since is None or marks.same_files(since, mark):
+    mark = pre_edit_snapshots.mark(ws, tree)
+    if since is None or pre_edit_snapshots.same_files(since, mark):
         return EditCheck(False, "", mark)
-    if not report or (before := marks.recall(ws, since, tree)) is None:
+    if not report or (before := pre_edit_snapshots.recall(ws, since, tree)) is None:
         return EditCheck(True, "", mark)
     from freshgraph.pi.edits import note
 
@@ -235,4 +235,4 @@ def agent_refresh(ws: Workspace) -> Synced:
         raise FreshgraphError(standing.NO_GRAPH)
     # Built first: Pi may exit meanwhile, and a hook's request that we had replaced would be lost.
     ws.snapshot(ws.worktree())
-    return sync_now(ws, "worktree", asked=False)
+    return sync_now(ws, "worktree", write_tracked=False)

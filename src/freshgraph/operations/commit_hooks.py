@@ -66,11 +66,11 @@ def update_tracked(ws: Workspace) -> Said:
     """Rewrite the committed graph and hints from the index. Staging them is left to the user."""
     from freshgraph import hints
     from freshgraph.operations.core import sync_now
-    from freshgraph.refresh.intake import GRAPH_PATH
+    from freshgraph.refresh.semantic_import import GRAPH_PATH
 
     behind = []
     if staged_under(ws.repo, GRAPH_PATH):
-        sync_now(ws, "staged", asked=True)
+        sync_now(ws, "staged", write_tracked=True)
         behind += unstaged(ws.repo, GRAPH_PATH, f"{OUTPUT_FOLDER}/.graphify_labels*")
     behind += hints.update_tracked(ws, ws.staged())
     if not behind:

@@ -7,11 +7,11 @@ from typing import Annotated
 from freshgraph.errors import FreshgraphError
 from freshgraph.limits import MIB
 from freshgraph.operations.base import Result, operation
-from freshgraph.operations.followers import refresh
+from freshgraph.operations.refresh import refresh, serve
 from freshgraph.refresh import worker
 from freshgraph.refresh.compare import differing_files
-from freshgraph.refresh.intake import GRAPH_PATH
 from freshgraph.refresh.publish import Outcome
+from freshgraph.refresh.semantic_import import GRAPH_PATH
 from freshgraph.text import count, one_line, some, tree_name
 from freshgraph.workspace import Workspace
 
@@ -48,19 +48,21 @@ def sync(
     """Build the graph and publish it as graphify-out/graph.json."""
     if rev and staged:
         raise FreshgraphError("--rev and --staged name two trees.", "Give one of them.")
-    wanted = ws.repo.commit(rev) if rev else "staged" if staged else "worktree"
+    wanted = "staged" if staged else "worktree"
+    if rev:
+        wanted = ws.repo.commit(rev)
     if background:
         worker.request(ws, wanted)
         return Synced("requested", wanted)
-    return sync_now(ws, wanted, asked=True)
+    return sync_now(ws, wanted, write_tracked=True)
 
 
-def sync_now(ws: Workspace, wanted: str, *, asked: bool) -> Synced:
-    """Refresh to `HEAD`, `worktree`, `staged` or a commit. Only if `asked`, write tracked files."""
+def sync_now(ws: Workspace, wanted: str, *, write_tracked: bool) -> Synced:
+    """Refresh to `HEAD`, `worktree`, `staged` or a commit."""
     started = time.time()
     number = ws.state.supersede()  # before the tree is read, so that later numbers see later code
     tree = worker.tree_of(ws, wanted)
-    outcome = refresh(ws, tree, number, asked=asked)
+    outcome = refresh(ws, tree, number, write_tracked=write_tracked)
     ws.state.record_refresh(started)
     if outcome in (Outcome.TRACKED, Outcome.SUPERSEDED):
         return Synced(outcome, tree.label, ws.key(tree))
@@ -96,7 +98,8 @@ def wait(ws: Workspace, timeout: Annotated[float | None, "Seconds"] = None) -> W
             worker.start(ws)  # the last one was killed, or has not started yet
             restarts, next_start = restarts + 1, waited + 2
         elif waited >= next_start:
-            worker.work(ws, refresh)  # workers keep dying; here the cause can be seen
+            for number, wanted in worker.claims(ws):
+                serve(ws, number, wanted)  # workers keep dying; here the cause can be seen
         time.sleep(0.03)
     return Waited(ws.state.last().error or None)
 

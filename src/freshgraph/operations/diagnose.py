@@ -120,4 +120,4 @@ def _apply(ws: Workspace, fix: Fix) -> None:
 
 
 def _publish(ws: Workspace) -> None:
-    sync_now(ws, "HEAD" if ws.repo.resolve("HEAD") else "worktree", asked=False)
+    sync_now(ws, "HEAD" if ws.repo.resolve("HEAD") else "worktree", write_tracked=False)

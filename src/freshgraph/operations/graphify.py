@@ -22,7 +22,7 @@ from freshgraph.operations.query import Found
 from freshgraph.query import render
 from freshgraph.query.atlas import Atlas
 from freshgraph.query.subjects import label_of
-from freshgraph.refresh import intake
+from freshgraph.refresh import semantic_import
 from freshgraph.refresh.publish import EXCLUDE_BLOCK
 from freshgraph.text import count, decode, one_line
 from freshgraph.workspace import Workspace
@@ -111,7 +111,7 @@ def add(
             f"{path} is there, but the graph leaves it out: {tree.left_out.get(path, why)}.",
             "Change that (`git add -f` lifts an ignore rule), then run `freshgraph sync`.",
         )
-    sync_now(ws, "worktree", asked=True)
+    sync_now(ws, "worktree", write_tracked=True)
     atlas = Atlas(ws, ws.view())
     return Added(path, len([*atlas.snapshot.nodes_in(path), *atlas.concepts_by_path.get(path, ())]))
 
@@ -185,7 +185,7 @@ def reflect(ws: Workspace) -> Reflected:
     """Sum up saved results as lessons: what helped, and what led nowhere. No model."""
     if not any((ws.root / _inside(ws, _MEMORY)).glob("*.md")):
         return Reflected(None, "")
-    sync_now(ws, "worktree", asked=True)  # lessons about code that is gone are dropped
+    sync_now(ws, "worktree", write_tracked=True)  # lessons about code that is gone are dropped
     _graphify(ws, "reflect", "--out", _inside(ws, _LESSONS))
     return Reflected(_LESSONS, decode((ws.root / _LESSONS).read_bytes()))
 
@@ -217,11 +217,11 @@ def sync_semantic(ws: Workspace, backend: str | None) -> SemanticSynced:
     read = whole.only([*ws.scoped(whole).files, *rules])
     if not read.files:
         raise FreshgraphError("There is no file for a model to read.", "Add some first.")
-    intake.take_in(ws)  # what others wrote is older, so it goes in first
+    semantic_import.import_external_edits(ws)  # what others wrote is older, so it goes in first
     found = extract(read, ws.keep / "answers", ws.output, backend, ws.progress)
-    intake.absorb(ws, [found.graph], read=read.files)
-    synced = sync_now(ws, "worktree", asked=True)
-    layer = intake.overlay(ws, ws.view().snapshot)
+    semantic_import.absorb(ws, [found.graph], read=read.files)
+    synced = sync_now(ws, "worktree", write_tracked=True)
+    layer = semantic_import.overlay(ws, ws.view().snapshot)
     sizes = synced.nodes, synced.edges, len(layer.nodes), len(layer.links)
     return SemanticSynced(synced.revision, *sizes, found.version, found.usage)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from freshgraph import hints
 from freshgraph.errors import FreshgraphError, NoMatch
-from freshgraph.hints import agents, config, frame, keeper
+from freshgraph.hints import agents, config, markers, update
 from freshgraph.hints.validate import Problem
 from freshgraph.operations.base import Result, operation, plain, recovering
 from freshgraph.text import count, one_line, some
@@ -42,8 +42,8 @@ def _files(paths: list[str]) -> str:
     return some(paths) if len(paths) <= 4 else count(len(paths), "file")
 
 
-def _hinted(ws: Workspace, changes: keeper.Changes, *notes: str) -> Hinted:
-    folders = len({frame.folder_of(path) for path in changes.wanted})
+def _hinted(ws: Workspace, changes: update.Changes, *notes: str) -> Hinted:
+    folders = len({markers.folder_of(path) for path in changes.wanted})
     return Hinted(hints.mode(ws), folders, changes.written, changes.removed, changes.foreign, notes)
 
 
@@ -52,10 +52,10 @@ def _folder(ws: Workspace, path: str | None) -> str:
     if folder and not (ws.root / folder).is_dir():
         raise FreshgraphError(f"{one_line(folder)} is not a folder.", "Name one, or none for all.")
     if folder:
-        from freshgraph.hints.survey import covered
+        from freshgraph.hints.folder_facts import covered
 
         paths = covered(ws, ws.worktree(), config.load(ws.root))
-        if not any(frame.within(found, folder) for found in paths):
+        if not any(markers.within(found, folder) for found in paths):
             raise FreshgraphError(
                 f"{one_line(folder)} holds no file that hints cover.",
                 f"Check .gitignore, `scope` and `exclude`, and ignorePatterns in {config.FILE}.",
@@ -79,10 +79,10 @@ def hints_init(
     folder = _folder(ws, path)
     # First, since the root index lists that file.
     notes = [f"Added a block to {agents.FILE}."] if agents_md and agents.add(ws.root) else []
-    changes = keeper.turn_on(ws, folder, track=track or None)
+    changes = update.turn_on(ws, folder, track=track)
     tracked = hints.mode(ws) == "tracked"
     how = "Commit them with the code" if tracked else "Git ignores them; each refresh updates them"
-    return _hinted(ws, changes, *notes, f"{how}. Start at {frame.INDEX}.")
+    return _hinted(ws, changes, *notes, f"{how}. Start at {markers.INDEX}.")
 
 
 @recovering
@@ -103,7 +103,7 @@ def init_described(
     chosen = endpoint.choose(config.load(ws.root), base_url, model, confirm)
     first = hints_init(ws, path, track, agents_md)
     outcome = describe.run(ws, _folder(ws, path), chosen)
-    written = sorted({*first.written, *keeper.update(ws).written})
+    written = sorted({*first.written, *update.rewrite(ws).written})
     note = f"{one_line(chosen.model)} described {count(outcome.stored, 'file')}."
     if outcome.left:
         note += f" Left plain: {count(outcome.left, 'file')}, because {outcome.error}."
@@ -114,14 +114,14 @@ def init_described(
 def hints_reinit(ws: Workspace, path: _Folder = None) -> Hinted:
     """Make the hints anew: all, or those of one folder and its ancestors."""
     folder = _folder(ws, path)
-    chosen = keeper.chosen_folders(ws) if hints.mode(ws) != "off" else []
-    if not chosen or (folder and not any(frame.within(folder, top) for top in chosen)):
+    chosen = update.chosen_folders(ws) if hints.mode(ws) != "off" else []
+    if not chosen or (folder and not any(markers.within(folder, top) for top in chosen)):
         return hints_init(ws, path)
 
     def near(hint: str) -> bool:
-        return frame.within(hint, folder) or frame.within(folder, frame.folder_of(hint))
+        return markers.within(hint, folder) or markers.within(folder, markers.folder_of(hint))
 
-    return _hinted(ws, keeper.update(ws, may_write=near if folder else None))
+    return _hinted(ws, update.rewrite(ws, may_write=near if folder else None))
 
 
 @operation(writes=True)
@@ -132,9 +132,10 @@ def hints_patch(
     path = ws.relative(file)
     _require_hints(ws)
     # Facts reach across folders, so all hints are compared and only the differing ones written.
-    changes = keeper.update(ws)
-    unknown = not (changes.written or changes.removed or (ws.root / path).exists())
-    return _hinted(ws, changes, *[f"There is no file {one_line(path)}."] * unknown)
+    changes = update.rewrite(ws)
+    if changes.written or changes.removed or (ws.root / path).exists():
+        return _hinted(ws, changes)
+    return _hinted(ws, changes, f"There is no file {one_line(path)}.")
 
 
 @dataclass(frozen=True)
@@ -163,7 +164,7 @@ class Validated(Result):
 def hints_validate(ws: Workspace, fix: Annotated[bool, "Mend what is found"] = False) -> Validated:
     """Find hints that are stale, missing, orphaned, broken or inconsistent."""
     if hints.mode(ws) == "off":
-        found = [Problem("missing", frame.INDEX, "this repository has no hints")]
+        found = [Problem("missing", markers.INDEX, "this repository has no hints")]
     else:
         found = hints.check(ws)
     if not (fix and found):
@@ -263,5 +264,5 @@ def hints_describe(
 
     tree = ws.worktree()
     rejected = describe.store(ws, tree, answers)
-    written = hints.follow(ws, tree, asked=False) if write else []
+    written = hints.follow(ws, tree, write_tracked=False) if write else []
     return Described(len(answers) - len(rejected), rejected, written)

@@ -17,8 +17,13 @@ from freshgraph.hooks.health import describe
 from freshgraph.operations.base import Result, operation
 from freshgraph.operations.core import Synced, sync_now
 from freshgraph.refresh import worker
-from freshgraph.refresh.intake import GRAPH_PATH, LABELS_FILE, load_layer, take_in
 from freshgraph.refresh.publish import EXCLUDE_BLOCK, is_ours
+from freshgraph.refresh.semantic_import import (
+    GRAPH_PATH,
+    LABELS_FILE,
+    import_external_edits,
+    load_layer,
+)
 from freshgraph.text import some
 from freshgraph.workspace import Workspace
 
@@ -79,7 +84,7 @@ def init(
         write_json(ws.state.folder / _FOUND, {"version": 1})
     # Hooks first, so that a commit made during a long first build is not missed.
     installed = _set_up_hooks(ws, ours=hooks, remove_rivals=remove_graphify_hooks)
-    graph = sync_now(ws, "HEAD" if ws.repo.resolve("HEAD") else "worktree", asked=False)
+    graph = sync_now(ws, "HEAD" if ws.repo.resolve("HEAD") else "worktree", write_tracked=False)
     return Initialised(graph, installed.hooks, installed.notes)
 
 
@@ -101,7 +106,7 @@ def uninstall(ws: Workspace) -> Uninstalled:
     for repo in everywhere:
         with Workspace(repo, repo.root, ws.progress) as each:
             _stop_worker(each)
-            take_in(each)
+            import_external_edits(each)
             kept += _remove_output(each)
     hints.remove(ws)
     for repo in everywhere:

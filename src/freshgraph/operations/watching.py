@@ -62,7 +62,7 @@ class Refresher:
             return None
         self.files = tree.files
         # Nobody is looking, so a tracked graph.json stays as it is.
-        synced = sync_now(ws, "worktree", asked=False)
+        synced = sync_now(ws, "worktree", write_tracked=False)
         return Refreshed(**vars(synced), seconds=round(time.monotonic() - started, 3))
 
     def _is_old_news(self, ws: Workspace, tree: Tree) -> bool:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from freshgraph import __version__
 from freshgraph.errors import FreshgraphError
 from freshgraph.files import read_json, write_atomic, write_json
-from freshgraph.pi import places
+from freshgraph.pi import install_paths
 
 FORMAT = 1
 RECORD = "install.json"  # the extension reads `command` from it
@@ -23,8 +23,8 @@ class Health(NamedTuple):
 
 
 def install(project: Path) -> Literal["installed", "updated", "unchanged"]:
-    folder = places.target()
-    for copy in places.other_copies(project):
+    folder = install_paths.target()
+    for copy in install_paths.other_copies(project):
         raise FreshgraphError(
             f"Pi already loads the extension from {copy.path}.",
             f"Keep that copy. Or: {copy.removal}, and install again.",
@@ -43,7 +43,7 @@ def install(project: Path) -> Literal["installed", "updated", "unchanged"]:
 
 def uninstall() -> bool:
     """Remove the files that `install` wrote, and no others. False if there were none."""
-    folder = places.target()
+    folder = install_paths.target()
     if not _claim(folder):
         return False
     _remove(folder, ["index.ts", *_recorded_files(folder), *_shipped(), RECORD])
@@ -51,9 +51,9 @@ def uninstall() -> bool:
 
 
 def health(root: Path) -> Health:
-    folder = places.target()
-    ours = [folder] if (folder / RECORD).is_file() or places.is_extension(folder) else []
-    others = places.other_copies(root)
+    folder = install_paths.target()
+    ours = [folder] if (folder / RECORD).is_file() or install_paths.is_extension(folder) else []
+    others = install_paths.other_copies(root)
     if len(ours) + len(others) > 1:
         first, last = (ours or [others[0].path])[0], others[-1]
         return Health("fault", f"two copies: {first} and {last.path}", f"{last.removal}.")
@@ -72,7 +72,7 @@ def health(root: Path) -> Health:
 def _claim(folder: Path) -> bool:
     """Whether an install of ours is there. Anything else in its place is an error."""
     if not folder.is_symlink():
-        if (folder / RECORD).is_file() or places.is_extension(folder):
+        if (folder / RECORD).is_file() or install_paths.is_extension(folder):
             return True
         if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
             return False
@@ -80,8 +80,10 @@ def _claim(folder: Path) -> bool:
 
 
 def _shipped() -> dict[str, bytes]:
-    files = (file for file in sorted(places.SOURCE.rglob("*")) if file.suffix in (".ts", ".md"))
-    return {file.relative_to(places.SOURCE).as_posix(): file.read_bytes() for file in files}
+    files = (
+        file for file in sorted(install_paths.SOURCE.rglob("*")) if file.suffix in (".ts", ".md")
+    )
+    return {file.relative_to(install_paths.SOURCE).as_posix(): file.read_bytes() for file in files}
 
 
 def _record() -> dict[str, object]:

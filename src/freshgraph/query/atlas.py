@@ -12,7 +12,7 @@ from freshgraph.index.code_index import Project
 from freshgraph.languages.program import Program
 from freshgraph.outline import MODULE, Definition, language_of
 from freshgraph.query.model import Symbol
-from freshgraph.refresh import intake
+from freshgraph.refresh import semantic_import
 from freshgraph.refresh.semantic import FLAG
 from freshgraph.workspace import View, Workspace
 
@@ -46,7 +46,7 @@ class Atlas:
         self.ws, self.view = ws, view
         self.tree, self.snapshot = view.tree, view.snapshot
         self.project = Project(ws, _whole(ws, view.tree))
-        overlay = intake.overlay(ws, view.snapshot)
+        overlay = semantic_import.overlay(ws, view.snapshot)
         self.items: dict[str, Json] = {item["id"]: item for item in overlay.nodes}
         self.concepts = {name: Node.of(item, semantic=True) for name, item in self.items.items()}
         self._into: dict[str, list[Edge]] = defaultdict(list)

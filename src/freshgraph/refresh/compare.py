@@ -4,9 +4,9 @@ from collections import defaultdict
 
 from freshgraph.git.tree import differences
 from freshgraph.graph import Json, into_shards
-from freshgraph.refresh.intake import read_graph
 from freshgraph.refresh.publish import published_snapshot
 from freshgraph.refresh.semantic import is_semantic, links_of, nodes_of
+from freshgraph.refresh.semantic_import import read_graph
 from freshgraph.store.database import digest
 from freshgraph.store.parts import shard_bytes
 from freshgraph.store.snapshot import Snapshot

@@ -9,10 +9,16 @@ from freshgraph.git.exclude import exclude
 from freshgraph.git.tracked import staged_under
 from freshgraph.git.tree import OUTPUT_FOLDER, Tree
 from freshgraph.refresh.compose import compose
-from freshgraph.refresh.intake import GRAPH_PATH, LABELS_FILE, layer_file, load_layer, take_in
+from freshgraph.refresh.semantic_import import (
+    GRAPH_PATH,
+    LABELS_FILE,
+    import_external_edits,
+    layer_file,
+    load_layer,
+)
 from freshgraph.store.snapshot import Snapshot
 from freshgraph.store.state import Published
-from freshgraph.workspace import Preparation, Workspace
+from freshgraph.workspace import Workspace
 
 EXCLUDE_BLOCK = "graph"
 # These go by community number, which a new graph changes.
@@ -26,15 +32,11 @@ class Outcome(StrEnum):
     SUPERSEDED = "superseded"  # a newer request got there first
 
 
-def publish(
-    ws: Workspace, tree: Tree, number: int, *, asked: bool, meanwhile: Preparation | None = None
-) -> Outcome:
-    """Build the tree's graph if need be, and publish it as request `number`.
+def publish(ws: Workspace, tree: Tree, number: int, *, write_tracked: bool) -> Outcome:
+    """Publish the graph of a tree as request `number`.
 
-    A tracked `graph.json` is written only when the user `asked` for that.
+    Build it first: a build in here would hold the lock that Graphify's own commands wait for.
     """
-    if not _is_current(ws, tree):
-        ws.snapshot(tree, meanwhile)  # outside the lock, which Graphify's own commands wait for
     entries = staged_under(ws.repo, OUTPUT_FOLDER)
     if link := next((entry.path for entry in entries if entry.mode == "120000"), None):
         raise FreshgraphError(
@@ -42,17 +44,17 @@ def publish(
             f"Run `git rm {OUTPUT_FOLDER}` or remove that link.",
         )
     tracked = {entry.path for entry in entries}
-    if GRAPH_PATH in tracked and not asked:
+    if GRAPH_PATH in tracked and not write_tracked:
         return Outcome.TRACKED
     exclude(ws.repo, EXCLUDE_BLOCK, [f"/{OUTPUT_FOLDER}/*"])
     with engine.rebuild_lock(ws.output):
         published = ws.state.published()
         if published.number > number:
             return Outcome.SUPERSEDED
-        if _is_current(ws, tree):
+        if is_current(ws, tree):
             ws.state.record_published(published._replace(label=tree.label, number=number))
             return Outcome.UNCHANGED
-        ws.state.record_published(_write(ws, tree, number, set() if asked else tracked))
+        ws.state.record_published(_write(ws, tree, number, set() if write_tracked else tracked))
     return Outcome.PUBLISHED
 
 
@@ -69,7 +71,7 @@ def published_snapshot(ws: Workspace) -> Snapshot | None:
     return snapshot if snapshot and snapshot.imported == published.imported else None
 
 
-def _is_current(ws: Workspace, tree: Tree) -> bool:
+def is_current(ws: Workspace, tree: Tree) -> bool:
     published = ws.state.published()
     beside = signature(ws.output / LABELS_FILE), signature(layer_file(ws))
     same = published.key == ws.key(tree) and beside == (published.labels, published.layer)
@@ -78,7 +80,7 @@ def _is_current(ws: Workspace, tree: Tree) -> bool:
 
 def _write(ws: Workspace, tree: Tree, number: int, spared: set[str]) -> Published:
     snapshot = ws.snapshot(tree)
-    take_in(ws)
+    import_external_edits(ws)
     layer_signature = signature(layer_file(ws))
     document = compose(snapshot.whole(), snapshot.files, load_layer(ws))
     beside = {

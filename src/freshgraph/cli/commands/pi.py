@@ -5,7 +5,7 @@ import click
 from freshgraph.cli.base import directory, with_options
 from freshgraph.operations.base import Result
 from freshgraph.pi import install as installer
-from freshgraph.pi import places
+from freshgraph.pi import install_paths
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def install() -> Result:
     Example:
       freshgraph pi install
     """
-    return Installation(installer.install(directory()), str(places.target()), [])
+    return Installation(installer.install(directory()), str(install_paths.target()), [])
 
 
 @command.command()
@@ -57,5 +57,5 @@ def uninstall() -> Result:
       freshgraph pi uninstall
     """
     outcome = "removed" if installer.uninstall() else "absent"
-    copies = [str(copy.path) for copy in places.other_copies(directory())]
-    return Installation(outcome, str(places.target()), copies)
+    copies = [str(copy.path) for copy in install_paths.other_copies(directory())]
+    return Installation(outcome, str(install_paths.target()), copies)

@@ -15,7 +15,7 @@ _MOST_FILES = 200  # more than this is a generator or a checkout, not an edit
 
 
 def mark(ws: Workspace, tree: Tree) -> str:
-    """Remember a state of the working tree, and give a name for it."""
+    """Store a state of the working tree, and return a name for `recall`."""
     name, cache = f"{ws.repo.resolve('HEAD') or ''}:{tree.id}", ws.store.cache
     if stored := cache.get(_MARK, name):
         dirty = json.loads(stored)
@@ -39,7 +39,7 @@ def _is_read(path: str) -> bool:
 
 
 def recall(ws: Workspace, name: str, now: Tree) -> Tree | None:
-    """The marked state. Nothing once HEAD has moved: the change is then git's, not an edit."""
+    """Return the marked tree, or None if a commit, checkout or generator made the change."""
     head, stored = ws.head(), ws.store.cache.get(_MARK, name)
     if stored is None or name.partition(":")[0] != (head.commit or ""):
         return None

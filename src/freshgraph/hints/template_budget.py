@@ -13,7 +13,7 @@ STEPS = 1_000_000
 STEPS_FOR_A_FILE = 1000
 
 _ITEMS_IN_A_STEP = 100
-# Whatever repeats is one of the first, and whatever grows is made by one of the second.
+# Only these bodies can run repeatedly, and only these expressions can make a value grow.
 _BODIES = (nodes.Template, nodes.For, nodes.Macro, nodes.CallBlock, nodes.Block)
 _VALUES = (nodes.Call, nodes.Filter, nodes.Concat, nodes.BinExpr)
 
@@ -21,14 +21,16 @@ T = TypeVar("T")
 
 
 class Budget:
-    """For all the hints of a tree together, which keeps their cost in step with its size."""
+    """The steps that all hints of a tree may take together, in proportion to its files."""
 
     def __init__(self, files: int) -> None:
         self._left = self._steps = STEPS + STEPS_FOR_A_FILE * files
 
     @pass_context  # or Jinja would call it once, while it compiles
     def spend(self, context: Context, value: T) -> T:
-        self._left -= 1 + (len(value) // _ITEMS_IN_A_STEP if isinstance(value, Sized) else 0)
+        self._left -= 1
+        if isinstance(value, Sized):
+            self._left -= len(value) // _ITEMS_IN_A_STEP
         if self._left < 0:
             raise SecurityError(f"the hints take more than {self._steps:,} steps")
         return value
@@ -42,7 +44,7 @@ class Meter(NodeTransformer):
         if isinstance(node, _BODIES):
             node.body.insert(0, nodes.ExprStmt(_paid(nodes.Const(None)), lineno=node.lineno))
         if isinstance(node, nodes.For) and isinstance(node.test, nodes.Expr):
-            node.test = _paid(node.test)  # a turn that it skips never reaches the body
+            node.test = _paid(node.test)  # skipped iterations never reach the body
         elif isinstance(node, nodes.Output):
             node.nodes = [_paid(part) for part in node.nodes]
         elif isinstance(node, nodes.CallBlock):

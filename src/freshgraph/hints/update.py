@@ -1,4 +1,4 @@
-"""Turning hints on and off, and keeping the files current. Light: every refresh imports it."""
+"""Turning hints on and off, and keeping the files current."""
 
 import hashlib
 from collections.abc import Callable
@@ -13,16 +13,14 @@ from freshgraph.git.exclude import exclude
 from freshgraph.git.repo import Repo
 from freshgraph.git.tracked import staged_under
 from freshgraph.git.tree import HINT_FILES, Tree
-from freshgraph.hints import agents, config, frame
+from freshgraph.hints import agents, answers, config, markers
 from freshgraph.hints.disk import Disk
-from freshgraph.hints.frame import INDEX, MAP
+from freshgraph.hints.markers import INDEX, MAP
 from freshgraph.settings import plain_path
 from freshgraph.text import decode
 from freshgraph.workspace import Workspace
 
 Mode = Literal["off", "local", "tracked"]
-
-PURPOSES = "purposes.json"  # under `Workspace.keep`
 
 _EXCLUDED = (*HINT_FILES, "..pi-map.*.tmp")  # the last is a hint while it is being written
 
@@ -52,39 +50,45 @@ def mode(ws: Workspace) -> Mode:
 
 
 def chosen_folders(ws: Workspace) -> list[str]:
-    """Those that `hints init` was given; `[""]` is everything."""
+    """Return the folders that `hints init` was given; `[""]` is the whole repository."""
     if text := Disk(ws.root).ours(INDEX):
-        return frame.folders_of(text)
+        return markers.folders_of(text)
     stored = read_json(_switch(ws.repo)).get("folders")
-    return [str(folder) for folder in stored] if isinstance(stored, list) and stored else [""]
+    if isinstance(stored, list) and stored:
+        return [str(folder) for folder in stored]
+    return [""]
 
 
-def turn_on(ws: Workspace, folder: str, *, track: bool | None) -> Changes:
-    """Add a folder to those that have hints. With `track` None, that choice stays as it is."""
+def turn_on(ws: Workspace, folder: str, *, track: bool) -> Changes:
+    """Add a folder to those that have hints. Tracked hints stay tracked."""
     before = mode(ws)
-    asked = {folder, *(chosen_folders(ws) if before != "off" else ())}
-    folders = sorted(f for f in asked if not any(frame.within(f, o) for o in asked - {f}))
-    tracked = bool(staged_under(ws.repo, INDEX) and Disk(ws.root).ours(INDEX))
-    track = tracked or (before == "tracked" if track is None else track)
+    asked = {folder}
+    if before != "off":
+        asked.update(chosen_folders(ws))
+    folders = sorted(f for f in asked if not any(markers.within(f, o) for o in asked - {f}))
+    track = track or before == "tracked"
     with lock(_lock(ws)):
         tree = ws.worktree()
         wanted = generate(ws, tree, folders, tracked=track)  # first, as it may fail
         exclude(ws.repo, "hints", () if track else _EXCLUDED)
-        write_json(_switch(ws.repo), {"version": frame.FORMAT, "folders": folders, "track": track})
-        return _apply(ws, wanted, lambda path: True, _stamp(ws, tree))
+        write_json(
+            _switch(ws.repo), {"version": markers.FORMAT, "folders": folders, "track": track}
+        )
+        return _apply(ws, wanted, _stamp(ws, tree))
 
 
 def generate(ws: Workspace, tree: Tree, folders: list[str], *, tracked: bool) -> dict[str, str]:
-    """The text of every hint of a tree, by path."""
+    """Return the text of every hint of a tree, by path."""
+    # Every refresh imports this module, and most have no use for Jinja.
     from freshgraph.hints.render import render_all
 
     return render_all(ws, tree, folders, tracked=tracked)
 
 
-def update(
+def rewrite(
     ws: Workspace, tree: Tree | None = None, may_write: Callable[[str], bool] | None = None
 ) -> Changes:
-    """Make the files those of a tree, by default the working tree."""
+    """Write the hints of a tree, by default the working tree."""
     tracked = mode(ws) == "tracked"
     with lock(_lock(ws)):
         tree = tree or ws.worktree()  # under the lock, so that the last writer saw the last edit
@@ -92,29 +96,29 @@ def update(
         wanted = generate(ws, tree, chosen_folders(ws), tracked=tracked)
         if tracked:
             exclude(ws.repo, "hints", ())  # or a new folder's pair would never be added
-        return _apply(ws, wanted, may_write or (lambda path: True), stamp)
+        return _apply(ws, wanted, stamp, may_write or _any_path)
 
 
-def follow(ws: Workspace, tree: Tree, *, asked: bool) -> list[str]:
-    """After a refresh to `tree`. Returns the paths that were written or removed.
+def follow(ws: Workspace, tree: Tree, *, write_tracked: bool) -> list[str]:
+    """Update the hints after a refresh to `tree`, and return the paths that changed.
 
     Local hints lie beside the working files, so they describe those, whatever was published.
     """
     now = mode(ws)
-    if now == "off" or (now == "tracked" and not asked):
+    if now == "off" or (now == "tracked" and not write_tracked):
         return []
     if now == "tracked":
-        changes = update(ws, tree)
+        changes = rewrite(ws, tree)
         return sorted([*changes.written, *changes.removed])
     with lock(_lock(ws)):
         tree = ws.worktree()
         stamp, record = _stamp(ws, tree), read_json(_record(ws))
         if record.get("stamp") == stamp and record.get("root") == signature(ws.root / INDEX):
             return []
-        held = {} if asked else hintfiles.recorded(ws.repo)
+        held = {} if write_tracked else hintfiles.recorded(ws.repo)
         wanted = generate(ws, tree, chosen_folders(ws), tracked=False)
         exclude(ws.repo, "hints", _EXCLUDED)
-        changes = _apply(ws, wanted, lambda path: path not in held, stamp)
+        changes = _apply(ws, wanted, stamp, lambda path: path not in held)
     return sorted([*changes.written, *changes.removed])
 
 
@@ -122,17 +126,17 @@ def update_tracked(ws: Workspace, tree: Tree) -> list[str]:
     """Write the tracked hints of a tree. Returns those that now differ from the index."""
     if mode(ws) != "tracked" or not staged_under(ws.repo, INDEX):
         return []
-    wanted = update(ws, tree).wanted
+    wanted = rewrite(ws, tree).wanted
     staged = hintfiles.contents(ws.repo, hintfiles.recorded(ws.repo))
     texts = {path: decode(data) for path, data in staged.items()}
     disk = Disk(ws.root)
-    folders = {folder for path in tree.files for folder in frame.ancestors(path)}
+    folders = {folder for path in tree.files for folder in markers.ancestors(path)}
     gone = (
         path
         for path, text in texts.items()
-        if frame.is_ours(text) and disk.read(path) is None
+        if markers.is_ours(text) and disk.read(path) is None
         # A sparse checkout lacks folders that the tree still has.
-        if disk.has_folder(frame.folder_of(path)) or frame.folder_of(path) not in folders
+        if disk.has_folder(markers.folder_of(path)) or markers.folder_of(path) not in folders
     )
     return sorted({*gone, *(path for path, text in wanted.items() if texts.get(path) != text)})
 
@@ -150,10 +154,10 @@ def pairs(ws: Workspace) -> list[Pair]:
     disk = Disk(ws.root)
     if not disk.ours(INDEX):
         return []
-    folders = {"", *map(frame.folder_of, present(ws))}
+    folders = {"", *map(markers.folder_of, present(ws))}
     found = []
     for folder in sorted(folders, key=lambda name: (bool(name), name.count("/"), name)):
-        index, orientation = (disk.ours(frame.inside(folder, name)) for name in (INDEX, MAP))
+        index, orientation = (disk.ours(markers.inside(folder, name)) for name in (INDEX, MAP))
         if index or orientation:
             found.append(Pair(folder, index or "", orientation or ""))
     return found
@@ -181,15 +185,19 @@ def _clear(ws: Workspace) -> list[str]:
     return ours
 
 
+def _any_path(path: str) -> bool:
+    return True
+
+
 def _apply(
-    ws: Workspace, wanted: dict[str, str], may_write: Callable[[str], bool], stamp: str
+    ws: Workspace, wanted: dict[str, str], stamp: str, may_write: Callable[[str], bool] = _any_path
 ) -> Changes:
     disk, changes = Disk(ws.root), Changes()
     for path, text in wanted.items():
-        if not disk.has_folder(frame.folder_of(path)):
+        if not disk.has_folder(markers.folder_of(path)):
             continue
         old = disk.read(path)
-        if old is not None and not frame.is_ours(old):
+        if old is not None and not markers.is_ours(old):
             changes.foreign.append(path)
             continue
         changes.wanted[path] = text
@@ -201,13 +209,13 @@ def _apply(
             disk.delete(path)
             changes.removed.append(path)
     record = {"stamp": stamp, "root": signature(ws.root / INDEX), "paths": list(changes.wanted)}
-    write_json(_record(ws), {"version": frame.FORMAT, **record})
+    write_json(_record(ws), {"version": markers.FORMAT, **record})
     return changes
 
 
 def _stamp(ws: Workspace, tree: Tree) -> str:
-    """A value that changes when anything does that a hint is made from."""
-    inputs = [ws.root / config.FILE, ws.keep / PURPOSES, _switch(ws.repo)]
+    """Return a digest of everything that the hints are made from."""
+    inputs = [ws.root / config.FILE, ws.keep / answers.FILE, _switch(ws.repo)]
     if folder := ws.settings.hint_templates:
         inputs += sorted((ws.root / plain_path(folder)).glob("*.j2"))
     parts = (__version__, ws.key(tree), tree.id, ws.settings, [*map(signature, inputs)])
@@ -215,7 +223,7 @@ def _stamp(ws: Workspace, tree: Tree) -> str:
 
 
 def _switch(repo: Repo) -> Path:
-    """Shared by linked worktrees, as the exclude file is."""
+    """The file that turns hints on. Linked worktrees share it, as they do the exclude file."""
     return repo.common_dir / "freshgraph" / "hints.json"
 
 

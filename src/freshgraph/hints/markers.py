@@ -1,4 +1,4 @@
-"""What freshgraph itself puts around a hint's text: the marks, and the root's protocol."""
+"""The comments that mark a hint file as ours, and the instructions in the root pair."""
 
 import re
 from urllib.parse import quote, unquote
@@ -44,13 +44,15 @@ def wrap(name: str, body: str, *, root: bool, folders: list[str]) -> str:
 
 
 def defuse(text: str) -> str:
-    """No text from a repository, a template included, can pass for our marks or protocol."""
+    """Return the repository's text with anything escaped that imitates our markers."""
     return _FORGED.sub("[reserved words]", text).replace("<!--", "<! --")
 
 
 def folders_of(root_index: str) -> list[str]:
-    found = _FOLDERS.search(root_index)
-    return (sorted(map(unquote, found[1].split())) if found else []) or [""]
+    match = _FOLDERS.search(root_index)
+    if match and match[1].strip():
+        return sorted(map(unquote, match[1].split()))
+    return [""]
 
 
 def folder_of(path: str) -> str:

@@ -1,4 +1,4 @@
-"""Taking what others wrote to `graph.json` into the semantic layer."""
+"""Importing what other tools wrote to `graph.json` into the semantic layer."""
 
 import json
 import os
@@ -41,26 +41,28 @@ def read_graph(path: Path) -> Json | None:
 def overlay(ws: Workspace, snapshot: Snapshot) -> Overlay:
     """The semantic layer over a snapshot, with what others have written since we published."""
     try:
-        take_in(ws)
+        import_external_edits(ws)
     except (FreshgraphError, OSError) as error:  # a read must work on a read-only disk
         ws.progress(f"warning: new semantic data in graph.json was not taken in: {error}")
     layer = load_layer(ws)
     return layer.over(snapshot.files, lambda node_id: snapshot.node(node_id) is not None)
 
 
-def take_in(ws: Workspace) -> None:
+def import_external_edits(ws: Workspace) -> None:
     """Bring the layer up to date with `graph.json`, if anyone else has written that."""
     published, seen_file = ws.state.published(), ws.state.folder / "taken-in"
-    now = [signature(ws.graph_file), signature(ws.output / LABELS_FILE), signature(layer_file(ws))]
+    graph, labels = signature(ws.graph_file), signature(ws.output / LABELS_FILE)
+    now = [graph, labels, signature(layer_file(ws))]
     ours = [published.graph, published.labels, published.layer]
     if not any(now) or now == ours or now == read_json(seen_file).get("signatures"):
         return
     # If only the layer changed, another worktree added to it, or it is damaged.
-    worth_reading = now[0] and (now[:2] != ours[:2] or _read_layer(layer_file(ws)) is None)
-    labels = read_json(ws.output / LABELS_FILE) if now[1] != published.labels else {}
-    absorb(ws, _graphs_on_disk(ws) if worth_reading else [], labels)
-    now[2] = signature(layer_file(ws))
-    write_json(seen_file, {"version": 1, "signatures": now})
+    output_changed = (graph, labels) != (published.graph, published.labels)
+    graphs = []
+    if graph and (output_changed or _read_layer(layer_file(ws)) is None):
+        graphs = _graphs_on_disk(ws)
+    absorb(ws, graphs, read_json(ws.output / LABELS_FILE) if labels != published.labels else {})
+    write_json(seen_file, {"version": 1, "signatures": [graph, labels, signature(layer_file(ws))]})
 
 
 def absorb(
@@ -94,7 +96,7 @@ def load_layer(ws: Workspace) -> Layer:
 
 
 def _copies(ws: Workspace) -> tuple[Path, Path]:
-    """Two files, so that damage to one loses nothing."""
+    """The layer is kept twice, so that damage to one file loses nothing."""
     return layer_file(ws), layer_file(ws).with_suffix(".copy")
 
 

@@ -9,7 +9,7 @@ from freshgraph.git.tree import Tree
 from freshgraph.hints.answers import Answer
 from freshgraph.hints.config import MapSettings
 from freshgraph.hints.files import Files, is_readme
-from freshgraph.hints.frame import ancestors, folder_of, within
+from freshgraph.hints.markers import ancestors, folder_of, within
 from freshgraph.hints.model import File, Folder, Symbol, Workflow
 from freshgraph.hints.names import likeness, tag_words
 from freshgraph.hints.purpose import sentence
@@ -101,7 +101,7 @@ class _Survey:
         return next(filter(None, (*entries, *readmes)), "")
 
     def _workflows(self, folder: str, code: list[File], symbols: list[Symbol]) -> list[Workflow]:
-        """One for each of the files that most code depends on."""
+        """Return what to edit and run, for each of the files that most code depends on."""
         files = {file.path: file for file in code}
         found: dict[str, Workflow] = {}
         for symbol in symbols:
@@ -124,10 +124,12 @@ class _Survey:
 
 
 def _first_tests(file: File) -> list[str]:
-    """The one named after it, or else two that lie together, so that one command runs both."""
+    """Return the test named after the file, or else up to two tests of one folder."""
     first, *rest = file.tests
+    if likeness(first, file.path) == 1:
+        return [first]
     beside = [test for test in rest if folder_of(test) == folder_of(first)]
-    return [first] if likeness(first, file.path) == 1 else [first, *beside[:1]]
+    return [first, *beside[:1]]
 
 
 def _commonest(items: Iterable[str]) -> list[str]:
