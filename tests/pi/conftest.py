@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from freshgraph.pi.places import SOURCE
+from freshgraph.pi.install_paths import SOURCE
 from tests.pi.driver import Pi
 from tests.pi.model import Model
 from tests.support.programs import TOOLS, lacking, need

@@ -10,7 +10,7 @@ import pytest
 
 from freshgraph import __version__
 from freshgraph.pi.install import health
-from freshgraph.pi.places import SOURCE
+from freshgraph.pi.install_paths import SOURCE
 from tests.pi.model import call
 from tests.support.programs import need
 from tests.support.repos import Repository
