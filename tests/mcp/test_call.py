@@ -77,7 +77,6 @@ class Rows(Result):
     rows: list[Row]
     sizes: dict[str, float]
     anything: Any = None
-    inner: "Rows | None" = None
 
     def text(self):
         return "\n".join(row.name for row in self.rows)

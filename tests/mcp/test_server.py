@@ -77,7 +77,13 @@ def test_every_tool(repo, tmp_path, monkeypatch, own_store):
     with connect(repo.root, "--all") as session:
         tools = session.tools()
         for name, arguments, expected in CALLS:
-            reply = session.call(name, arguments)  # the client checks it against the schema
+            reply = session.call(name, arguments)
+            schema = tools[name].output_schema
+            jsonschema.validate(reply.structured_content, schema)
+            # Objects may gain keys, so validation alone would accept a schema that names none.
+            assert reply.is_error or set(reply.structured_content) <= set(
+                schema["anyOf"][0]["properties"]
+            ), name
             said = f"{reply.content[0].text}\n{json.dumps(reply.structured_content)}"
             if reply.is_error or expected not in said:
                 wrong[name] = said

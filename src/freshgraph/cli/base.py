@@ -16,7 +16,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
@@ -52,6 +52,18 @@ directory_option = click.option(
 _json_option = click.option(
     "--json", is_flag=True, expose_value=False, callback=_remember, help="Print JSON."
 )
+
+
+def help_from(operation: Callable[..., Any]) -> Callable[[click.Command], click.Command]:
+    """Give each option without help the description of the operation's parameter of that name."""
+
+    def describe(command: click.Command) -> click.Command:
+        for option in command.params:
+            if isinstance(option, click.Option) and not option.help:
+                option.help = f"{get_args(operation.__annotations__[str(option.name)])[1]}."
+        return command
+
+    return describe
 
 
 def directory() -> Path:

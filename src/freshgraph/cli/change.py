@@ -7,11 +7,9 @@ import click
 _Command = Callable[..., None]
 _OPTIONS: tuple[Callable[[_Command], _Command], ...] = (
     click.argument("targets", nargs=-1, metavar="[TARGET]..."),
-    click.option(
-        "--base", metavar="R", help="Compare with the merge base of R. Default: the default branch."
-    ),
-    click.option("--head", metavar="R", help="The changed code. Default: the working tree."),
-    click.option("--staged", is_flag=True, help="Compare HEAD with the index."),
+    click.option("--base", metavar="R"),
+    click.option("--head", metavar="R"),
+    click.option("--staged", is_flag=True),
 )
 
 

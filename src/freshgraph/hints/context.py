@@ -1,5 +1,6 @@
 """A compact bundle of hints for a question, best first. It asks no model."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from freshgraph.hints import answers, config, markers, update
@@ -29,11 +30,12 @@ class Match(NamedTuple):
     tests: list[str]
 
 
-class Bundle(NamedTuple):
+@dataclass(frozen=True)
+class Bundle:
     indexes: list[str]
     maps: list[str]
     files: list[Match]
-    left_out: int = 0  # files that matched, and did not fit the budget
+    left_out: int  # files that matched, and did not fit the budget
 
     def text(self) -> str:
         lines = [line for match in self.files for line in _entry(match)]
@@ -51,7 +53,7 @@ def bundle(ws: Workspace, query: str, budget: int) -> Bundle:
     known = set(paths)
     hits = [hit for hit in ranked_files(ws, ws.view(), query, 4 * _MOST_FILES) if hit.path in known]
     if not hits:
-        return Bundle([], [], [])
+        return Bundle([], [], [], 0)
     files = Files(
         Project(ws, tree), paths, {} if update.mode(ws) == "tracked" else answers.load(ws)
     )

@@ -4,14 +4,13 @@ import inspect
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, NamedTuple, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
-from pydantic.json_schema import GenerateJsonSchema
 
 from freshgraph.errors import FreshgraphError
 from freshgraph.graph import Json
-from freshgraph.mcp.schemas import output_schema
+from freshgraph.json_schema import Untitled, document_schema
 from freshgraph.operations.base import Operation
 from freshgraph.operations.table import table
 from freshgraph.text import some
@@ -19,11 +18,15 @@ from freshgraph.text import some
 _PAID = "It sends files to a model, which can cost money: ask the user first."
 
 
-class _Untitled(GenerateJsonSchema):
-    """A title only repeats the name, and a model pays for it on every turn."""
+class _Error(NamedTuple):
+    code: int
+    cause: str
+    mend: str
+    candidates: list[str]
 
-    def field_title_should_be_set(self, schema: Any) -> bool:
-        return False
+
+class _Failure(NamedTuple):
+    error: _Error
 
 
 @dataclass(frozen=True)
@@ -37,13 +40,17 @@ class Tool:
 
     @property
     def input_schema(self) -> Json:
-        schema = self._arguments.model_json_schema(schema_generator=_Untitled)
+        schema = self._arguments.model_json_schema(schema_generator=Untitled)
         del schema["title"]
         return schema
 
     @property
     def output_schema(self) -> Json:
-        return output_schema(get_type_hints(self.operation.run)["return"])
+        """The result or a failure, since some clients check failures against it too."""
+        result = self._hints["return"]
+        success, failure = document_schema(result.json_type or result), document_schema(_Failure)
+        definitions = success.pop("$defs") | failure.pop("$defs")
+        return {"type": "object", "anyOf": [success, failure], "$defs": definitions}
 
     @property
     def needs_repository(self) -> bool:

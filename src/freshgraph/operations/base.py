@@ -7,10 +7,11 @@ derived from Result, and its docstring's first line is its description as a tool
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
-from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
+from dataclasses import dataclass
+from typing import Any, ClassVar, Concatenate, Literal, ParamSpec, TypeVar
 
-from freshgraph.errors import SCHEMA, from_os_error
+from freshgraph.errors import from_os_error
+from freshgraph.json_form import document
 from freshgraph.store.database import StoreDamaged
 from freshgraph.workspace import Workspace
 
@@ -21,6 +22,9 @@ W = TypeVar("W", bound=Workspace | None)  # None for what works outside a reposi
 
 
 class Result:
+    # The dataclass that `json` writes, when that is not the result itself.
+    json_type: ClassVar[type | None] = None
+
     def text(self) -> str:
         """The result in plain words, for a terminal or a model."""
         raise NotImplementedError
@@ -31,7 +35,7 @@ class Result:
         return 0
 
     def json(self) -> dict[str, Any]:
-        return {"schema": SCHEMA, **plain(self)}
+        return document(self)
 
 
 @dataclass(frozen=True)
@@ -78,15 +82,3 @@ def recovering(function: _Function[W, P, R]) -> _Function[W, P, R]:
             raise from_os_error(error) from error
 
     return run
-
-
-def plain(value: Any) -> Any:
-    """Dataclasses and named tuples as JSON values."""
-    if isinstance(value, str | int | float | None):
-        return value
-    if is_dataclass(value):
-        return {field.name: plain(getattr(value, field.name)) for field in fields(value)}
-    if isinstance(value, dict) or hasattr(value, "_asdict"):
-        items = value if isinstance(value, dict) else value._asdict()
-        return {key: plain(item) for key, item in items.items()}
-    return [plain(item) for item in value]

@@ -42,8 +42,8 @@ class Synced(Result):
 def sync(
     ws: Workspace,
     rev: Annotated[str | None, "A revision; default: the working tree"] = None,
-    staged: Annotated[bool, "Use the index"] = False,
-    background: Annotated[bool, "Return at once"] = False,
+    staged: Annotated[bool, "Publish the graph of the index"] = False,
+    background: Annotated[bool, "Return at once; `wait` tells when it is done"] = False,
 ) -> Synced:
     """Build the graph and publish it as graphify-out/graph.json."""
     if rev and staged:
@@ -83,7 +83,9 @@ class Waited(Result):
 
 
 @operation()
-def wait(ws: Workspace, timeout: Annotated[float | None, "Seconds"] = None) -> Waited:
+def wait(
+    ws: Workspace, timeout: Annotated[float | None, "Give up after this many seconds"] = None
+) -> Waited:
     """Return when no background refresh is pending."""
     begun, restarts, next_start = time.monotonic(), 0, 0.0
     while ws.state.pending():
@@ -151,7 +153,7 @@ class Collected(Result):
 @operation(writes=True, mcp=False)
 def gc(
     ws: Workspace,
-    keep: Annotated[int, "How many recent snapshots stay"] = 3,
+    keep: Annotated[int, "Recent snapshots that stay, besides HEAD's and the published one"] = 3,
     everything: Annotated[bool, "Remove all that can be rebuilt"] = False,
 ) -> Collected:
     """Remove old snapshots. The semantic layer is never touched."""

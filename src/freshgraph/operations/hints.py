@@ -2,18 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 from freshgraph import hints
 from freshgraph.errors import FreshgraphError, NoMatch
 from freshgraph.hints import agents, config, markers, update
+from freshgraph.hints.context import Bundle, bundle
+from freshgraph.hints.folder_facts import covered
 from freshgraph.hints.validate import Problem
-from freshgraph.operations.base import Result, operation, plain, recovering
+from freshgraph.operations.base import Result, operation, recovering
 from freshgraph.text import count, one_line, some
 from freshgraph.workspace import Workspace
-
-if TYPE_CHECKING:
-    from freshgraph.hints.context import Bundle
 
 _Folder = Annotated[str | None, "A folder; default: the whole repository"]
 
@@ -52,8 +51,6 @@ def _folder(ws: Workspace, path: str | None) -> str:
     if folder and not (ws.root / folder).is_dir():
         raise FreshgraphError(f"{one_line(folder)} is not a folder.", "Name one, or none for all.")
     if folder:
-        from freshgraph.hints.folder_facts import covered
-
         paths = covered(ws, ws.worktree(), config.load(ws.root))
         if not any(markers.within(found, folder) for found in paths):
             raise FreshgraphError(
@@ -161,7 +158,7 @@ class Validated(Result):
 
 
 @operation(writes=True)
-def hints_validate(ws: Workspace, fix: Annotated[bool, "Mend what is found"] = False) -> Validated:
+def hints_validate(ws: Workspace, fix: Annotated[bool, "Fix what is found"] = False) -> Validated:
     """Find hints that are stale, missing, orphaned, broken or inconsistent."""
     if hints.mode(ws) == "off":
         found = [Problem("missing", markers.INDEX, "this repository has no hints")]
@@ -174,17 +171,8 @@ def hints_validate(ws: Workspace, fix: Annotated[bool, "Mend what is found"] = F
 
 
 @dataclass(frozen=True)
-class Context(Result):
+class Context(Bundle, Result):
     query: str
-    bundle: "Bundle"
-
-    def text(self) -> str:
-        return self.bundle.text()
-
-    def json(self) -> dict[str, Any]:
-        document = super().json()
-        del document["bundle"]
-        return {**document, **plain(self.bundle)}
 
 
 @operation()
@@ -194,12 +182,10 @@ def hints_context(
     budget: Annotated[int, "About how many tokens to use"] = 1000,
 ) -> Context:
     """The files, symbols, dependents, tests and hint files that bear on a task, best first."""
-    from freshgraph.hints.context import bundle
-
     found = bundle(ws, query, budget)
     if not found.files:
         raise NoMatch(f"Nothing matches {query!r}.", "Try words that the code itself would use.")
-    return Context(query, found)
+    return Context(**vars(found), query=query)
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from freshgraph.errors import SCHEMA, FreshgraphError
+from freshgraph.errors import FreshgraphError
 from freshgraph.impact import analysis, comparison
 from freshgraph.impact.model import Report, SelectedTest
-from freshgraph.operations.base import Result, operation, plain
+from freshgraph.json_form import document
+from freshgraph.operations.base import Result, operation
 from freshgraph.text import count, one_line
 from freshgraph.workspace import Workspace
 
@@ -23,6 +24,7 @@ Staged = Annotated[bool, "Compare HEAD with the index"]
 @dataclass(frozen=True)
 class Reported(Result):
     report: Report
+    json_type = Report
 
     def text(self) -> str:
         from freshgraph.report import render
@@ -30,7 +32,7 @@ class Reported(Result):
         return render(self.report, "text")
 
     def json(self) -> dict[str, Any]:
-        return {"schema": SCHEMA, **plain(self.report)}
+        return document(self.report)
 
 
 @operation()

@@ -2,10 +2,10 @@
 
 import json
 
-from freshgraph.errors import SCHEMA
 from freshgraph.impact.model import Report
+from freshgraph.json_form import document
 from freshgraph.report.options import Options
 
 
 def render(report: Report, options: Options) -> str:
-    return json.dumps({"schema": SCHEMA, **vars(report)}, default=vars) + "\n"
+    return json.dumps(document(report)) + "\n"

@@ -3,27 +3,15 @@
 import json
 from typing import Any
 
-from pydantic import TypeAdapter
-
-from freshgraph.errors import SCHEMA
 from freshgraph.impact.model import Report
+from freshgraph.json_schema import document_schema
 
 
 def schema() -> dict[str, Any]:
-    """Every key is required, since all are always written. Later releases may add keys."""
-    document = TypeAdapter(Report).json_schema()
-    for model in (document, *document["$defs"].values()):
-        model["required"] = list(model["properties"])
-        for field in model["properties"].values():
-            field.pop("title", None)
-            field.pop("default", None)
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "freshgraph affected --json",
-        "type": "object",
-        "properties": {"schema": {"const": SCHEMA}, **document["properties"]},
-        "required": ["schema", *document["required"]],
-        "$defs": document["$defs"],
+        **document_schema(Report),
     }
 
 

@@ -2,7 +2,7 @@
 
 import click
 
-rev_option = click.option("--rev", metavar="R", help="Ask a revision, not the working tree.")
+rev_option = click.option("--rev", metavar="R")
 wait_option = click.option(
     "--no-wait",
     "wait",

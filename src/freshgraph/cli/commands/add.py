@@ -1,15 +1,16 @@
 import click
 
-from freshgraph.cli.base import with_workspace
+from freshgraph.cli.base import help_from, with_workspace
 from freshgraph.operations.base import Result
 from freshgraph.operations.graphify import add
 from freshgraph.workspace import Workspace
 
 
+@help_from(add)
 @click.command("add")
 @click.argument("source", metavar="URL|FILE")
-@click.option("--author", metavar="NAME", help="Who wrote the page.")
-@click.option("--contributor", metavar="NAME", help="Who adds it.")
+@click.option("--author", metavar="NAME")
+@click.option("--contributor", metavar="NAME")
 @with_workspace
 def command(ws: Workspace, source: str, author: str | None, contributor: str | None) -> Result:
     """Put a web page or a file in the graph.

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from freshgraph.cli.base import wants_json, with_workspace
+from freshgraph.cli.base import help_from, wants_json, with_workspace
 from freshgraph.cli.change import change_options
 from freshgraph.errors import FreshgraphError
 from freshgraph.impact.analysis import DEPTH
@@ -14,9 +14,10 @@ from freshgraph.report.gates import GATES, judge
 from freshgraph.workspace import Workspace
 
 
+@help_from(affected)
 @click.command("affected")
 @change_options
-@click.option("--depth", default=DEPTH, metavar="N", show_default=True, help="Steps of dependents.")
+@click.option("--depth", default=DEPTH, metavar="N", show_default=True)
 @click.option("--format", "form", type=click.Choice(FORMATS), help="Default: text.")
 @click.option("--all", "everything", is_flag=True, help="Show every row of the text report.")
 @click.option(

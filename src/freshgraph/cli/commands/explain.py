@@ -1,15 +1,16 @@
 import click
 
-from freshgraph.cli.base import with_workspace
+from freshgraph.cli.base import help_from, with_workspace
 from freshgraph.cli.commands._reading import rev_option, wait_option
 from freshgraph.operations.base import Result
 from freshgraph.operations.query import explain
 from freshgraph.workspace import Workspace
 
 
+@help_from(explain)
 @click.command("explain")
 @click.argument("target", metavar="X")
-@click.option("--limit", default=20, metavar="N", help="Rows in each list; default 20, 0 for all.")
+@click.option("--limit", default=20, show_default=True, metavar="N")
 @rev_option
 @wait_option
 @with_workspace

@@ -2,7 +2,7 @@ import sys
 
 import click
 
-from freshgraph.cli.base import directory_option, with_workspace
+from freshgraph.cli.base import directory_option, help_from, with_workspace
 from freshgraph.operations import hints
 from freshgraph.operations.base import Result
 from freshgraph.text import one_line
@@ -25,10 +25,11 @@ def _confirm(question: str) -> bool:
     return sys.stdin.isatty() and click.confirm(one_line(question), err=True)
 
 
+@help_from(hints.hints_init)
 @command.command("init")
 @click.argument("path", required=False)
-@click.option("--track", is_flag=True, help="Let git see the files, to commit them.")
-@click.option("--agents-md", is_flag=True, help="Add a short block to AGENTS.md.")
+@click.option("--track", is_flag=True)
+@click.option("--agents-md", is_flag=True)
 @click.option("--describe", is_flag=True, help="Send each file to a model. This can cost.")
 @click.option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint, for --describe.")
 @click.option("--model", metavar="NAME", help="The model, for --describe.")
@@ -83,8 +84,9 @@ def patch(ws: Workspace, file: str) -> Result:
     return hints.hints_patch(ws, file)
 
 
+@help_from(hints.hints_validate)
 @command.command("validate")
-@click.option("--fix", is_flag=True, help="Mend what is found.")
+@click.option("--fix", is_flag=True)
 @with_workspace
 def validate(ws: Workspace, fix: bool) -> Result:
     """Exit 1 unless every hint is current.
@@ -96,9 +98,10 @@ def validate(ws: Workspace, fix: bool) -> Result:
     return hints.hints_validate(ws, fix)
 
 
+@help_from(hints.hints_context)
 @command.command("context")
 @click.argument("query", nargs=-1, required=True)
-@click.option("--budget", type=click.IntRange(1), default=1000, help="Tokens; default: 1000.")
+@click.option("--budget", type=click.IntRange(1), default=1000, show_default=True)
 @with_workspace
 def context(ws: Workspace, query: tuple[str, ...], budget: int) -> Result:
     """Print the files and hints that bear on a task.

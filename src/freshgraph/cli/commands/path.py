@@ -1,16 +1,17 @@
 import click
 
-from freshgraph.cli.base import with_workspace
+from freshgraph.cli.base import help_from, with_workspace
 from freshgraph.cli.commands._reading import rev_option, wait_option
 from freshgraph.operations.base import Result
 from freshgraph.operations.query import path
 from freshgraph.workspace import Workspace
 
 
+@help_from(path)
 @click.command("path")
 @click.argument("source", metavar="A")
 @click.argument("target", metavar="B")
-@click.option("--undirected", is_flag=True, help="Also follow links backwards.")
+@click.option("--undirected", is_flag=True)
 @rev_option
 @wait_option
 @with_workspace

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from freshgraph.cli.base import with_workspace
+from freshgraph.cli.base import help_from, with_workspace
 from freshgraph.cli.commands._reading import rev_option, wait_option
 from freshgraph.operations.base import Result
 from freshgraph.operations.query import query
@@ -12,10 +12,11 @@ if TYPE_CHECKING:
     from freshgraph.operations.graphify import Outcome
 
 
+@help_from(query)
 @click.command("query")
 @click.argument("text", nargs=-1, required=True)
-@click.option("--budget", default=2000, metavar="N", help="Tokens for the answer; default 2000.")
-@click.option("--within", metavar="PATH", help="Match only in this file or folder.")
+@click.option("--budget", default=2000, show_default=True, metavar="N")
+@click.option("--within", metavar="PATH")
 @rev_option
 @wait_option
 @click.option(

@@ -1,11 +1,11 @@
 import click
 
-from freshgraph.cli.base import directory_option, with_workspace
+from freshgraph.cli.base import directory_option, help_from, with_workspace
 from freshgraph.operations.base import Result
 from freshgraph.operations.share import share_pull, share_push
 from freshgraph.workspace import Workspace
 
-_remote = click.option("--remote", metavar="NAME", help="The git remote.  [default: origin]")
+_remote = click.option("--remote", metavar="NAME")
 
 
 @click.group("share")
@@ -20,8 +20,9 @@ def command() -> None:
     """
 
 
+@help_from(share_push)
 @command.command()
-@click.option("--rev", metavar="R", default="HEAD", show_default=True, help="A pushed commit.")
+@click.option("--rev", metavar="R", default="HEAD", show_default=True)
 @_remote
 @with_workspace
 def push(ws: Workspace, rev: str, remote: str | None) -> Result:
@@ -34,8 +35,9 @@ def push(ws: Workspace, rev: str, remote: str | None) -> Result:
     return share_push(ws, rev, remote)
 
 
+@help_from(share_pull)
 @command.command()
-@click.option("--rev", metavar="R", help="A commit.  [default: HEAD and its merge base]")
+@click.option("--rev", metavar="R")
 @_remote
 @with_workspace
 def pull(ws: Workspace, rev: str | None, remote: str | None) -> Result:

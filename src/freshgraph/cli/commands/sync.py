@@ -1,15 +1,16 @@
 import click
 
-from freshgraph.cli.base import with_workspace
+from freshgraph.cli.base import help_from, with_workspace
 from freshgraph.operations.base import Result
 from freshgraph.operations.core import sync
 from freshgraph.workspace import Workspace
 
 
+@help_from(sync)
 @click.command("sync")
-@click.option("--rev", metavar="R", help="Publish the graph of a revision.")
-@click.option("--staged", is_flag=True, help="Publish the graph of the index.")
-@click.option("--background", is_flag=True, help="Return at once; `wait` tells when it is done.")
+@click.option("--rev", metavar="R")
+@click.option("--staged", is_flag=True)
+@click.option("--background", is_flag=True)
 @click.option("--semantic", is_flag=True, help="First let a model read documents. This can cost.")
 @click.option("--backend", metavar="NAME", help="Graphify's model backend, for --semantic.")
 @with_workspace

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from freshgraph.cli.base import wants_json, with_workspace
+from freshgraph.cli.base import help_from, wants_json, with_workspace
 from freshgraph.cli.change import change_options
 from freshgraph.operations.base import Result
 from freshgraph.operations.impact import tests
@@ -10,9 +10,10 @@ from freshgraph.text import one_line, printable
 from freshgraph.workspace import Workspace
 
 
+@help_from(tests)
 @click.command("tests")
 @change_options
-@click.option("--likely", is_flag=True, help="Only the short list, which is not a safe set.")
+@click.option("--likely", is_flag=True)
 @click.option("--command", "runner", is_flag=True, help="Print commands that run the files.")
 @with_workspace
 def command(ws: Workspace, runner: bool, **change: Any) -> Result | None:

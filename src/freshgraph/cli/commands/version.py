@@ -1,12 +1,13 @@
 import click
 
-from freshgraph.cli.base import with_options
+from freshgraph.cli.base import help_from, with_options
 from freshgraph.operations.base import Result
 from freshgraph.operations.graphify import version
 
 
+@help_from(version)
 @click.command("version")
-@click.option("--check", is_flag=True, help="Ask pip's index for a newer Graphify.")
+@click.option("--check", is_flag=True)
 @with_options
 def command(check: bool) -> Result:
     """Show versions, and what your own Graphify can do.
