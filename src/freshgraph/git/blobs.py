@@ -8,6 +8,7 @@ from typing import IO
 
 from freshgraph import limits
 from freshgraph.errors import FreshgraphError
+from freshgraph.git.partial_clone import fetch_absent
 from freshgraph.git.repo import Repo
 
 _WORTH_ONE_FETCH = 4
@@ -23,8 +24,8 @@ def read_blobs(repo: Repo, ids: list[str], private: Path | None = None) -> Itera
     if not ids:
         return
     env = {"GIT_ALTERNATE_OBJECT_DIRECTORIES": quoted(str(private))} if private else {}
-    if len(ids) >= _WORTH_ONE_FETCH and any(repo.common_dir.glob("objects/pack/*.promisor")):
-        _fetch_missing(repo, ids, env)
+    if len(ids) >= _WORTH_ONE_FETCH:
+        fetch_absent(repo, ids, env)
     with repo.stream("cat-file", "--batch", "--buffer", env=env) as git:
         assert git.stdin and git.stdout
         feeder = threading.Thread(target=_feed, args=(git.stdin, ids), daemon=True)
@@ -57,15 +58,3 @@ def _next_blob(pipe: IO[bytes], blob: str) -> bytes | None:
         f"git could not read the object {blob}.",
         "A partial clone has to reach its remote; otherwise run `git fsck`.",
     )
-
-
-def _fetch_missing(repo: Repo, ids: list[str], env: dict[str, str]) -> None:
-    """A partial clone would fetch absent blobs one connection at a time: ask for all at once."""
-    remotes = [key.split(".", 1)[1].rpartition(".")[0] for key in repo.config(r"\.promisor$")]
-    listing = ("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
-    missing = set(ids) - set(repo.git(*listing, env=env).decode().split())
-    if missing and remotes:
-        options = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no")
-        request = "".join(f"{blob}\n" for blob in sorted(missing)).encode()
-        fetch = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", "--filter=blob:none")
-        repo.run(*fetch, *options, "--stdin", "--", remotes[0], input=request)

@@ -13,7 +13,8 @@ from functools import partial
 from pathlib import Path
 
 from freshgraph.errors import FreshgraphError
-from freshgraph.git.blobs import _fetch_missing, quoted
+from freshgraph.git.blobs import quoted
+from freshgraph.git.partial_clone import fetch_absent
 from freshgraph.git.tree import Tree
 from freshgraph.limits import PARSED_FILE_BYTES
 
@@ -31,8 +32,7 @@ def environment(tree: Tree) -> dict[str, str]:
 
 def prefetch(tree: Tree) -> None:
     """In a partial clone, get the absent blobs through one connection rather than one each."""
-    if any(tree.repo.common_dir.glob("objects/pack/*.promisor")):
-        _fetch_missing(tree.repo, list(tree.files.values()), environment(tree))
+    fetch_absent(tree.repo, tree.files.values(), environment(tree))
 
 
 class Blobs:

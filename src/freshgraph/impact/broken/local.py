@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from freshgraph.git.partial_clone import absent_files
+from freshgraph.git.partial_clone import absent_blobs
 from freshgraph.index.name_index import longest_word, words_of
 from freshgraph.languages.program import Program
 from freshgraph.outline import family_of, level_of
@@ -17,7 +17,8 @@ _DEFAULT_IMPORT = re.compile(r"\bimport\s+(?:type\s+)?[\w$]+\s*(?:,|from\b)")
 class LocalProgram(Program):
     @cached_property
     def absent(self) -> set[str]:
-        return absent_files(self.tree)
+        blobs = absent_blobs(self.tree.repo, self.tree.files.values())
+        return {path for path, blob in self.tree.files.items() if blob in blobs}
 
     @cached_property
     def _searched(self) -> dict[str, list[str]]:
