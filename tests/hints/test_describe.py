@@ -54,6 +54,17 @@ def describe(cli, repo, model, **options):
     return cli(repo, "hints", "init", *arguments, **options)
 
 
+def test_a_query_in_the_base_url_follows_the_whole_path(shop, cli, model):
+    model.url += "?api-version=2024-10-21"
+    describe(cli, shop, model)
+    assert {call[0] for call in model.calls} == {"/v1/chat/completions?api-version=2024-10-21"}
+
+
+def test_ollama_is_not_asked_for_a_model_of_openai(model):
+    with pytest.raises(FreshgraphError, match=r"no default model.*--model"):
+        endpoint.choose(MapSettings(llm_provider="ollama"), None, None, pytest.fail)
+
+
 def test_purposes_are_marked_and_asked_for_once_per_blob(shop, cli, model):
     assert "m described 4 files." in describe(cli, shop, model).out
     assert {call[:2] for call in model.calls} == {("/v1/chat/completions", "Bearer test-key")}

@@ -26,17 +26,21 @@ class Endpoint(NamedTuple):
     def client(self) -> httpx.Client:
         """It follows no redirect, so code and key go to `url` alone."""
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
-        return httpx.Client(base_url=self.url, headers=headers, timeout=_SECONDS)
+        # httpx would append a request's path to the query, which Azure's URLs have.
+        url = httpx.URL(self.url)
+        base = url.copy_with(query=None, fragment=None)
+        return httpx.Client(base_url=base, params=url.params, headers=headers, timeout=_SECONDS)
 
 
 def choose(
     settings: MapSettings, url: str | None, model: str | None, confirm: Callable[[str], bool]
 ) -> Endpoint:
-    """The user's own URL wins. One that the repository names needs their say-so."""
+    """The user's own URL wins. One that the repository names needs their permission."""
     key = os.environ.get(_KEY, "").strip()
     if not (key.isascii() and key.isprintable()):
         raise FreshgraphError(f"{_KEY} holds characters that no key has.", "Set it again.")
     url = url or os.environ.get("OPENAI_BASE_URL")
+    model = model or settings.llm_model
     if not url and settings.llm_base_url:
         url = _checked(settings.llm_base_url)
         what = f"source code and your {_KEY}" if key else "source code"
@@ -47,7 +51,12 @@ def choose(
             )
     elif not url:
         url, key = _of_provider(settings.llm_provider or "openai", key)
-    return Endpoint(_checked(url), model or settings.llm_model or _DEFAULT_MODEL, key)
+        if settings.llm_provider == "ollama" and not model:
+            raise FreshgraphError(
+                "Ollama has no default model.",
+                f"Name one from `ollama list` with --model, or as llmModel in {FILE}.",
+            )
+    return Endpoint(_checked(url), model or _DEFAULT_MODEL, key)
 
 
 def ask(client: httpx.Client, model: str, system: str, prompt: str) -> str:
