@@ -69,6 +69,7 @@ def from_os_error(error: OSError) -> FreshgraphError:
     if error.errno in (errno.EROFS, errno.EACCES, errno.EPERM):
         return FreshgraphError(
             f"{error.strerror}{where}.",
-            "Make that path writable; FRESHGRAPH_STORE moves the store to another folder.",
+            "Make that path writable, or close the program that has it open. "
+            "FRESHGRAPH_STORE moves the store to another folder.",
         )
     return FreshgraphError(f"{error.strerror or error}{where}.", "Check that path and try again.")

@@ -4,10 +4,12 @@ import json
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
+
+_RETRY_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5)
 
 
 def write_atomic(path: Path, data: bytes | Iterable[bytes], *, durable: bool = False) -> None:
@@ -20,7 +22,7 @@ def write_atomic(path: Path, data: bytes | Iterable[bytes], *, durable: bool = F
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        temporary.replace(path)
+        retry_while_open(lambda: temporary.replace(path))
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
@@ -28,10 +30,45 @@ def write_atomic(path: Path, data: bytes | Iterable[bytes], *, durable: bool = F
             temporary.unlink()
 
 
+def retry_while_open(change: Callable[[], object]) -> None:
+    """Replace or delete a file, trying again for three seconds if permission is denied.
+
+    Windows refuses both while any program has the file open, such as a reader or a virus scanner.
+    """
+    for seconds in _RETRY_SECONDS:
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(seconds)
+    change()
+
+
+def remove(path: Path) -> None:
+    """Delete a file, if it exists."""
+    retry_while_open(lambda: path.unlink(missing_ok=True))
+
+
+@contextmanager
+def removed_unless_failed(paths: Iterable[Path]) -> Iterator[None]:
+    """Delete small files before the block, and put them back if it raises an OSError."""
+    removed = {}
+    try:
+        for path in filter(Path.exists, paths):
+            content = path.read_bytes()
+            remove(path)
+            removed[path] = content
+        yield
+    except OSError:
+        for path, content in removed.items():
+            with suppress(OSError):  # the first error is the one to report
+                write_atomic(path, content)
+        raise
+
+
 def remove_leftovers(path: Path) -> None:
     """Delete what killed writers of `path` left. Hold the lock that its writers hold."""
     for leftover in path.parent.glob(f".{path.name}.*.tmp"):
-        leftover.unlink(missing_ok=True)
+        remove(leftover)
 
 
 def write_json(path: Path, value: object, *, durable: bool = False) -> None:
@@ -61,6 +98,13 @@ def user_cache() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("freshgraph", appauthor=False)
+
+
+def system_temp() -> Path:
+    """The temporary folder that all users share."""
+    if sys.platform == "win32":
+        return Path(os.environ["SYSTEMROOT"], "Temp")
+    return Path("/tmp")
 
 
 @contextmanager

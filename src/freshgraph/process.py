@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
 from pathlib import Path
@@ -33,6 +33,26 @@ class Finished(NamedTuple):
         """The last line that the program wrote, which usually says what went wrong."""
         lines = (self.stderr.strip() or self.stdout.strip()).splitlines()
         return lines[-1].strip()[:500] if lines else f"exit code {self.code}"
+
+
+def find_program(name: str, folders: Iterable[str | Path] | None = None) -> Path | None:
+    """Return the program of this name in the first folder that has one; by default, on PATH.
+
+    The current folder and relative folders are not searched, because a repository could supply the
+    program there. On Windows, `subprocess` and `shutil.which` look in the current folder first.
+    """
+    names = [f"{name}.exe", f"{name}.cmd"] if sys.platform == "win32" else [name]
+    for folder in filter(os.path.isabs, os.get_exec_path() if folders is None else folders):
+        for path in (os.path.join(folder, each) for each in names):
+            if os.path.isfile(path) and os.access(path, os.X_OK):
+                return Path(path)
+    return None
+
+
+def search_environment() -> dict[str, str]:
+    """Return the variables that make a child search for programs as `find_program` does."""
+    path = os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))
+    return {"PATH": path, "NoDefaultCurrentDirectoryInExePath": "1"}
 
 
 def run(
@@ -91,7 +111,8 @@ def end_group(child: "subprocess.Popen[bytes]") -> None:
     """End a child of `start` and all that it started."""
     if sys.platform == "win32":
         if child.poll() is None:
-            start(["taskkill", "/T", "/F", "/PID", str(child.pid)]).wait()
+            taskkill = Path(os.environ["SYSTEMROOT"], "System32", "taskkill.exe")
+            start([taskkill, "/T", "/F", "/PID", str(child.pid)]).wait()
     else:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(child.pid, signal.SIGKILL)

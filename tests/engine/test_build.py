@@ -72,10 +72,14 @@ def test_the_machine_does_not_reach_the_graph(make_repo, build, plain, tmp_path,
     assert differences(as_graph(build(repo, plain=plain)), expected) == []
 
 
-def test_no_neutral_place_for_real_files_is_explained(repo, build, tmp_path, monkeypatch):
+def test_real_files_go_where_no_manifest_lies_above_them(repo, build, tmp_path, monkeypatch):
+    """As on Windows, the temporary folder and the cache are both in the home folder."""
     (tmp_path / "package.json").write_text("{}")
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     monkeypatch.setattr(builder, "user_cache", lambda: tmp_path / "cache")
+    assert paths(build(repo, plain=True)) == sorted(BASIC)
+
+    monkeypatch.setattr(builder, "system_temp", lambda: tmp_path)
     with pytest.raises(FreshgraphError, match=r"would read .*package\.json.*Set TMPDIR"):
         build(repo, plain=True)
 

@@ -10,6 +10,7 @@ def command(ws: Workspace, rev: str) -> Result:
 import atexit
 import functools
 import gc
+import io
 import json
 import signal
 import sys
@@ -141,7 +142,9 @@ def log_bug() -> str:
 def launch(command: click.Command) -> None:
     """Run a console script."""
     for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
+        if isinstance(stream, io.TextIOWrapper):
+            if not stream.isatty():  # Windows would write its ANSI code page and CRLF to a pipe
+                stream.reconfigure(encoding="utf-8", newline="\n")
             stream.reconfigure(errors="backslashreplace")
     # Unwinding ends our children, which a bare signal would leave running.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))

@@ -1,7 +1,6 @@
 """Finding the companions. Only the user's environment says where, never the repository."""
 
 import os
-import shutil
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -51,9 +50,8 @@ def _find(name: str, variable: str, last_resort: Callable[[], Path | None]) -> P
         if _runnable(path := Path(named).expanduser().absolute()):
             return path
         raise FreshgraphError(f"{variable} is {named}, which is no program.", "Mend or unset it.")
-    # A relative result would be a file of the repository.
-    if (on_path := shutil.which(name)) and os.path.isabs(on_path):
-        return Path(on_path)
+    if on_path := process.find_program(name):
+        return on_path
     guess = last_resort()
     return guess if guess and _runnable(guess) else None
 

@@ -14,7 +14,7 @@ from freshgraph.engine import wire
 from freshgraph.engine.inputs import SOUGHT_ABOVE, root_name
 from freshgraph.engine.versions import VERSION, identity, installed
 from freshgraph.errors import FreshgraphError
-from freshgraph.files import read_json, user_cache, write_json
+from freshgraph.files import read_json, system_temp, user_cache, write_json
 from freshgraph.git.checkout import environment, prefetch
 from freshgraph.git.tree import Tree
 from freshgraph.graph import Build
@@ -132,7 +132,10 @@ def _run(tree: Tree, skip: list[str], memo: Path | None, progress: Callable[[str
 
 def _neutral_place() -> Path:
     """A folder with nothing above it that Graphify would take for the tree's settings."""
-    for place in (Path(tempfile.gettempdir()).resolve(), user_cache().resolve()):
+    places = [Path(tempfile.gettempdir()), user_cache()]
+    if os.access(system_temp(), os.W_OK):  # on Windows the other two lie in the home folder
+        places.append(system_temp())
+    for place in map(Path.resolve, places):
         above = (folder / name for folder in (place, *place.parents) for name in SOUGHT_ABOVE)
         if not (found := next(filter(os.path.exists, above), None)):
             place.mkdir(parents=True, exist_ok=True)

@@ -35,6 +35,9 @@ def read_blobs(repo: Repo, ids: list[str], private: Path | None = None) -> Itera
                 yield _next_blob(git.stdout, blob)
         finally:
             git.kill()
+            # On Windows that may have ended only a launcher. The real git, which the feeder waits
+            # for, stops when its output is closed.
+            git.stdout.close()
             feeder.join()
 
 

@@ -15,19 +15,22 @@ from pathlib import Path
 from freshgraph.errors import FreshgraphError
 from freshgraph.git.blobs import quoted
 from freshgraph.git.partial_clone import fetch_absent
+from freshgraph.git.repo import git_command
 from freshgraph.git.tree import Tree
 from freshgraph.limits import PARSED_FILE_BYTES
+from freshgraph.process import search_environment
 
-_CAT_FILE = ("git", "-c", "core.fsmonitor=", "cat-file")
 _HEAD_BYTES = 4096
 _ANY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"
 _BAD_NAME = (errno.EEXIST, errno.EILSEQ, errno.EINVAL, errno.ENAMETOOLONG, errno.ENOTDIR)
+_WINDOWS_LONG_PATH = 248  # the limit for a folder, unless long paths are turned on
 
 
 def environment(tree: Tree) -> dict[str, str]:
     """The environment in which git finds a tree's blobs, from any folder."""
     private = {"GIT_ALTERNATE_OBJECT_DIRECTORIES": quoted(str(tree.objects))}
-    return tree.repo.environment(private if tree.objects else None)
+    # Graphify starts `git` and `cpp` by name while it stands among the tree's files.
+    return tree.repo.environment(private if tree.objects else None) | search_environment()
 
 
 def prefetch(tree: Tree) -> None:
@@ -40,6 +43,8 @@ class Blobs:
 
     def __init__(self) -> None:
         self.env = dict(os.environ)
+        # Looked up now, because the engine's virtual file system will hide the program.
+        self.cat_file = git_command("cat-file")
         self._git: subprocess.Popen[bytes] | None = None
 
     def read(self, blob: str) -> tuple[int, bytes]:
@@ -73,7 +78,7 @@ class Blobs:
 
     def _start(self) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(
-            [*_CAT_FILE, "--batch"],
+            [*self.cat_file, "--batch"],
             env=self.env,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -86,6 +91,12 @@ def _unreadable(blob: str) -> FreshgraphError:
         f"git could not read the object {blob}.",
         "A partial clone has to reach its remote; otherwise run `git fsck` and `freshgraph gc`.",
     )
+
+
+def _is_bad_name(path: Path, error: OSError) -> bool:
+    if error.errno == errno.ENOENT:  # what Windows reports for a path that is too long
+        return len(str(path).encode("utf-16-le")) // 2 >= _WINDOWS_LONG_PATH
+    return error.errno in _BAD_NAME
 
 
 class Checkout:
@@ -104,7 +115,7 @@ class Checkout:
     def too_large(self, paths: list[str]) -> set[str]:
         """Those that are over the size limit. One that git cannot find fails when it is read."""
         request = "".join(f"{self.files[path]}\n" for path in paths).encode()
-        command = [*_CAT_FILE, "--batch-check=%(objectsize)", "--buffer"]
+        command = [*self.blobs.cat_file, "--batch-check=%(objectsize)", "--buffer"]
         done = subprocess.run(command, input=request, env=self.blobs.env, capture_output=True)
         sizes = done.stdout.splitlines()
         if len(sizes) != len(paths):
@@ -125,7 +136,7 @@ class Checkout:
                 with target.open("xb") as file:
                     file.write(self.read(path)[1])
             except OSError as error:
-                if error.errno not in _BAD_NAME:
+                if not _is_bad_name(target, error):
                     raise
                 refused.append(path)
         self.blobs.close()
@@ -135,8 +146,8 @@ class Checkout:
         """Make `root` a repository in which every file is tracked, as it is in a clone."""
         entries = "".join(f"100644 {_ANY_BLOB}\t{path}\0" for path in self.files).encode()
         git = partial(subprocess.run, cwd=root, check=True, capture_output=True)
-        git(["git", "init", "--quiet", "--template="])
-        git(["git", "update-index", "-z", "--index-info"], input=entries)
+        git(git_command("init", "--quiet", "--template="))
+        git(git_command("update-index", "-z", "--index-info"), input=entries)
 
     def _enter(self, path: str) -> None:
         while True:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from freshgraph.errors import FreshgraphError
+from freshgraph.process import find_program
 
 # Git hands these to hooks. They describe the caller's repository, which may not be ours.
 _LOCAL_VARIABLES = (
@@ -27,7 +28,15 @@ _LOCAL_VARIABLES = (
     "GIT_WORK_TREE",
 )
 # Reading must neither run a configured program nor refresh the user's index.
-_QUIET_GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=")
+_QUIET = ("--no-optional-locks", "-c", "core.fsmonitor=")
+
+
+def git_command(*args: str) -> list[str]:
+    """Return the argument list that runs git, naming the program by its full path."""
+    program = find_program("git")
+    if program is None:
+        raise FreshgraphError("git was not found.", "Install it and put it on PATH.")
+    return [str(program), *_QUIET, *args]
 
 
 def clean_environment() -> dict[str, str]:
@@ -100,7 +109,7 @@ class Repo:
     def stream(self, *args: str, env: Mapping[str, str] | None = None) -> "subprocess.Popen[bytes]":
         pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
         options = {"cwd": self.root, "env": self.environment(env), **pipes}
-        return subprocess.Popen([*_QUIET_GIT, *args], stderr=subprocess.DEVNULL, **options)
+        return subprocess.Popen(git_command(*args), stderr=subprocess.DEVNULL, **options)
 
     def environment(self, extra: Mapping[str, str] | None = None) -> dict[str, str]:
         own = {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(self.root)}
@@ -136,12 +145,12 @@ class Repo:
     @cached_property
     def private_objects(self) -> Path:
         """A folder for the blobs of uncommitted files, which lasts as long as this object."""
-        import shutil
         import tempfile
 
-        folder = Path(tempfile.mkdtemp(prefix="freshgraph-objects-"))
-        weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
-        return folder
+        # Git's objects are read-only. On Windows `cleanup` removes those, and `rmtree` does not.
+        folder = tempfile.TemporaryDirectory("", "freshgraph-objects-", ignore_cleanup_errors=True)
+        weakref.finalize(self, folder.cleanup)
+        return Path(folder.name)
 
     @cached_property
     def filters_off(self) -> dict[str, str]:
@@ -174,14 +183,7 @@ def _index_override(git_dir: Path) -> Path | None:
 def _run(
     args: list[str], folder: Path, env: Mapping[str, str], input: bytes = b""
 ) -> "subprocess.CompletedProcess[bytes]":
-    try:
-        return subprocess.run(
-            [*_QUIET_GIT, *args], cwd=folder, env=env, input=input, capture_output=True
-        )
-    except FileNotFoundError as error:
-        if error.filename == str(folder) or error.filename == folder:
-            raise
-        raise FreshgraphError("git was not found.", "Install it and put it on PATH.") from error
+    return subprocess.run(git_command(*args), cwd=folder, env=env, input=input, capture_output=True)
 
 
 def _complaint(done: "subprocess.CompletedProcess[bytes]") -> str:

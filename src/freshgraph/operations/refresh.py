@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from freshgraph import hints
 from freshgraph.errors import FreshgraphError, from_os_error
-from freshgraph.files import lock, user_cache
+from freshgraph.files import lock, remove, user_cache
 from freshgraph.git.tree import Tree
 from freshgraph.operations.base import recovering
 from freshgraph.refresh import worker
@@ -53,7 +53,7 @@ def serve(ws: Workspace, number: int, wanted: str) -> None:
     finally:
         # If even this cannot be written, the request stays pending and `wait` tries it itself.
         ws.state.record_refresh(started, one_line(error))
-        ws.state.running.unlink(missing_ok=True)
+        remove(ws.state.running)
 
 
 def warm_slow_caches(ws: Workspace) -> None:

@@ -4,7 +4,13 @@ from enum import StrEnum
 
 from freshgraph import engine
 from freshgraph.errors import FreshgraphError
-from freshgraph.files import remove_leftovers, signature, write_atomic, write_json
+from freshgraph.files import (
+    remove_leftovers,
+    removed_unless_failed,
+    signature,
+    write_atomic,
+    write_json,
+)
 from freshgraph.git.exclude import exclude
 from freshgraph.git.tracked import staged_under
 from freshgraph.git.tree import OUTPUT_FOLDER, Tree
@@ -89,11 +95,10 @@ def _write(ws: Workspace, tree: Tree, number: int, spared: set[str]) -> Publishe
         _PENDING: {},
     }
     beside = {name: v for name, v in beside.items() if f"{OUTPUT_FOLDER}/{name}" not in spared}
-    # Removed first: after a kill, old numbers must not label the new graph.
-    for name in beside:
-        (ws.output / name).unlink(missing_ok=True)
     remove_leftovers(ws.graph_file)
-    write_atomic(ws.graph_file, document.graph_json())
+    # Removed first: after a kill, old numbers must not label the new graph.
+    with removed_unless_failed(ws.output / name for name in beside):
+        write_atomic(ws.graph_file, document.graph_json())
     for name, value in beside.items():
         if value:
             write_json(ws.output / name, value)

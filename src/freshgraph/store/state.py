@@ -12,7 +12,7 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from freshgraph.files import lock, read_json, write_json
+from freshgraph.files import lock, read_json, remove, retry_while_open, write_json
 
 FORMAT = 1
 
@@ -62,7 +62,7 @@ class State:
         if error:
             self.failure.write_text(f"{error}\n", encoding="utf-8")
         else:
-            self.failure.unlink(missing_ok=True)
+            remove(self.failure)
         write_json(self.folder / "last", {"version": FORMAT, **record._asdict()})
 
     def pending(self) -> bool:
@@ -76,7 +76,7 @@ class State:
         """For the worker: take the newest request, or the one that a killed worker left."""
         with lock(self.folder / "number.lock"):
             with suppress(FileNotFoundError):
-                self.request.replace(self.running)
+                retry_while_open(lambda: self.request.replace(self.running))
             try:
                 wanted = self.running.read_text("ascii", "replace").strip()
             except FileNotFoundError:
@@ -86,8 +86,8 @@ class State:
     def supersede(self) -> int:
         """For a foreground refresh: take a number, in place of every request before it."""
         with lock(self.folder / "number.lock"):
-            self.request.unlink(missing_ok=True)
-            self.running.unlink(missing_ok=True)
+            remove(self.request)
+            remove(self.running)
             return self._next_number()
 
     def _next_number(self) -> int:

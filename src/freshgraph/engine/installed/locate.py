@@ -9,6 +9,7 @@ import sysconfig
 from pathlib import Path
 
 from freshgraph.errors import FreshgraphError
+from freshgraph.process import find_program
 
 PACKAGE = "graphifyy"
 _SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
@@ -18,14 +19,12 @@ def locate() -> Path | None:
     """By GRAPHIFY_PATH, then PATH, then the folders of uv, pipx and `pip --user`."""
     if named := os.environ.get("GRAPHIFY_PATH"):
         path = Path(named).expanduser().absolute()
-        if found := _in(path, "graphify") if path.is_dir() else shutil.which(path):
+        if found := find_program("graphify", [path]) if path.is_dir() else shutil.which(path):
             return Path(found)
         raise FreshgraphError(
             f"GRAPHIFY_PATH names {named}, which is not a program.", "Correct it or unset it."
         )
-    # A relative entry of PATH would let a repository supply the program.
-    folders = [Path(entry) for entry in os.get_exec_path() if os.path.isabs(entry)]
-    return next(filter(None, (_in(each, "graphify") for each in folders + _tool_folders())), None)
+    return find_program("graphify", [*os.get_exec_path(), *_tool_folders()])
 
 
 def installer_of(program: Path) -> str:
@@ -41,8 +40,8 @@ def installer_of(program: Path) -> str:
 def install_command(program: Path | None, version: str, extra: str = "") -> str:
     """What the user would type to get this version, the way that they installed theirs."""
     wanted = f"{PACKAGE}[{extra}]=={version}" if extra else f"{PACKAGE}=={version}"
-    installer = installer_of(program) if program else "uv" if shutil.which("uv") else "pipx"
-    python = _in(program.resolve().parent, "python") if program else None
+    installer = installer_of(program) if program else "uv" if find_program("uv") else "pipx"
+    python = find_program("python", [program.resolve().parent]) if program else None
     words = {
         "uv": ["uv", "tool", "install"],
         "pipx": ["pipx", "install", "--force"],
@@ -56,12 +55,6 @@ def install_command(program: Path | None, version: str, extra: str = "") -> str:
 def is_bundled(program: Path) -> bool:
     """Whether it is the script of the Graphify that freshgraph depends on."""
     return program.resolve().parent == Path(sysconfig.get_path("scripts")).resolve()
-
-
-def _in(folder: Path, name: str) -> Path | None:
-    # With a folder in the name, Windows does not search the current one.
-    names = (f"{name}.exe", f"{name}.cmd") if sys.platform == "win32" else (name,)
-    return next((folder / each for each in names if shutil.which(folder / each)), None)
 
 
 def _tool_folders() -> list[Path]:

@@ -1,7 +1,6 @@
 """The newest Graphify, as pip sees it: with the user's index, proxy and certificates."""
 
 import re
-import shutil
 import sys
 import sysconfig
 from importlib.util import find_spec
@@ -35,6 +34,6 @@ def _pip() -> list[str]:
     bundled = Path(sysconfig.get_path("stdlib"), "ensurepip", "_bundled")
     if wheel := next(bundled.glob("pip-*.whl"), None):
         return [sys.executable, "-P", str(wheel / "pip")]
-    if program := shutil.which("pip3") or shutil.which("pip"):
-        return [program]
+    if program := process.find_program("pip3") or process.find_program("pip"):
+        return [str(program)]
     raise FreshgraphError("`version --check` asks pip, and there is none.", "Install pip.")
