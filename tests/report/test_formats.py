@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from freshgraph.errors import FreshgraphError
 from freshgraph.impact.model import Affected, Broken, Changed, Report, SelectedTest, Unknown
 from freshgraph.report import FORMATS, render
+from freshgraph.report.line_hash import line_hashes
 from freshgraph.report.markup import code
 from freshgraph.text import one_line
 from tests.report.samples import BASE, BLOB, HEAD, REPORT, large, links, odd_text, saying
@@ -276,3 +277,28 @@ def test_text_imports_nothing_slow():
 
 def test_an_empty_report_says_how_to_see_more():
     assert render(Report("a" * 40, "worktree"), "text").endswith("such as HEAD~1.\n")
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_line_hashes_ignore_line_ends_and_count_repeats(end):
+    source = end.join(["import a", "\tprint('é𝒳')  # why", *["x = 'the same line again'"] * 7])
+    assert line_hashes(source.encode(), 4) == [
+        "6cb52f79df305780:1",
+        "457801581b276d54:1",
+        "3658c203f15eea33:1",
+        "3658c203f15eea33:2",
+    ]
+    assert line_hashes(b"", 1) == ["c129715d7a2bc9a3:1"]  # what upload-sarif gives an empty file
+
+
+def test_sarif_fingerprints_follow_a_line_that_moves(repo, cli):
+    def fingerprint():
+        (run,) = cli(repo, "affected", "--format", "sarif").json["runs"]
+        broken = next(result for result in run["results"] if result["ruleId"] == "broken")
+        return broken["partialFingerprints"]["primaryLocationLineHash"]
+
+    source = (repo.root / "b.py").read_bytes()
+    repo.write({"a.py": "LIMIT = 3\n"})
+    assert fingerprint() == line_hashes(source, 1)[0]
+    repo.write({"b.py": b"# A new first line.\n" + source})
+    assert fingerprint() == line_hashes(source, 1)[0]

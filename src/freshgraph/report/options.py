@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from freshgraph.errors import FreshgraphError
+from freshgraph.git.tree import Tree
 
 # Given a commit, a path and a line: the URL of the tree that shows that line, or "".
 Links = Callable[[str, str, int], str] | None
@@ -14,6 +15,7 @@ class Options(NamedTuple):
     limit: int | None
     color: bool
     everything: bool
+    head: Tree | None = None
 
 
 def size(text: str) -> int:

@@ -7,8 +7,10 @@ from typing import Any
 from urllib.parse import quote
 
 from freshgraph import __version__
+from freshgraph.git.tree import Tree
 from freshgraph.impact.model import Report
 from freshgraph.report.gates import Finding, findings
+from freshgraph.report.line_hash import line_hashes
 from freshgraph.report.options import Options
 from freshgraph.text import one_line
 
@@ -41,8 +43,9 @@ def render(report: Report, options: Options) -> str:
         *report.notes,
     ]
     driver = {"name": "freshgraph", "version": __version__, "rules": list(map(_rule, _RULES))}
-    # A removed symbol's line is in the base, and would point at something else in the head.
     gone = {(row.path, row.name) for row in report.changed if row.change == "removed"}
+    placed = [_placed(finding, gone) for finding in _findings(report)]
+    hashes = _line_hashes(placed, options.head) if options.head else {}
     run = {
         "tool": {"driver": driver},
         "invocations": [
@@ -53,16 +56,29 @@ def render(report: Report, options: Options) -> str:
                 ],
             }
         ],
-        "results": [
-            _result(found._replace(line=1) if _is_gone(found, gone) else found)
-            for found in _findings(report)
-        ],
+        "results": [_result(finding, hashes) for finding in placed],
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"
 
 
-def _is_gone(found: Finding, gone: set[tuple[str, str]]) -> bool:
-    return found.gate == "public-api" and (found.path, found.name) in gone
+def _placed(found: Finding, gone: set[tuple[str, str]]) -> Finding:
+    """Return the finding at a line of the head. A removed symbol's own line is the base's."""
+    if found.line < 1 or (found.gate == "public-api" and (found.path, found.name) in gone):
+        return found._replace(line=1)
+    return found
+
+
+def _line_hashes(placed: list[Finding], head: Tree) -> dict[tuple[str, int], str]:
+    """Return GitHub's fingerprints by path and line, for the files that the head has."""
+    last_lines: dict[str, int] = {}
+    for found in placed:
+        last_lines[found.path] = max(found.line, last_lines.get(found.path, 0))
+    hashes = {}
+    for path, source in head.read(last_lines.keys() & head.files.keys()):
+        if source is not None:
+            for line, value in enumerate(line_hashes(source, last_lines[path]), 1):
+                hashes[path, line] = value
+    return hashes
 
 
 def _findings(report: Report) -> Iterator[Finding]:
@@ -86,10 +102,10 @@ def _rule(name: str) -> dict[str, Any]:
     }
 
 
-def _result(found: Finding) -> dict[str, Any]:
+def _result(found: Finding, hashes: dict[tuple[str, int], str]) -> dict[str, Any]:
     location = {
         "artifactLocation": {"uri": quote(found.path, errors="replace"), "uriBaseId": "%SRCROOT%"},
-        "region": {"startLine": max(found.line, 1)},
+        "region": {"startLine": found.line},
     }
     identity = hashlib.sha256(found.waiver.encode(errors="replace")).hexdigest()[:32]
     return {
@@ -98,7 +114,11 @@ def _result(found: Finding) -> dict[str, Any]:
         "level": _RULES[found.gate][0],
         "message": _message(found.message),
         "locations": [{"physicalLocation": location}],
-        "partialFingerprints": {"freshgraph/v1": identity},
+        "partialFingerprints": {
+            "freshgraph/v1": identity,
+            # The only one that GitHub reads. A deleted file has no line to hash.
+            "primaryLocationLineHash": hashes.get((found.path, found.line), f"{identity[:16]}:1"),
+        },
     }
 
 

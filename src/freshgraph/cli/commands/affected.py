@@ -8,6 +8,7 @@ from freshgraph.cli.base import help_from, wants_json, with_workspace
 from freshgraph.cli.change import change_options
 from freshgraph.errors import FreshgraphError
 from freshgraph.impact.analysis import DEPTH
+from freshgraph.impact.comparison import head_of
 from freshgraph.operations.impact import affected
 from freshgraph.report import FORMATS, render
 from freshgraph.report.gates import GATES, judge
@@ -50,7 +51,8 @@ def command(
     verdict = judge(report, fail_on, (*ws.settings.waive, *waive))
     color = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
     form = "json" if wants_json() else form or "text"
-    click.echo(render(report, form, color=color, everything=everything), nl=False)
+    head = head_of(ws, change["head"], change["staged"]) if form == "sarif" else None
+    click.echo(render(report, form, color=color, everything=everything, head=head), nl=False)
     if verdict.tripped:
         click.echo(verdict.text(), err=True)
         sys.exit(1)
