@@ -26,6 +26,9 @@ inputs:
   artifact:
     description: The name of the artifact with the HTML and JSON reports. Empty uploads none.
     default: freshgraph-report
+  name:
+    description: Tells several uses in one run apart. Each name gets its own comment, artifact and cache.
+    default: ""
   token:
     description: The token for the comment, and for fetching what the checkout lacks.
     default: ${{ github.token }}
@@ -76,12 +79,16 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        NAME: ${{ inputs.name }}
+        ARTIFACT: ${{ inputs.artifact }}
       run: |
+        # A container or self-hosted runner moves this Python from where it expects its library.
+        export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -I "$GITHUB_ACTION_PATH/src/freshgraph/github/install.py"
 
     - id: cache
       name: Restore the store
-      if: github.event_name != 'workflow_run'
+      if: github.event_name != 'workflow_run' && steps.install.outputs.new-store == 'true'
       uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ steps.install.outputs.store }}
@@ -93,7 +100,7 @@ runs:
       continue-on-error: true # a run that was cancelled has none
       uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
       with:
-        name: ${{ inputs.artifact }}
+        name: ${{ steps.install.outputs.artifact }}
         path: ${{ steps.install.outputs.reports }}
         run-id: ${{ github.event.workflow_run.id }}
         github-token: ${{ inputs.token }}
@@ -105,7 +112,7 @@ runs:
         GITHUB_TOKEN: ${{ inputs.token }}
         FRESHGRAPH_STORE: ${{ steps.install.outputs.store }}
         PYTHONPATH: "" # a job's own would put the repository's code before ours
-        NoDefaultCurrentDirectoryInExePath: "1" # or Windows would prefer its `git.exe`
+        PYTHON: ${{ steps.python.outputs.python-path }}
         PROGRAM: ${{ steps.install.outputs.program }}
         REPORTS: ${{ steps.install.outputs.reports }}
         FOLDER: ${{ inputs.working-directory }}
@@ -114,12 +121,16 @@ runs:
         COMMENT: ${{ inputs.comment }}
         SHARDS: ${{ inputs.shards }}
         SHARE: ${{ inputs.share }}
-      run: >-
-        "$PROGRAM" ci -C "$FOLDER" --reports="$REPORTS" --fail-on="$FAIL_ON" --check="$CHECK"
-        --comment="$COMMENT" --shards="$SHARDS" --share="$SHARE"
+        NAME: ${{ inputs.name }}
+      run: |
+        export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$PROGRAM" ci -C "$FOLDER" --reports="$REPORTS" --fail-on="$FAIL_ON" --check="$CHECK" \
+          --comment="$COMMENT" --shards="$SHARDS" --share="$SHARE" --name="$NAME"
 
     - name: Save the store
-      if: ${{ !cancelled() && steps.ci.outputs.seeded == 'true' && steps.cache.outputs.cache-hit != 'true' }}
+      if: >-
+        !cancelled() && steps.ci.outputs.seeded == 'true' &&
+        steps.install.outputs.new-store == 'true' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
       with:
         path: ${{ steps.install.outputs.store }}
@@ -130,6 +141,6 @@ runs:
       continue-on-error: true # GitHub Enterprise Server does not take this version's artifacts
       uses: actions/upload-artifact@043fb46d1a93c77aae656e7c1c64a875d1fc6a0a # v7.0.1
       with:
-        name: ${{ inputs.artifact }}
+        name: ${{ steps.install.outputs.artifact }}
         path: ${{ steps.install.outputs.reports }}
         overwrite: true

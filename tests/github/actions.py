@@ -1,4 +1,4 @@
-"""Stand-ins for the third-party actions in `action.yml`. Each keeps its files in $SHELF."""
+"""Stand-ins for the third-party actions in `action.yml`. Each keeps its files in $STORAGE."""
 
 import yaml
 
@@ -12,20 +12,20 @@ STAND_INS = {
     "actions/cache/restore": (
         "path key restore-keys",
         "cache-hit",
-        """for found in "$SHELF/$IN_RESTORE_KEYS"*; do
+        """for found in "$STORAGE/$IN_RESTORE_KEYS"*; do
              if test -d "$found"; then cp -R "$found" "$IN_PATH"; break; fi
            done""",
     ),
-    "actions/cache/save": ("path key", "", 'cp -R "$IN_PATH" "$SHELF/$IN_KEY"'),
+    "actions/cache/save": ("path key", "", 'cp -R "$IN_PATH" "$STORAGE/$IN_KEY"'),
     "actions/upload-artifact": (
         "name path overwrite",
         "",
-        'rm -rf "${SHELF:?}/$IN_NAME"; cp -R "$IN_PATH" "$SHELF/$IN_NAME"',
+        'rm -rf "${STORAGE:?}/$IN_NAME"; cp -R "$IN_PATH" "$STORAGE/$IN_NAME"',
     ),
     "actions/download-artifact": (
         "name path run-id github-token",
         "",
-        'test "$IN_RUN_ID" = 11; cp -R "$SHELF/$IN_NAME" "$IN_PATH"',
+        'test "$IN_RUN_ID" = 11; cp -R "$STORAGE/$IN_NAME" "$IN_PATH"',
     ),
 }
 

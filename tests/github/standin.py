@@ -150,6 +150,7 @@ class GitHub:
             "CONTENT_TYPE": headers.get("Content-Type", ""),
             "HTTP_CONTENT_ENCODING": headers.get("Content-Encoding", ""),
         }
+        env["GIT_TEST_ASSUME_DIFFERENT_OWNER"] = "0"  # a test sets it for the checkout alone
         command = ["git", "http-backend"]
         done = subprocess.run(
             command, input=request.body, env=os.environ | env, capture_output=True

@@ -61,7 +61,8 @@ class Repo:
     index: Path | None = None  # GIT_INDEX_FILE, when it is meant for this worktree
 
     @classmethod
-    def discover(cls, folder: Path) -> "Repo":
+    def discover(cls, folder: Path, trusted_root: Path | None = None) -> "Repo":
+        """Return the repository around a folder. Any user may own the one at `trusted_root`."""
         if not folder.is_dir():
             raise FreshgraphError(f"{folder} is not a folder.", "Pass a repository to -C.")
         env = clean_environment()
@@ -69,6 +70,8 @@ class Repo:
         if work_tree and folder.resolve().is_relative_to(Path(work_tree).resolve()):
             named = {"GIT_DIR", "GIT_WORK_TREE"} & os.environ.keys()
             env |= {name: os.path.abspath(os.environ[name]) for name in named}
+        elif trusted_root:  # git checks the owner only of a repository that it has to search for
+            env |= {"GIT_DIR": str(trusted_root / ".git"), "GIT_WORK_TREE": str(trusted_root)}
         query = ("--show-toplevel", "--git-dir", "--git-common-dir")
         done = _run(["rev-parse", "--path-format=absolute", *query], folder, env)
         paths = decode_path(done.stdout).removesuffix("\n").split("\n")

@@ -36,6 +36,7 @@ class Choices:
     comment: bool = True
     shards: int = 1
     share: bool = False
+    name: str = ""  # tells the comments of several uses apart
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def run(ws: Workspace, job: Job, runner: Runner, choices: Choices) -> Finished:
     if commits.doubt:
         runner.annotate("notice", f"Every test is selected: {commits.doubt}.")
     report, context = _map_lines(ws, remote, job, report, head)
-    delivery = Delivery(job, runner, report, context)
+    delivery = Delivery(job, runner, report, context, choices.name)
 
     delivery.write_files(choices.reports)
     values = outputs.of_report(report, choices.shards) | {
@@ -76,6 +77,8 @@ def run(ws: Workspace, job: Job, runner: Runner, choices: Choices) -> Finished:
         "seeded": job.on_default_branch,
     }
     runner.set_outputs(outputs.as_text(values))
+    if notice := outputs.overflow_notice(values):
+        runner.annotate("warning", notice)
     delivery.summarise()
     failed = _gates(ws, delivery, choices.gates)
     if choices.gates and commits.base is None:

@@ -1,4 +1,4 @@
-"""Our one comment on a pull request."""
+"""Our comment on a pull request: one, or one for each name that the action is given."""
 
 from contextlib import suppress
 from typing import Literal
@@ -11,7 +11,7 @@ from freshgraph.github.event import PullRequest, User
 
 MARKER = "<!-- freshgraph:report -->"
 # GitHub takes 65,536 characters, and does not say how it counts them: bytes are always safe.
-BODY_BYTES = 65_536 - len(MARKER) - 1
+_BODY_BYTES = 65_536
 
 Outcome = Literal["created", "updated", "unchanged", "quiet", "superseded"]
 
@@ -22,10 +22,17 @@ class Comment(BaseModel):
     user: User | None = None
 
 
-def publish(client: Client, pull: PullRequest, markdown: str, *, news: bool) -> Outcome:
+def room(name: str) -> int:
+    """Return how many bytes of Markdown fit in the comment of this name."""
+    return _BODY_BYTES - len(_opening(name))
+
+
+def publish(
+    client: Client, pull: PullRequest, markdown: str, *, news: bool, name: str = ""
+) -> Outcome:
     """Make our comment say this. Without `news`, correct an old one but start none."""
-    thread = _Thread(client, pull)
-    outcome = retrying(lambda: thread.write(f"{MARKER}\n{markdown}", news))
+    thread = _Thread(client, pull, _marker(name))
+    outcome = retrying(lambda: thread.write(f"{_opening(name)}{markdown}", news))
     if thread.posted:
         # A parallel job, or a request of ours that timed out, may have posted meanwhile.
         with suppress(FreshgraphError):
@@ -33,9 +40,18 @@ def publish(client: Client, pull: PullRequest, markdown: str, *, news: bool) -> 
     return "created" if thread.posted and outcome == "unchanged" else outcome
 
 
+def _opening(name: str) -> str:
+    """Return what precedes the report: the hidden marker, and the name for readers to see."""
+    return f"{_marker(name)}\n`{name}`\n\n" if name else f"{MARKER}\n"
+
+
+def _marker(name: str) -> str:
+    return f"<!-- freshgraph:report {name} -->" if name else MARKER
+
+
 class _Thread:
-    def __init__(self, client: Client, pull: PullRequest) -> None:
-        self.client, self.pull = client, pull
+    def __init__(self, client: Client, pull: PullRequest, marker: str) -> None:
+        self.client, self.pull, self.marker = client, pull, marker
         self.url = f"{client.repository}/issues/{pull.number}/comments"
         self.login = ""
         self.posted = False
@@ -61,7 +77,7 @@ class _Thread:
     def ours(self) -> list[Comment]:
         """The oldest first. Anyone can write the marker, so the author has to match too."""
         comments = self.client.each(self.url, Comment)
-        marked = [comment for comment in comments if (comment.body or "").startswith(MARKER)]
+        marked = [comment for comment in comments if (comment.body or "").startswith(self.marker)]
         if marked and not self.login:
             self.login = self.client.login()
         return [comment for comment in marked if comment.user and comment.user.login == self.login]

@@ -28,6 +28,7 @@ class Delivery:
     runner: Runner
     report: Report
     context: Context
+    name: str  # of this use of the action; usually empty
 
     def write_files(self, folder: Path) -> None:
         write_atomic(folder / REPORT_FILE, self._render("json").encode())
@@ -60,11 +61,12 @@ class Delivery:
 
     def comment(self, pull: PullRequest) -> str:
         from freshgraph.github.client import Client
-        from freshgraph.github.comment import BODY_BYTES, publish
+        from freshgraph.github.comment import publish, room
 
-        markdown = self._render("markdown", BODY_BYTES)
+        markdown = self._render("markdown", room(self.name))
         with Client(self.job) as client:
-            return publish(client, pull, markdown, news=is_consequential(self.report))
+            news = is_consequential(self.report)
+            return publish(client, pull, markdown, news=news, name=self.name)
 
     def try_to_comment(self, pull: PullRequest) -> str:
         """A comment that fails must hide neither the report nor a gate."""

@@ -8,6 +8,7 @@ from typing import TextIO
 
 from freshgraph.errors import FreshgraphError, from_os_error
 from freshgraph.git.remote import configured, sends_authorization
+from freshgraph.git.repo import Repo
 from freshgraph.github import ci
 from freshgraph.github.event import Job
 from freshgraph.github.runner import Runner, inert
@@ -27,7 +28,7 @@ def start(
         if run := job.event.workflow_run:
             from freshgraph.github.relay import relay
 
-            return relay(job, run, runner, choices.reports)
+            return relay(job, run, runner, choices.reports, choices.name)
         with _open(folder, lambda message: progress(safe(message))) as ws, _signed_in(ws, job):
             return ci.run(ws, job, runner, choices)
     except (FreshgraphError, OSError) as fault:
@@ -45,7 +46,22 @@ def _signed_in(ws: Workspace, job: Job) -> AbstractContextManager[None]:
 
 def _open(folder: Path, progress: Callable[[str], None]) -> Workspace:
     try:
-        return Workspace.open(folder, progress)
+        repo = Repo.discover(folder, trusted_root=_checkout_root(folder))
     except FreshgraphError as error:
-        mend = "Run actions/checkout first; `working-directory` names the folder that it made."
+        mend = (
+            "Run actions/checkout first, with git 2.31 or newer installed; "
+            "`working-directory` names the folder that it made."
+        )
         raise FreshgraphError(error.cause, mend) from error
+    return Workspace(repo, folder.resolve(), progress)
+
+
+def _checkout_root(folder: Path) -> Path | None:
+    """Return the root of the checkout that the workflow named, looking no higher than the job's.
+
+    In a container job another user owns it, and actions/checkout trusts it for its own step only.
+    """
+    folder = folder.resolve()
+    workspace = Path(os.environ.get("GITHUB_WORKSPACE") or folder).resolve()
+    above = [parent for parent in folder.parents if parent.is_relative_to(workspace)]
+    return next((root for root in (folder, *above) if (root / ".git").exists()), None)

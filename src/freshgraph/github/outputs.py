@@ -6,12 +6,12 @@ from typing import Any
 from freshgraph.impact.model import Report
 
 MOST_SHARDS = 256  # the jobs that GitHub allows in one matrix
+# GitHub allows 1 MB for all outputs of a job, counted as UTF-16. A tenth is left for the others.
+JOB_OUTPUT_CHARACTERS = 450_000
 
 
 def of_report(report: Report, shards: int) -> dict[str, Any]:
     tests = [test.path for test in report.tests]
-    # Dealt like cards, so that every shard starts with its likeliest failures.
-    dealt = [tests[first::shards] for first in range(min(shards, len(tests)))]
     return {
         "any-affected": is_consequential(report),
         "changed-count": len(report.changed),
@@ -20,8 +20,19 @@ def of_report(report: Report, shards: int) -> dict[str, Any]:
         "test-count": len(tests),
         "all-tests": report.all_tests is not None,
         "tests": tests,
-        "matrix": {"include": [{"shard": n, "tests": part} for n, part in enumerate(dealt, 1)]},
+        "matrix": _matrix_that_fits(tests, shards),
     }
+
+
+def overflow_notice(outputs: dict[str, Any]) -> str:
+    """Return what to tell the user when `matrix` had to name folders; otherwise nothing."""
+    listed = {path for shard in outputs["matrix"]["include"] for path in shard["tests"]}
+    if listed == set(outputs["tests"]):
+        return ""
+    return (
+        f"{len(outputs['tests']):,} test files are too many for a job's outputs, so `matrix` names "
+        "the folders that hold them. `tests` names every file, and works within this job only."
+    )
 
 
 def is_consequential(report: Report) -> bool:
@@ -31,7 +42,26 @@ def is_consequential(report: Report) -> bool:
 
 
 def as_text(outputs: dict[str, Any]) -> dict[str, str]:
-    return {
-        name: value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
-        for name, value in outputs.items()
-    }
+    return {name: v if isinstance(v, str) else _as_json(v) for name, v in outputs.items()}
+
+
+def _matrix_that_fits(tests: list[str], shards: int) -> dict[str, Any]:
+    """Return the matrix of the test files, or of ever higher folders until it is small enough."""
+    paths = [test.split("/") for test in tests]
+    for depth in range(max(map(len, paths), default=1), 0, -1):
+        # All paths are cut at one depth, so no folder holds another and no test runs twice.
+        entries = dict.fromkeys("/".join(parts[:depth]) for parts in paths)
+        matrix = _matrix(list(entries), shards)
+        if len(_as_json(matrix)) <= JOB_OUTPUT_CHARACTERS:
+            return matrix
+    return _matrix(["."], shards)
+
+
+def _matrix(paths: list[str], shards: int) -> dict[str, Any]:
+    # Assigned in turn, so that every shard starts with its likeliest failures.
+    parts = [paths[first::shards] for first in range(min(shards, len(paths)))]
+    return {"include": [{"shard": n, "tests": part} for n, part in enumerate(parts, 1)]}
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))

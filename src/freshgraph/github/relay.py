@@ -20,7 +20,7 @@ from freshgraph.report.load import load_report
 _NOT_POSTED = "Nothing was posted; look at the run that uploaded it."
 
 
-def relay(job: Job, run: WorkflowRun, runner: Runner, folder: Path) -> Finished:
+def relay(job: Job, run: WorkflowRun, runner: Runner, folder: Path, name: str) -> Finished:
     if run.event != "pull_request":
         runner.say(f"A {run.event} event started that run, so there is no pull request.")
         return Finished("off", [], {})
@@ -38,7 +38,7 @@ def relay(job: Job, run: WorkflowRun, runner: Runner, folder: Path) -> Finished:
     chosen = [pull for pull in pulls if context.pull_request in (None, pull.number)]
     if len(chosen) != 1:
         raise FreshgraphError("The report names no open pull request of that run.", _NOT_POSTED)
-    return Finished(Delivery(job, runner, report, context).comment(chosen[0]), [], {})
+    return Finished(Delivery(job, runner, report, context, name).comment(chosen[0]), [], {})
 
 
 def _pull_requests(client: Client, run: WorkflowRun) -> list[PullRequest]:

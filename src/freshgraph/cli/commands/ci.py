@@ -21,6 +21,14 @@ def _names(ctx: click.Context, option: click.Parameter, values: tuple[str, ...])
     return [known.convert(name, option, ctx) for name in dict.fromkeys(names)]
 
 
+def _checked_name(ctx: click.Context, option: click.Parameter, name: str) -> str:
+    from freshgraph.github.install import NAME, NAME_RULE
+
+    if not NAME.fullmatch(name):
+        raise click.BadParameter(f"it takes {NAME_RULE}.")
+    return name
+
+
 @click.command("ci")
 @click.option(
     "--fail-on",
@@ -48,6 +56,13 @@ def _names(ctx: click.Context, option: click.Parameter, values: tuple[str, ...])
 )
 @click.option("--share", type=bool, default=False, help="Push the default branch's snapshot.")
 @click.option(
+    "--name",
+    metavar="NAME",
+    default="",
+    callback=_checked_name,
+    help="Keep a comment apart from those of other names.",
+)
+@click.option(
     "--reports",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
@@ -60,6 +75,7 @@ def command(
     comment: bool,
     shards: int,
     share: bool,
+    name: str,
     reports: Path | None,
 ) -> None:
     """Report on the event of a GitHub Actions job.
@@ -72,7 +88,7 @@ def command(
     from freshgraph.github.entry import start
 
     folder = (directory() / reports).absolute() if reports else _default_folder()
-    choices = Choices(folder, gates, checks, comment, shards, share)
+    choices = Choices(folder, gates, checks, comment, shards, share, name)
     with progress() as report:
         result = start(directory(), choices, sys.stderr if wants_json() else sys.stdout, report)
     if wants_json():  # the runner would obey `##[` even inside a JSON string
