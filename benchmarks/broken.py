@@ -23,8 +23,9 @@ from common import clone, git, print_table
 from freshgraph.git.tree import Tree
 from freshgraph.impact.broken.check import broken
 from freshgraph.impact.model import Broken
-from freshgraph.languages.program import Program, Symbol
-from freshgraph.outline import family_of, level_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import family_of, level_of
+from freshgraph.languages.target import Symbol
 from freshgraph.workspace import Workspace
 
 _TOP_LEVEL = ("function", "class", "interface", "type", "variable")
@@ -52,8 +53,8 @@ def main() -> None:
 
 
 def _check(ws: Workspace, before: Tree, after: Tree, label: str = "") -> list[Broken]:
-    base = Program(ws, before)
-    found = broken(base, Program(ws, after, base))
+    base = CodeIndex(ws, before)
+    found = broken(base, CodeIndex(ws, after, base))
     for row in found if label else ():
         print(f"{label}: {row.reason}")
     return found
@@ -71,7 +72,7 @@ def _history(ws: Workspace, count: int) -> tuple[int, int, int]:
 
 
 def _seeded(ws: Workspace, count: int, show_misses: bool) -> tuple[int, str, str]:
-    program = Program(ws, ws.head())
+    program = CodeIndex(ws, ws.head())
     candidates = _candidates(program)
     false, shares = 0, []
     for kinds in (_TOP_LEVEL, ("method",)):
@@ -92,7 +93,7 @@ def _seeded(ws: Workspace, count: int, show_misses: bool) -> tuple[int, str, str
     return false, shares[0], shares[1]
 
 
-def _candidates(program: Program) -> list[Symbol]:
+def _candidates(program: CodeIndex) -> list[Symbol]:
     paths = sorted(path for path in program.files if level_of(path) == "full")
     program.load(paths)
     symbols = [Symbol(path, found) for path in paths for found in program.outline(path).definitions]
@@ -108,7 +109,7 @@ def _candidates(program: Program) -> list[Symbol]:
     ]
 
 
-def _users(program: Program, symbol: Symbol) -> list[str]:
+def _users(program: CodeIndex, symbol: Symbol) -> list[str]:
     name = symbol.definition.short
     return [
         path
@@ -117,7 +118,7 @@ def _users(program: Program, symbol: Symbol) -> list[str]:
     ]
 
 
-def _renamed(program: Program, name: str, paths: list[str], label: str = "") -> list[Broken]:
+def _renamed(program: CodeIndex, name: str, paths: list[str], label: str = "") -> list[Broken]:
     ws, word = program.ws, re.compile(rb"(?<![\w$])" + re.escape(name.encode()) + rb"(?![\w$])")
     originals = {path: (ws.root / path).read_bytes() for path in paths}
     for path, data in originals.items():

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from common import FRESHGRAPH, GRAPHIFY, Cost, clone, commit, git, measure, median, print_table
 
-from freshgraph.outline import language_of, outline
+from freshgraph.languages.registry import dialect_of, read_outline
 
 SOURCES = (".py", ".ts", ".js")
 
@@ -26,7 +26,7 @@ def edit(origin: Path, wanted: str | None) -> str:
     files.sort(key=lambda name: (origin / name).stat().st_size)
     for name in [wanted] if wanted else files[len(files) * 3 // 4 :]:
         data = (origin / name).read_bytes()
-        found = outline(name, data).definitions if language_of(name) else []
+        found = read_outline(name, data).definitions if dialect_of(name) else []
         for definition in (each for each in found if each.kind == "function"):
             call = definition.name.encode() + b"("
             if call in data:

@@ -12,8 +12,8 @@ import time
 from itertools import pairwise
 
 from freshgraph.cli import collect_rarely
-from freshgraph.index.code_index import Project
-from freshgraph.index.name_index import Mentions
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.index.name_cache import load_name_index
 from freshgraph.operations.core import sync
 from freshgraph.selection.roots import compute
 from freshgraph.store import outlines
@@ -57,9 +57,9 @@ def own(name: str) -> dict[str, float]:
         if name == "parse":
             outlines.warm(ws.store.cache, ws.head())
         elif name == "index":
-            Mentions(ws, ws.head())
+            load_name_index(ws, ws.head())
         else:
-            reached = compute(Project(ws, ws.head())).files.values()
+            reached = compute(CodeIndex(ws, ws.head())).files.values()
             counts["(definitions reached)"] = sum(map(len, reached))
         return {**counts, TITLES[name]: time.process_time() - start}
 

@@ -54,6 +54,11 @@ def one_line(text: str) -> str:
     return _IN_LINE.sub(_escape, text)
 
 
+def word_set(text: str) -> frozenset[str]:
+    """A table of names that is written as running text."""
+    return frozenset(text.split())
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     """`count(2, "file")` is "2 files"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

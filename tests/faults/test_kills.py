@@ -17,7 +17,7 @@ EVERYWHERE = ["/freshgraph/"]
 PUBLISHER = [
     "refresh/publish",
     "refresh/semantic_import",
-    "refresh/state",
+    "store/state",
     "freshgraph/files",
     "engine/lock",
 ]

@@ -3,7 +3,6 @@
 import pytest
 
 from freshgraph.impact import dependents as affected
-from freshgraph.impact.analysis import analyse
 from tests.support.change import dependents, mutate, project, replace
 from tests.support.repos import BASIC
 
@@ -275,9 +274,6 @@ def test_a_basic_language_follows_the_graph_of_head(cli, own_store, make_repo):
     repo = make_repo(BY_GRAPH)
     replace(repo, "a.c", "return 1", "return 2")
     replace(repo, "other.rb", "def", "\ndef")
-    with repo.workspace() as ws:
-        report = analyse(ws, ws.head(), ws.worktree(), build=False)
-        assert ("not built yet" in report.notes[0], ws.store.keys()) == (True, [])
     report = cli(repo, "affected", "--json").json
     assert report["levels"] == {"c": "basic"}
     assert {key: row["depth"] for key, row in dependents(report).items()} == {

@@ -1,7 +1,7 @@
 import pytest
 
 from freshgraph.impact.broken.check import broken, staged
-from freshgraph.languages.program import Program
+from freshgraph.index.code_index import CodeIndex
 from tests.support.repos import BASIC
 
 F = "def f():\n    return 1\n"
@@ -312,8 +312,8 @@ def check(make_repo):
         repo = make_repo(before)
         repo.write(after)
         with repo.workspace() as ws:
-            base = Program(ws, ws.head())
-            found = broken(base, Program(ws, ws.worktree(), base))
+            base = CodeIndex(ws, ws.head())
+            found = broken(base, CodeIndex(ws, ws.worktree(), base))
             repo.git("add", "-A")
             assert staged(ws)[0] == found
             return found

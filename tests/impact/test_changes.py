@@ -1,7 +1,7 @@
 import pytest
 
 from freshgraph.impact.changes.rows import changes
-from freshgraph.languages.program import Program
+from freshgraph.index.code_index import CodeIndex
 
 BODY = "    return load(path, mode).parse(strict).result\n"
 PARSE = "def parse(path):\n" + BODY
@@ -23,8 +23,8 @@ def edits(make_repo):
         repo = make_repo({"README": "", **before})
         repo.write(after)
         with repo.workspace() as ws:
-            base = Program(ws, ws.head())
-            return changes(base, Program(ws, ws.worktree(), base))
+            base = CodeIndex(ws, ws.head())
+            return changes(base, CodeIndex(ws, ws.worktree(), base))
 
     return run
 

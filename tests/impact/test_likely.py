@@ -1,4 +1,4 @@
-from freshgraph.index.code_index import Project
+from freshgraph.index.code_index import CodeIndex
 from freshgraph.selection import ranking as likely
 from tests.support.change import project, replace
 
@@ -39,7 +39,7 @@ def test_a_test_that_changed_with_the_code_comes_first(cli, make_repo):
 
 def test_for_a_symbol_and_for_files(make_repo):
     with make_repo(FILES).workspace() as ws:
-        found = Project(ws, ws.head())
+        found = CodeIndex(ws, ws.head())
         assert likely.for_symbol(found, "cart.py", "total", 1) == ["test_b_middle.py"]
         assert likely.for_symbol(found, "cart.py", "spare") == []
         expected = {"cart.py": ["sub/test_cart.py", "test_c_near.py"]}
@@ -49,6 +49,6 @@ def test_for_a_symbol_and_for_files(make_repo):
 
 def test_the_index_of_names_answers_alike_after_many_questions(make_repo):
     with make_repo(FILES).workspace() as ws:
-        mentions = Project(ws, ws.head()).mentions
+        mentions = CodeIndex(ws, ws.head()).mentions
         assert not any(mentions.using(f"absent{number}") for number in range(200))
         assert mentions.using("total") == ["cart.py", "test_b_middle.py"]

@@ -1,18 +1,18 @@
 import pytest
 
-from freshgraph.index.name_index import Mentions
+from freshgraph.index.name_cache import load_name_index
 
 
 @pytest.fixture
 def large(repo, own_store, monkeypatch):
-    monkeypatch.setattr("freshgraph.index.name_index._MOST_LOOSE", 1)
-    monkeypatch.setattr("freshgraph.index.name_index._BATCH", 2)
+    monkeypatch.setattr("freshgraph.index.name_cache._MOST_LOOSE", 1)
+    monkeypatch.setattr("freshgraph.index.name_cache._BATCH", 2)
     return repo
 
 
 def using(repo, word):
     with repo.workspace() as ws:
-        return Mentions(ws, ws.worktree()).using(word)
+        return load_name_index(ws, ws.worktree()).using(word)
 
 
 def bundle(repo):
@@ -24,7 +24,7 @@ def test_a_large_tree_is_answered_from_one_file(large, monkeypatch):
     assert using(large, "f") == ["b.py"]
     with large.workspace() as ws:
         ws.store.cache.discard()
-    monkeypatch.setattr("freshgraph.index.name_index._encode", lambda _: pytest.fail("parsed"))
+    monkeypatch.setattr("freshgraph.index.name_cache._encode", lambda *_: pytest.fail("parsed"))
     assert using(large, "f") == ["b.py"]
 
 

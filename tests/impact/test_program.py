@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.javascript.specifiers import loose_json
-from freshgraph.languages.program import Program, Symbol
+from freshgraph.languages.target import Symbol
 from tests.support.repos import Repository
 
 FILES = {
@@ -125,7 +126,7 @@ public class Order extends Base { public class Line { void f() {} } private Mone
 def program(tmp_path_factory):
     repository = Repository.create(tmp_path_factory.mktemp("program") / "repo", FILES)
     with repository.workspace() as ws:
-        yield Program(ws, ws.head())
+        yield CodeIndex(ws, ws.head())
 
 
 def symbol(program, key):

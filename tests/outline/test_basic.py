@@ -1,7 +1,6 @@
 import pytest
 
-from freshgraph.outline import outline
-from freshgraph.outline.languages import LANGUAGES
+from freshgraph.languages.registry import LANGUAGES, read_outline
 
 # Each holds the number 41 in the body of its last definition.
 SAMPLES = {
@@ -79,19 +78,19 @@ SAMPLES = {
 
 
 def hashes(path, text):
-    found = outline(path, text.encode())
+    found = read_outline(path, text.encode())
     return {d.name: (d.signature_hash, d.body_hash) for d in [found.module, *found.definitions]}
 
 
 def test_every_basic_language_has_a_sample():
-    basic = {name for name, language in LANGUAGES.items() if language.level == "basic"}
-    assert {outline(path, b"").language for path in [*SAMPLES, "a.md"]} == basic
+    basic = {name for each in LANGUAGES if each.level == "basic" for name in each.dialects}
+    assert {read_outline(path, b"").language for path in [*SAMPLES, "a.md"]} == basic
 
 
 @pytest.mark.parametrize("path", SAMPLES)
 def test_definitions_are_found(path):
     text, names = SAMPLES[path]
-    found = outline(path, text.encode())
+    found = read_outline(path, text.encode())
     assert (found.level, found.problem) == ("basic", "")
     assert [definition.name for definition in found.definitions] == names
     assert found.at(text[: text.index("41")].count("\n") + 1).name == names[-1]
@@ -108,7 +107,7 @@ def test_an_edit_changes_one_body_and_indentation_none(path):
 
 def test_words_comments_and_strings_are_kept():
     text = '# Says hello.\ndef greet\n  puts helper("a b", "views/hello")\nend\n'
-    (greet,) = outline("a.rb", text.encode()).definitions
+    (greet,) = read_outline("a.rb", text.encode()).definitions
     assert (greet.doc, greet.names, greet.strings) == (
         "Says hello.",
         ["helper", "puts"],
@@ -139,7 +138,7 @@ abstract class Box<T extends Base<T>> extends Shape with Paint {
 
 
 def test_darts_declarations():
-    found = outline("a.dart", DART.encode())
+    found = read_outline("a.dart", DART.encode())
     assert (found.problem, found.imports[0].module) == ("", "package:a/b.dart")
     assert ", ".join(each.name for each in found.definitions) == (
         "Done, table, hook, Color, Color.label, on String, on String.size, pair, Box, Box.parts,"
@@ -147,7 +146,7 @@ def test_darts_declarations():
     )
     assert found.named("Box")[0].doc == "A box."
     assert {"parts", "title"} <= {*found.named("Box.show")[0].names}
-    assert outline("a.dart", b"\nvoid f() {\n").problem == "syntax error at line 2"
+    assert read_outline("a.dart", b"\nvoid f() {\n").problem == "syntax error at line 2"
 
 
 @pytest.mark.parametrize(
@@ -163,4 +162,4 @@ def test_darts_declarations():
     ],
 )
 def test_markup_uses_the_names_in_its_tags_and_expressions(path, markup, names):
-    assert outline(path, markup.encode()).module.names == names.split()
+    assert read_outline(path, markup.encode()).module.names == names.split()

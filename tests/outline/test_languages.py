@@ -4,13 +4,14 @@ import functools
 
 import pytest
 
-from freshgraph.outline import MODULE, outline
+from freshgraph.languages.registry import read_outline
+from freshgraph.outline import MODULE
 from tests.outline.samples import ALL
 
 
 @functools.cache
 def read(path):
-    found = outline(path, ALL[path].encode())
+    found = read_outline(path, ALL[path].encode())
     assert not found.problem
     return found
 
@@ -187,7 +188,7 @@ def test_a_use_has_its_line_kind_and_guard():
     assert function.uses_of("save") == [("save", "Session()", 67, "call", False)]
     assert function.uses_of("fork") == [("fork", "os", 70, "call", True)]
     assert function.uses_of("absent") == []
-    (value,) = outline("a.py", b"x: Foo = Foo()").definitions
+    (value,) = read_outline("a.py", b"x: Foo = Foo()").definitions
     assert [use.kind for use in value.uses] == ["call"]
 
 
@@ -218,4 +219,4 @@ def test_lines_map_to_the_innermost_definition():
     ],
 )
 def test_a_file_that_may_provide_more_names_is_open(path, text, expected):
-    assert outline(path, text.encode()).open is expected
+    assert read_outline(path, text.encode()).open is expected

@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from freshgraph import limits
-from freshgraph.outline import dumps, family_of, language_of, level_of, loads, outline
+from freshgraph.languages.registry import dialect_of, language_of, level_of, read_outline
+from freshgraph.outline.codec import dumps, loads
 from tests.outline import samples, test_basic
 
 EVERY = {**samples.ALL, **{path: text for path, (text, _) in test_basic.SAMPLES.items()}}
@@ -25,7 +26,7 @@ FORMS = {
 
 
 def code(path, text):
-    found = outline(path, text.encode())
+    found = read_outline(path, text.encode())
     assert not found.problem
     return [(d.name, d.signature_hash, d.body_hash) for d in [found.module, *found.definitions]]
 
@@ -34,13 +35,15 @@ def code(path, text):
 @pytest.mark.parametrize("form", FORMS)
 def test_an_unusual_form_gives_the_same_outline(path, form):
     text = samples.ALL[path]
-    assert outline(path, FORMS[form](text)) == outline(path, text.encode())
+    assert read_outline(path, FORMS[form](text)) == read_outline(path, text.encode())
 
 
 @pytest.mark.parametrize("path", ["a.py", "a.rs", "A.java"])
 def test_tabs_give_the_same_outline(path):
     text = samples.ALL[path]
-    assert outline(path, text.replace("    ", "\t").encode()) == outline(path, text.encode())
+    assert read_outline(path, text.replace("    ", "\t").encode()) == read_outline(
+        path, text.encode()
+    )
 
 
 @pytest.mark.parametrize(
@@ -125,7 +128,7 @@ def test_a_slight_change_of_meaning_changes_a_hash(path, before, after):
 @pytest.mark.parametrize("path", samples.ALL)
 def test_no_word_can_change_unseen(path):
     def seen(text):
-        found = outline(path, text.encode())
+        found = read_outline(path, text.encode())
         rows = [(d.name, *d[12:15]) for d in [found.module, *found.definitions]]
         return rows, found.problem, found.imports, found.exports
 
@@ -149,7 +152,7 @@ def test_damaged_files_still_give_a_sound_outline(path, data):
         text = (
             text[:start] + data.draw(st.text("(){}[]<>,;:.=\"'`#@*\n aé", max_size=4)) + text[end:]
         )
-    found = outline(path, text.encode())
+    found = read_outline(path, text.encode())
     assert loads(dumps(found)) == found
     for each in found.definitions:
         assert 1 <= each.start <= each.line <= each.end <= text.count("\n") + 2
@@ -160,7 +163,7 @@ def test_damaged_files_still_give_a_sound_outline(path, data):
 
 @given(st.sampled_from(sorted(EVERY)), st.binary(max_size=200))
 def test_any_bytes_give_an_outline(path, data):
-    assert outline(path, data).language == language_of(path)
+    assert read_outline(path, data).language == dialect_of(path)
 
 
 @pytest.mark.parametrize(
@@ -180,7 +183,7 @@ def test_any_bytes_give_an_outline(path, data):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_cannot_be_read_says_why(path, data, problem):
-    found = outline(path, data)
+    found = read_outline(path, data)
     assert (found.level, found.problem, found.definitions, found.open) == (
         "none",
         problem,
@@ -190,29 +193,29 @@ def test_what_cannot_be_read_says_why(path, data, problem):
 
 
 def test_a_syntax_error_has_its_line_and_spares_the_rest():
-    found = outline("a.py", b"def good():\n    pass\n\nx = = 1\n")
+    found = read_outline("a.py", b"def good():\n    pass\n\nx = = 1\n")
     assert found.problem == "syntax error at line 4"
     assert found.definitions[0].name == "good"
 
 
 def test_long_flat_code_is_not_nesting():
     union = "type Icon = " + " | ".join(f"'i{n}'" for n in range(2000))
-    assert len(outline("a.ts", union.encode()).definitions[0].strings) == 2000
-    assert not outline("a.py", b"x = " + b"a + " * 2000 + b"a").problem
+    assert len(read_outline("a.ts", union.encode()).definitions[0].strings) == 2000
+    assert not read_outline("a.py", b"x = " + b"a + " * 2000 + b"a").problem
     names = ", ".join(f"n{n}" for n in range(100))
-    last = outline("a.ts", f"const [{names}] = make()".encode()).definitions[-1]
+    last = read_outline("a.ts", f"const [{names}] = make()".encode()).definitions[-1]
     assert (last.name, last.names) == ("n99", ["n0"])
 
 
 def test_languages_go_by_extension():
-    assert [language_of(p) for p in ("a/b.PY", "a.d.ts", "Makefile", "py")] == [
+    assert [dialect_of(p) for p in ("a/b.PY", "a.d.ts", "Makefile", "py")] == [
         "python",
         "typescript",
         None,
         None,
     ]
     assert [level_of(p) for p in ("a.go", "a.rb", "a.sql")] == ["full", "basic", "none"]
-    assert {family_of(p) for p in ("a.tsx", "a.mjs", "a.ts")} == {"script"}
+    assert {language_of(p).name for p in ("a.tsx", "a.mjs", "a.ts")} == {"javascript"}
 
 
 @pytest.mark.parametrize("data", [b"", b"7", b"[1]", b"[99,1,2,3,4,5,[],[],[],[]]", b"[1,2,3,4,5]"])
@@ -222,12 +225,12 @@ def test_loads_refuses_what_is_no_outline(data):
 
 
 def test_the_stored_form_is_json_and_loading_needs_no_parser():
-    assert json.loads(dumps(outline("a.py", b"")))[:2] == [1, "python"]
+    assert json.loads(dumps(read_outline("a.py", b"")))[:2] == [1, "python"]
     check = "import sys, freshgraph.outline; sys.exit('tree_sitter' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 
 
 def test_a_garbled_name_is_not_packed():
-    found = outline("a.ts", b"class A { constructor(private readonly a | undefined) {} }")
+    found = read_outline("a.ts", b"class A { constructor(private readonly a | undefined) {} }")
     assert found.problem
     assert all(" " not in name for name in found.definitions[0].fields)

@@ -9,7 +9,8 @@ from freshgraph.hints.files import Files
 from freshgraph.hints.folder_facts import covered
 from freshgraph.hints.markers import INDEX, MAP
 from freshgraph.hints.model import File
-from freshgraph.index.code_index import Project
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.paths import folder_of
 from freshgraph.query.search import ranked_files
 from freshgraph.report.markup import code
 from freshgraph.workspace import Workspace
@@ -55,7 +56,7 @@ def bundle(ws: Workspace, query: str, budget: int) -> Bundle:
     if not hits:
         return Bundle([], [], [], 0)
     files = Files(
-        Project(ws, tree), paths, {} if update.mode(ws) == "tracked" else answers.load(ws)
+        CodeIndex(ws, tree), paths, {} if update.mode(ws) == "tracked" else answers.load(ws)
     )
     matches = [_match(files.file(hit.path), hit.names) for hit in hits[:_MOST_FILES]]
     for count in range(len(matches), 0, -1):
@@ -73,9 +74,7 @@ def _match(file: File, symbols: list[str]) -> Match:
 
 def _pairs(ws: Workspace, matches: list[Match]) -> tuple[list[str], list[str]]:
     disk = Disk(ws.root)
-    folders = list(dict.fromkeys(markers.folder_of(match.path) for match in matches))[
-        :_MOST_FOLDERS
-    ]
+    folders = list(dict.fromkeys(folder_of(match.path) for match in matches))[:_MOST_FOLDERS]
     indexes, maps = (
         [path for folder in folders if disk.ours(path := markers.inside(folder, name))]
         for name in (INDEX, MAP)

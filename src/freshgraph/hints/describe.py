@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from freshgraph.errors import FreshgraphError
 from freshgraph.git.tree import Tree
-from freshgraph.hints import answers, config, markers, update
+from freshgraph.hints import answers, config, update
 from freshgraph.hints.files import is_code, surface
 from freshgraph.hints.folder_facts import covered
-from freshgraph.languages.program import Program
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.paths import within
 from freshgraph.text import decode, printable
 from freshgraph.workspace import Workspace
 
@@ -52,7 +53,7 @@ def undescribed(ws: Workspace, tree: Tree, folder: str, skip: Collection[str] = 
     chosen = update.chosen_folders(ws)
     found: dict[str, str] = {}
     for path in covered(ws, tree, config.load(ws.root)):
-        wanted = markers.within(path, folder) and any(markers.within(path, top) for top in chosen)
+        wanted = within(path, folder) and any(within(path, top) for top in chosen)
         if wanted and is_code(path) and tree.files[path] not in done:
             found.setdefault(tree.files[path], path)
     return [path for path, data in tree.read(found.values()) if data and data.strip()]
@@ -69,7 +70,7 @@ def questions(tree: Tree, paths: list[str]) -> list[Question]:
 def store(ws: Workspace, tree: Tree, replies: Mapping[str, str]) -> list[str]:
     """Keep replies, by blob id. Returns the blobs of those that could not be used."""
     paths = {blob: path for path, blob in sorted(tree.files.items(), reverse=True)}
-    program, new = Program(ws, tree), {}
+    program, new = CodeIndex(ws, tree), {}
     for blob, reply in replies.items():
         if blob in paths and (answer := answers.parse(reply)):
             new[blob] = answer._replace(surface=surface(paths[blob], program.outline(paths[blob])))

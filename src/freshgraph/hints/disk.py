@@ -8,6 +8,7 @@ from pathlib import Path
 from freshgraph.files import write_atomic
 from freshgraph.hints import markers
 from freshgraph.limits import SETTINGS_BYTES
+from freshgraph.paths import ancestors, folder_of
 from freshgraph.text import decode
 
 NOT_A_FILE = "\0"  # stands for the text of a symlink or folder that has a hint's name
@@ -24,7 +25,7 @@ class Disk:
             path = self.root / folder
             self._real[folder] = (
                 folder.rpartition("/")[2] not in ("", ".", "..")
-                and self.has_folder(markers.folder_of(folder))
+                and self.has_folder(folder_of(folder))
                 and os.path.isdir(path)
                 and path.resolve() == self.root / folder  # a Windows junction is a link too
             )
@@ -32,7 +33,7 @@ class Disk:
 
     def read(self, path: str) -> str | None:
         """Whatever has that name, with LF line ends; None when nothing does."""
-        if not self.has_folder(markers.folder_of(path)):
+        if not self.has_folder(folder_of(path)):
             return None
         try:
             if not stat.S_ISREG((self.root / path).lstat().st_mode):
@@ -53,5 +54,5 @@ class Disk:
         """Git leaves a deleted folder behind while our files are in it, so it goes with them."""
         (self.root / path).unlink(missing_ok=True)
         with suppress(OSError):
-            for folder in markers.ancestors(path)[:-1]:
+            for folder in ancestors(path)[:-1]:
                 (self.root / folder).rmdir()

@@ -11,9 +11,10 @@ from freshgraph.hints.model import File
 from freshgraph.hints.names import is_standard, likeness, subject
 from freshgraph.hints.nearest import Nearest, distance
 from freshgraph.hints.purpose import sentence
-from freshgraph.index.code_index import Project
-from freshgraph.languages.program import Target
-from freshgraph.outline import Outline, family_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import family_of
+from freshgraph.languages.target import Target
+from freshgraph.outline import Outline
 from freshgraph.text import decode
 
 _DOCUMENTS = (".md", ".mdx", ".markdown", ".rst")
@@ -31,9 +32,9 @@ def surface(path: str, source: Outline) -> str:
 
 
 class Files:
-    def __init__(self, project: Project, paths: list[str], answers: Mapping[str, Answer]) -> None:
+    def __init__(self, project: CodeIndex, paths: list[str], answers: Mapping[str, Answer]) -> None:
         self.project, self._answers = project, answers
-        self.program = program = project.program
+        self.program = program = project
         self._demand: dict[str, Counter[str]] = {}
         self._by_surface = {answer.surface: answer for answer in answers.values()}
         code = list(filter(is_code, paths))

@@ -9,12 +9,12 @@ from freshgraph.git.tree import Tree
 from freshgraph.hints.answers import Answer
 from freshgraph.hints.config import MapSettings
 from freshgraph.hints.files import Files, is_readme
-from freshgraph.hints.markers import ancestors, folder_of, within
 from freshgraph.hints.model import File, Folder, Symbol, Workflow
 from freshgraph.hints.names import likeness, tag_words
 from freshgraph.hints.purpose import sentence
-from freshgraph.index.code_index import Project
-from freshgraph.index.file_kinds import in_test_folder, sample_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.index.file_kinds import sample_of, test_folder_of
+from freshgraph.paths import ancestors, folder_of, within
 from freshgraph.selection.runners import commands
 from freshgraph.settings import matcher
 from freshgraph.workspace import Workspace
@@ -34,7 +34,7 @@ def survey(
 ) -> dict[str, Folder]:
     """Every folder that holds a covered file, by path."""
     paths = covered(ws, tree, settings)
-    return _Survey(Files(Project(ws, tree), paths, answers), paths, settings).all
+    return _Survey(Files(CodeIndex(ws, tree), paths, answers), paths, settings).all
 
 
 class _Survey:
@@ -85,7 +85,7 @@ class _Survey:
             dependencies=_folders(target for target in used if not within(target, path)),
             kinds=_commonest(os.path.splitext(file.name)[1] for file in below),
             tests_only=any(file.test for file in code)
-            and all(file.test or in_test_folder(file.path) for file in code),
+            and all(file.test or test_folder_of(file.path) for file in code),
         )
 
     def _purpose(self, folder: str, files: list[File]) -> str:
@@ -108,7 +108,7 @@ class _Survey:
             if len(found) == self.settings.workflow_hint_cap:
                 break
             path = symbol.path
-            aside = in_test_folder(path.removeprefix(folder)) or sample_of(path) != sample_of(
+            aside = test_folder_of(path.removeprefix(folder)) or sample_of(path) != sample_of(
                 f"{folder}/"
             )
             if path not in found and files[path].tests and not aside:

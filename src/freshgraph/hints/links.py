@@ -3,17 +3,19 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from freshgraph.hints.markers import folder_of
-from freshgraph.languages.program import Program, Target
-from freshgraph.outline import Import, Outline, family_of, level_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import family_of, level_of
+from freshgraph.languages.target import Target
+from freshgraph.outline import Import, Outline
 from freshgraph.outline.model import SELF, SUPER, UNKNOWN
+from freshgraph.paths import folder_of
 
 # Graphify reads these, though no outline does.
 _ONLY_IN_GRAPH = (".vue", ".svelte", ".astro", ".dart", ".razor", ".tf", ".pas")
 
 
 class Links:
-    def __init__(self, program: Program, paths: Iterable[str]) -> None:
+    def __init__(self, program: CodeIndex, paths: Iterable[str]) -> None:
         self.imports: dict[str, set[str]] = defaultdict(set)  # files, and packages ending in "/"
         self.outside: dict[str, set[str]] = defaultdict(set)
         # Of a file: who depends on it, and on which of its top-level names.
@@ -85,7 +87,7 @@ def needs_graph(path: str) -> bool:
 
 def _reaches_out(path: str, source: Outline) -> Callable[[str], bool]:
     """A test for chains that may name another file's symbol beyond what the imports say."""
-    if family_of(path) not in ("python", "script"):
+    if family_of(path) not in ("python", "javascript"):
         return lambda chain: not chain.startswith(UNKNOWN)  # a package's files need no import
     bound = {found.bound for found in source.imports}
     stars = any(found.name == "*" for found in source.imports)
@@ -101,6 +103,6 @@ def _package(family: str | None, found: Import) -> str:
     module = found.module or found.name
     if module.startswith((".", "/")) or module == "__future__":
         return ""
-    if family == "script":
+    if family == "javascript":
         return "/".join(module.split("/")[: 2 if module.startswith("@") else 1])
     return module.partition(".")[0] if family in ("python", "rust") else module

@@ -55,19 +55,5 @@ def folders_of(root_index: str) -> list[str]:
     return [""]
 
 
-def folder_of(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
 def inside(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
-
-
-def within(path: str, folder: str) -> bool:
-    return not folder or f"{path}/".startswith(f"{folder}/")
-
-
-def ancestors(path: str) -> list[str]:
-    """The folders above a path, nearest first, ending with the root."""
-    parts = path.split("/")[:-1]
-    return ["/".join(parts[:end]) for end in range(len(parts), -1, -1)]

@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from freshgraph.hints.links import Links
-from freshgraph.hints.markers import ancestors, folder_of
 from freshgraph.hints.names import likeness, subject
+from freshgraph.index.code_index import CodeIndex
 from freshgraph.index.file_kinds import sample_of
-from freshgraph.languages.program import Program
+from freshgraph.paths import ancestors, folder_of
 
 _STEPS = 3
 # Past the first step, only this many of a file's users are followed. Otherwise every file behind a
@@ -28,7 +28,7 @@ class _Users(NamedTuple):
 
 
 class Nearest:
-    def __init__(self, program: Program, links: Links, tests: Set[str]) -> None:
+    def __init__(self, program: CodeIndex, links: Links, tests: Set[str]) -> None:
         self._program = program
         self._subjects = {subject(test) for test in tests} - {frozenset()}
         self._users: dict[str, _Users] = defaultdict(lambda: _Users([], {}, []))
@@ -77,7 +77,7 @@ class Nearest:
         return strength
 
 
-def _member_users(program: Program, path: str) -> list[str]:
+def _member_users(program: CodeIndex, path: str) -> list[str]:
     """A file once for each method that it names and that only `path` defines."""
     mentions, definitions = program.mentions, program.outline(path).definitions
     methods = {found.short for found in definitions if found.kind == "method"}

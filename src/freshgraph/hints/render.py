@@ -11,6 +11,7 @@ from freshgraph.hints.markers import INDEX, MAP
 from freshgraph.hints.model import File, Folder
 from freshgraph.hints.purpose import shorten
 from freshgraph.hints.sandbox import Templates
+from freshgraph.paths import within
 from freshgraph.report.markup import code
 from freshgraph.report.options import fit, size
 from freshgraph.workspace import Workspace
@@ -29,7 +30,7 @@ def render_all(ws: Workspace, tree: Tree, chosen: list[str], *, tracked: bool) -
     return {
         markers.inside(path, name): _hint(templates, name, folders[path], chosen)
         for path in sorted(folders)
-        if any(markers.within(path, top) or markers.within(top, path) for top in chosen)
+        if any(within(path, top) or within(top, path) for top in chosen)
         for name in (INDEX, MAP)
     }
 

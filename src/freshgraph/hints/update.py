@@ -16,6 +16,7 @@ from freshgraph.git.tree import HINT_FILES, Tree
 from freshgraph.hints import agents, answers, config, markers
 from freshgraph.hints.disk import Disk
 from freshgraph.hints.markers import INDEX, MAP
+from freshgraph.paths import ancestors, folder_of, within
 from freshgraph.settings import plain_path
 from freshgraph.text import decode
 from freshgraph.workspace import Workspace
@@ -65,7 +66,7 @@ def turn_on(ws: Workspace, folder: str, *, track: bool) -> Changes:
     asked = {folder}
     if before != "off":
         asked.update(chosen_folders(ws))
-    folders = sorted(f for f in asked if not any(markers.within(f, o) for o in asked - {f}))
+    folders = sorted(f for f in asked if not any(within(f, o) for o in asked - {f}))
     track = track or before == "tracked"
     with lock(_lock(ws)):
         tree = ws.worktree()
@@ -130,13 +131,13 @@ def update_tracked(ws: Workspace, tree: Tree) -> list[str]:
     staged = hintfiles.contents(ws.repo, hintfiles.recorded(ws.repo))
     texts = {path: decode(data) for path, data in staged.items()}
     disk = Disk(ws.root)
-    folders = {folder for path in tree.files for folder in markers.ancestors(path)}
+    folders = {folder for path in tree.files for folder in ancestors(path)}
     gone = (
         path
         for path, text in texts.items()
         if markers.is_ours(text) and disk.read(path) is None
         # A sparse checkout lacks folders that the tree still has.
-        if disk.has_folder(markers.folder_of(path)) or markers.folder_of(path) not in folders
+        if disk.has_folder(folder_of(path)) or folder_of(path) not in folders
     )
     return sorted({*gone, *(path for path, text in wanted.items() if texts.get(path) != text)})
 
@@ -154,7 +155,7 @@ def pairs(ws: Workspace) -> list[Pair]:
     disk = Disk(ws.root)
     if not disk.ours(INDEX):
         return []
-    folders = {"", *map(markers.folder_of, present(ws))}
+    folders = {"", *map(folder_of, present(ws))}
     found = []
     for folder in sorted(folders, key=lambda name: (bool(name), name.count("/"), name)):
         index, orientation = (disk.ours(markers.inside(folder, name)) for name in (INDEX, MAP))
@@ -194,7 +195,7 @@ def _apply(
 ) -> Changes:
     disk, changes = Disk(ws.root), Changes()
     for path, text in wanted.items():
-        if not disk.has_folder(markers.folder_of(path)):
+        if not disk.has_folder(folder_of(path)):
             continue
         old = disk.read(path)
         if old is not None and not markers.is_ours(old):

@@ -9,6 +9,7 @@ from freshgraph.git.tree import Tree
 from freshgraph.hints import markers, update
 from freshgraph.hints.disk import Disk
 from freshgraph.hints.markers import INDEX, MAP
+from freshgraph.paths import ancestors, folder_of
 from freshgraph.text import decode, some
 from freshgraph.workspace import Workspace
 
@@ -47,15 +48,13 @@ def _check_disk(ws: Workspace, tree: Tree | None) -> list[Problem]:
     tree, disk = tree or ws.worktree(), Disk(ws.root)
     tracked = update.mode(ws) == "tracked"
     wanted = update.generate(ws, tree, update.chosen_folders(ws), tracked=tracked)
-    wanted = {
-        path: text for path, text in wanted.items() if disk.has_folder(markers.folder_of(path))
-    }
+    wanted = {path: text for path, text in wanted.items() if disk.has_folder(folder_of(path))}
     texts = {path: disk.read(path) for path in {*wanted, *update.present(ws)}}
     return compare(tree, wanted, {path: text for path, text in texts.items() if text is not None})
 
 
 def compare(tree: Tree, wanted: Mapping[str, str], found: Mapping[str, str]) -> list[Problem]:
-    existing = {*tree.files, *(f"{f}/" for path in tree.files for f in markers.ancestors(path))}
+    existing = {*tree.files, *(f"{f}/" for path in tree.files for f in ancestors(path))}
     problems = []
     for path in sorted({*wanted, *found}):
         if path not in found:
@@ -70,7 +69,7 @@ def compare(tree: Tree, wanted: Mapping[str, str], found: Mapping[str, str]) -> 
 def _difference(
     path: str, wanted: Mapping[str, str], found: Mapping[str, str], existing: set[str]
 ) -> Problem:
-    text, folder = found[path], markers.folder_of(path)
+    text, folder = found[path], folder_of(path)
     if not markers.is_ours(text):
         return Problem.foreign(path)
     if _CONFLICT.search(text) or not text.rstrip().endswith(markers.END):

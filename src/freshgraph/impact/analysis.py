@@ -6,14 +6,14 @@ from functools import cached_property
 
 from freshgraph.git.tree import Tree, differences
 from freshgraph.impact import structure, unknown
-from freshgraph.impact.changes.rows import Edit, changes
+from freshgraph.impact.changes.edits import Edit
+from freshgraph.impact.changes.rows import changes
 from freshgraph.impact.model import Changed, Report, SelectedTest
 from freshgraph.impact.prioritize import EVERY_TEST, Picked, pick
 from freshgraph.index import targets
-from freshgraph.index.code_index import Project
-from freshgraph.index.references import Links
-from freshgraph.languages.program import Symbol
-from freshgraph.outline import MODULE, language_of, level_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import dialect_of, language_of, level_of
+from freshgraph.languages.target import Symbol
 from freshgraph.selection import runners
 from freshgraph.selection.selector import Selector
 from freshgraph.workspace import Workspace
@@ -21,16 +21,13 @@ from freshgraph.workspace import Workspace
 DEPTH = 3
 
 
-def analyse(
-    ws: Workspace, base: Tree, head: Tree, *, build: bool = True, depth: int = DEPTH
-) -> Report:
-    """The report of a change. Without `build` it never waits for the engine."""
-    return of_change(ws, base, head).report(depth, build=build)
+def analyse(ws: Workspace, base: Tree, head: Tree, *, depth: int = DEPTH) -> Report:
+    return of_change(ws, base, head).report(depth)
 
 
 def everything(ws: Workspace, head: Tree, reason: str) -> Report:
     """A report that selects every test, for when there is no base to compare with."""
-    project = Project(ws, head)
+    project = CodeIndex(ws, head)
     tests = [SelectedTest(path, False, EVERY_TEST) for path in project.tests]
     commands = runners.commands(project, project.tests)
     return Report("", head.label, tests=tests, all_tests=reason, test_commands=commands)
@@ -40,27 +37,25 @@ def warm(ws: Workspace, tree: Tree) -> None:
     """Prepare what `affected` and `tests` need when this tree is their base."""
     from freshgraph.selection.reach import reach_of
 
-    project = Project(ws, tree)
+    project = CodeIndex(ws, tree)
     if project.tests:
         reach_of(project)
 
 
 def of_change(ws: Workspace, base: Tree, head: Tree, notes: Sequence[str] = ()) -> "Analysis":
-    new = Project(ws, head)
-    return Analysis(Links(Project(ws, base, new)), Links(new), list(notes))
+    return Analysis(*CodeIndex.pair(ws, base, head), list(notes))
 
 
 def of_targets(ws: Workspace, tree: Tree, texts: Sequence[str]) -> "Analysis":
-    project = Project(ws, tree)
+    project = CodeIndex(ws, tree)
     each = (targets.resolve(ws, tree, text, lambda: project.mentions) for text in texts)
     found = dict.fromkeys(target for some in each for target in some)
-    return _WhatIf(Links(project), list(found), list(texts))
+    return _WhatIf(project, list(found), list(texts))
 
 
 class Analysis:
-    def __init__(self, base: Links, head: Links, notes: list[str]) -> None:
-        self._links = base, head
-        self._base, self._head = base.project, head.project
+    def __init__(self, base: CodeIndex, head: CodeIndex, notes: list[str]) -> None:
+        self._base, self._head = base, head
         self._notes = notes
 
     @cached_property
@@ -69,8 +64,7 @@ class Analysis:
 
     @cached_property
     def _edits(self) -> list[Edit]:
-        inside = filter(self._head.ws.settings.in_scope, self._paths)
-        return changes(self._base.program, self._head.program, inside)
+        return changes(self._base, self._head, self._paths)
 
     def _select(self, selector: Selector) -> None:
         for path in differences(self._base.tree.links, self._head.tree.links):
@@ -80,9 +74,9 @@ class Analysis:
             selector.add_file(path)
 
     def _pick(self) -> Picked:
-        selector = Selector(*self._links)
+        selector = Selector(self._base, self._head)
         self._select(selector)
-        return pick(selector, self._links, self._edits if self._head.tests else [])
+        return pick(selector, (self._base, self._head), self._edits if self._head.tests else [])
 
     def tests(self, short: bool) -> Report:
         """Only the parts of a report that are about tests."""
@@ -99,65 +93,66 @@ class Analysis:
             notes=[*self._notes, *picked.notes],
         )
 
-    def report(self, depth: int, *, build: bool = True) -> Report:
+    def report(self, depth: int) -> Report:
         from freshgraph.impact.broken.check import broken
-        from freshgraph.impact.dependents import Dependents
+        from freshgraph.impact.changes.graph_only import graph_only_changes
+        from freshgraph.impact.dependents import find_dependents
         from freshgraph.impact.owners import owners
-        from freshgraph.index.graph_edges import Graph
 
+        base, head = self._base, self._head
+        inside = list(filter(head.ws.settings.in_scope, self._paths))
         picked = self._pick()
-        graph = Graph(self._base, self._head, build)
-        edits = [*self._edits, *graph.edits(self._paths)]
-        dependents = Dependents(*self._links, graph, edits)
-        affected = sorted([*dependents.walk(depth), *picked.observed], key=lambda row: row.depth)
+        edits = [*self._edits, *graph_only_changes(base, head, inside)]
+        dependents = find_dependents(base, head, edits, depth)
+        affected = sorted([*dependents.rows, *picked.observed], key=lambda row: row.depth)
         changed = [
-            replace(edit.row, callers=dependents.callers_of(edit), tests=picked.of(edit))
-            for edit in edits
+            replace(edit.row, callers=callers, tests=picked.of(edit))
+            for edit, callers in zip(edits, dependents.callers, strict=True)
             if edit.shown
         ]
         report = self._with_tests(picked)
-        programs = self._base.program, self._head.program
-        old, new = map(structure.Imports, programs)
-        inside = list(filter(self._head.ws.settings.in_scope, self._paths))
-        importing = structure.reimporting(*programs, inside)
-        found = broken(*programs, inside)
-        touched = [*self._paths, *(row.path for rows in (changed, found, affected) for row in rows)]
+        importing = structure.with_new_imports(base, head, inside)
+        breaks = broken(base, head, inside)
+        touched = [
+            *self._paths,
+            *(row.path for rows in (changed, breaks, affected) for row in rows),
+        ]
         return replace(
             report,
             changed=changed,
-            broken=found,
+            broken=breaks,
             affected=affected,
-            unknown=unknown.rows(self._base, self._head, self._unread(edits)),
+            unknown=unknown.rows(base, head, self._unread(edits)),
             levels=_levels(changed),
-            dependencies=structure.new_dependencies(old, new, importing),
-            cycles=structure.new_cycles(old, new, importing),
-            owners=owners(self._base.tree if self._base.tree.files else self._head.tree, touched),
-            notes=[*report.notes, *graph.notes, *dependents.notes],
+            dependencies=structure.new_dependencies(base, head, importing),
+            cycles=structure.new_cycles(base, head, importing),
+            owners=owners(base.tree if base.files else head.tree, touched),
+            notes=[*report.notes, *dependents.notes],
         )
 
     def _unread(self, edits: list[Edit]) -> list[str]:
         """The paths to look at for `unknown`."""
-        from_graph = {edit.row.path for edit in edits if not language_of(edit.row.path)}
+        from_graph = {edit.row.path for edit in edits if level_of(edit.row.path) == "none"}
         linked = differences(self._base.tree.links, self._head.tree.links)
         return sorted({*self._paths, *linked} - from_graph)
 
 
 class _WhatIf(Analysis):
-    def __init__(self, links: Links, found: list[targets.Target], texts: list[str]) -> None:
-        super().__init__(links, links, [])
+    def __init__(self, index: CodeIndex, found: list[targets.Target], texts: list[str]) -> None:
+        super().__init__(index, index, [])
         self._targets, self._texts = found, texts
 
     @cached_property
     def _edits(self) -> list[Edit]:
-        self._head.program.load(target.path for target in self._targets)
+        self._head.load(target.path for target in self._targets)
         return [self._edit(target) for target in self._targets]
 
     def _edit(self, target: targets.Target) -> Edit:
-        program, path = self._head.program, target.path
+        program, path = self._head, target.path
         outline = program.outline(path)
         found = target.definition or outline.module
         symbol = Symbol(path, outline.holder(found))
-        public = found.name != MODULE and program.is_public(Symbol(path, found))
+        public = program.is_public(Symbol(path, found))
         row = Changed(found.name, path, found.line, "body", found.kind, public=public)
         inside = (each for each in outline.code() if each.name.startswith(found.name + "."))
         members = [Symbol(path, each) for each in (inside if target.definition else outline.code())]
@@ -170,12 +165,12 @@ class _WhatIf(Analysis):
     def _unread(self, edits: list[Edit]) -> list[str]:
         return sorted({target.path for target in self._targets})
 
-    def report(self, depth: int, *, build: bool = True) -> Report:
+    def report(self, depth: int) -> Report:
         base = self._head.tree.commit or self._head.ws.repo.resolve("HEAD") or "empty"
-        return replace(super().report(depth, build=build), base=base, targets=self._texts)
+        return replace(super().report(depth), base=base, targets=self._texts)
 
 
 def _levels(changed: list[Changed]) -> dict[str, str]:
-    paths = {row.path for row in changed if language_of(row.path) != "markdown"}
-    found = {language_of(p) or p.rpartition(".")[2]: level_of(p) for p in paths if "." in p}
+    paths = {row.path for row in changed if not language_of(row.path).is_document}
+    found = {dialect_of(p) or p.rpartition(".")[2]: level_of(p) for p in paths if "." in p}
     return {name: "full" if found[name] == "full" else "basic" for name in sorted(found)}

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from freshgraph.impact.changes.rows import Edit
+from freshgraph.impact.changes.edits import Edit
 from freshgraph.impact.model import Affected, Evidence
+from freshgraph.index.code_index import CodeIndex
 from freshgraph.index.documents import Documents
-from freshgraph.index.graph_edges import Graph
-from freshgraph.index.references import Link, Links, is_constructor
-from freshgraph.languages.program import Symbol
+from freshgraph.index.references import is_constructor
+from freshgraph.languages.registry import level_of
+from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE
 from freshgraph.text import count
 
@@ -16,6 +17,7 @@ from freshgraph.text import count
 MOST_ROWS = 200
 
 _STRENGTH: list[Evidence] = ["resolved", "inferred", "name"]
+# These users are hurt by a change to the symbol itself, but not by one to what it uses.
 _DEAD_ENDS = ("names", "mentions", "overrides", "imports", "sets", "stores")
 
 
@@ -24,124 +26,120 @@ class _Step(NamedTuple):
     row: Affected
 
 
-class Dependents:
-    def __init__(self, base: Links, head: Links, graph: Graph, edits: list[Edit]) -> None:
-        self._base, self._head, self._graph = base, head, graph
-        self._project = head.project
-        self._documents = Documents(self._project)
-        self._edits = [edit for edit in edits if edit.row.change != "docs"]
-        pairs = (pair for edit in self._edits for pair in (edit[1:3], *edit.inner))
+class Dependents(NamedTuple):
+    rows: list[Affected]
+    callers: list[list[str]]  # for each edit, the direct users that the change did not touch
+    notes: list[str]
+
+
+def find_dependents(base: CodeIndex, head: CodeIndex, edits: list[Edit], depth: int) -> Dependents:
+    walk = _Walk(base, head, edits)
+    first = [walk.first_steps(edit) for edit in edits]
+    rows: dict[str, Affected] = {}
+    notes = []
+    level = [step for steps in first for step in steps]
+    for reached in range(1, depth + 1):
+        onward = list(filter(_leads_on, _keep(level, rows)))
+        if reached == depth or not onward:
+            break
+        if len(rows) > MOST_ROWS:
+            notes.append(
+                f"Dependents were followed for {count(reached, 'step')} only, since there are"
+                f" {len(rows):,} by then. Test selection has no such limit."
+            )
+            break
+        level = [after for step in onward for after in walk.next_steps(step)]
+    return Dependents(sorted(rows.values(), key=_order), list(map(_callers, first)), notes)
+
+
+class _Walk:
+    def __init__(self, base: CodeIndex, head: CodeIndex, edits: list[Edit]) -> None:
+        self._base, self._head = base, head
+        self._documents = Documents(head)
+        pairs = (pair for edit in edits if edit.row.change != "docs" for pair in edit.pairs)
         self._touched = {symbol.key for pair in pairs for symbol in pair if symbol}
-        self._callers: dict[int, list[str]] = {}
-        self.notes: list[str] = []
 
-    def walk(self, depth: int) -> list[Affected]:
-        rows: dict[str, Affected] = {}
-        level = [step for edit in self._edits for step in self._first_steps(edit)]
-        for reached in range(1, depth + 1):
-            new = self._keep(level, rows)
-            onward = [step for step in new if _leads_on(step)]
-            if reached == depth or not onward:
-                break
-            if len(rows) > MOST_ROWS:
-                self.notes.append(
-                    f"Dependents were followed for {count(reached, 'step')} only, since there are"
-                    f" {len(rows):,} by then. Test selection has no such limit."
-                )
-                break
-            level = [after for step in onward for after in self._next_steps(step)]
-        return sorted(rows.values(), key=_order)
+    def first_steps(self, edit: Edit) -> list[_Step]:
+        row = edit.row
+        if row.change == "docs":
+            return []
+        via, origin = [f"{row.path}::{row.name}"], f"{row.path}:{edit.line}"
+        references = filter(self._counts, self._direct(edit))
+        return [_step(reference, via, "resolved", origin) for reference in references]
 
-    def callers_of(self, edit: Edit) -> list[str]:
-        """After `walk`: the direct users that the change did not touch."""
-        return self._callers.get(id(edit), [])
+    def next_steps(self, step: _Step) -> Iterator[_Step]:
+        via = [step.symbol.key, *step.row.via]
+        for reference in self._users(step.symbol):
+            if self._counts(reference) and reference.kind not in _DEAD_ENDS:
+                yield _step(reference, via, step.row.evidence, step.row.origin)
 
-    def _keep(self, level: list[_Step], rows: dict[str, Affected]) -> list[_Step]:
-        """Each symbol once, by its strongest chain."""
-        new = []
-        for step in sorted(level, key=lambda s: (s.row.relation in _DEAD_ENDS, _order(s.row))):
-            if step.symbol.key not in rows:
-                rows[step.symbol.key] = step.row
-                new.append(step)
-        return new
-
-    def _first_steps(self, edit: Edit) -> list[_Step]:
-        row, origin = edit.row, f"{edit.row.path}:{edit.line}"
-        via = [f"{row.path}::{row.name}"]
-        steps = [
-            _step(link, via, "resolved", origin)
-            for link in self._direct(edit)
-            if self._counts(link)
-        ]
-        code = (
-            s
-            for s in sorted(steps, key=lambda s: _order(s.row))
-            if s.row.relation not in _DEAD_ENDS
-        )
-        self._callers[id(edit)] = list(dict.fromkeys(step.symbol.key for step in code))
-        return steps
-
-    def _direct(self, edit: Edit) -> Iterator[Link]:
+    def _direct(self, edit: Edit) -> Iterator[Reference]:
         row = edit.row
         if row.kind in ("import", "export"):
-            yield from self._head.of_import(row.path, row.name)
+            yield from self._head.outline_references.to_binding(row.path, row.name)
             return
-        for before, after in (edit[1:3], *edit.inner):
-            if after and (before or self._was_named(after)):
+        for before, after in edit.pairs:
+            if after and (before or self._may_have_users(after)):
                 yield from self._users(after)
-                yield from self._head.overrides(after)
             if before and (after is None or after.key != before.key):
-                old = (*self._base.users(before), *self._base.overrides(before))
-                yield from filter(None, map(self._in_head, old))
-                yield from self._graph.users(before)
+                yield from self._left_behind(before)
         named = edit.before or edit.after
-        nested = named and not row.was and named.definition.name != row.name
-        if named and not nested and row.change != "added":
+        if named is None or row.change == "added":
+            return
+        if row.was or named.definition.name == row.name:  # no document means a nested function
             yield from self._documents.mentions(named)
 
-    def _was_named(self, added: Symbol) -> bool:
-        """Code that the change left alone can only use a new symbol by a name that it had."""
+    def _may_have_users(self, added: Symbol) -> bool:
+        """Whether unchanged code can use a new symbol: only by a name that the base mentions."""
         name = added.definition.short
-        return (
-            name == MODULE
-            or is_constructor(added.definition)
-            or bool(self._base.project.mentions.using(name))
-        )
+        return name == MODULE or is_constructor(added) or bool(self._base.mentions.using(name))
 
-    def _users(self, symbol: Symbol) -> Iterator[Link]:
-        own = f"{symbol.path}::{symbol.definition.parent}"
-        yield from (link for link in self._head.users(symbol) if link.user.key != own)
-        yield from self._graph.users(symbol)
+    def _users(self, symbol: Symbol) -> Iterator[Reference]:
+        references = self._head.references_to(symbol)
+        if level_of(symbol.path) != "full":
+            return iter(references)
+        own_class = f"{symbol.path}::{symbol.definition.parent}"
+        return (each for each in references if each.source.key != own_class)
 
-    def _in_head(self, link: Link) -> Link | None:
-        """A user in the base, if it is still there."""
-        path, old = link.user
-        if path not in self._project.tree.files:
-            return None
-        found = self._project.program.outline(path).named(old.name)
-        if not found:
-            return None
-        now = next((each for each in found if each.body_hash == old.body_hash), found[0])
-        return link._replace(user=Symbol(path, now), line=link.line - old.line + now.line)
+    def _left_behind(self, gone: Symbol) -> Iterator[Reference]:
+        """The users of a symbol in the base that are still there."""
+        for reference in self._base.references_to(gone, graph=False):
+            path, old = reference.source
+            if twins := self._head.names(path).named(old.name):
+                now = next((each for each in twins if each.body_hash == old.body_hash), twins[0])
+                source = Symbol(path, now._replace(kind=old.kind))
+                yield reference._replace(source=source, line=reference.line - old.line + now.line)
+        if self._head.needs_graph(gone.path):
+            yield from self._head.graph.references_to(gone)
 
-    def _next_steps(self, step: _Step) -> Iterator[_Step]:
-        via = [step.symbol.key, *step.row.via]
-        for link in self._users(step.symbol):
-            # What only names a type is hurt by a change to that type, not to what the type uses.
-            if self._counts(link) and link.relation not in _DEAD_ENDS:
-                yield _step(link, via, step.row.evidence, step.row.origin)
-
-    def _counts(self, link: Link) -> bool:
-        untouched = link.user.key not in self._touched
-        return untouched and link.sureness != "guess" and not self._project.is_test_code(link.user)
+    def _counts(self, reference: Reference) -> bool:
+        user = reference.source
+        return user.key not in self._touched and not self._head.is_test_code(user)
 
 
-def _step(link: Link, via: list[str], so_far: Evidence, origin: str) -> _Step:
-    own: Evidence = "name" if link.sureness == "guess" else link.sureness
+def _keep(level: list[_Step], rows: dict[str, Affected]) -> list[_Step]:
+    """Add each new symbol to `rows`, by its strongest chain, and return those steps."""
+    new = []
+    for step in sorted(level, key=lambda s: (s.row.relation in _DEAD_ENDS, _order(s.row))):
+        if step.symbol.key not in rows:
+            rows[step.symbol.key] = step.row
+            new.append(step)
+    return new
+
+
+def _callers(steps: list[_Step]) -> list[str]:
+    ordered = sorted(steps, key=lambda step: _order(step.row))
+    return list(dict.fromkeys(s.symbol.key for s in ordered if s.row.relation not in _DEAD_ENDS))
+
+
+def _step(reference: Reference, via: list[str], so_far: Evidence, origin: str) -> _Step:
+    own: Evidence = "name" if reference.confidence == "guess" else reference.confidence
     evidence = max(own, so_far, key=_STRENGTH.index)
-    path, definition = link.user
-    row = Affected(definition.name, path, link.line, len(via), evidence, via, link.relation, origin)
-    return _Step(link.user, row)
+    path, definition = reference.source
+    row = Affected(
+        definition.name, path, reference.line, len(via), evidence, via, reference.kind, origin
+    )
+    return _Step(reference.source, row)
 
 
 def _leads_on(step: _Step) -> bool:

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from freshgraph.impact.changes.rows import Edit
+from freshgraph.impact.changes.edits import Edit
 from freshgraph.impact.model import Affected, SelectedTest
-from freshgraph.index.references import Links
+from freshgraph.index.code_index import CodeIndex
 from freshgraph.outline import MODULE
 from freshgraph.selection import ranking as likely
 from freshgraph.selection.ranking import Candidate, Ranking
@@ -24,24 +24,24 @@ class Picked(NamedTuple):
     tests: list[SelectedTest]
     all_tests: str | None
     notes: list[str]
-    by_edit: dict[int, list[str]]
+    by_edit: dict[tuple[str, str, str], list[str]]
     observed: list[Affected]  # likely tests that ran a changed function by a way that no use shows
 
     def of(self, edit: Edit) -> list[str]:
-        return self.by_edit.get(id(edit), [])
+        return self.by_edit.get(_key(edit), [])
 
 
-def pick(selector: Selector, links: tuple[Links, Links], edits: list[Edit]) -> Picked:
-    everything = links[1].project.tests if selector.all_tests else []
+def pick(selector: Selector, sides: tuple[CodeIndex, CodeIndex], edits: list[Edit]) -> Picked:
+    everything = sides[1].tests if selector.all_tests else []
     reasons = dict.fromkeys(everything, EVERY_TEST) | selector.reasons
     edits = [edit for edit in edits if edit.row.change != "docs" and reasons]
-    picker = _Picker(selector, links, set(reasons), len(edits))
+    picker = _Picker(selector, sides, set(reasons), len(edits))
     scores = dict.fromkeys(selector.own, 2.0)
     short, strongest, by_edit = set(scores), dict(scores), {}
     observed: dict[str, Affected] = {}
     for number, edit in enumerate(edits):
         ranked = picker.ranked(edit, search=number < _MOST_EDITS)
-        best = by_edit[id(edit)] = [
+        best = by_edit[_key(edit)] = [
             each.path for each in likely.short_list(ranked, _FOR_EACH_SYMBOL)
         ]
         short.update(best[:2] if len(edits) > _FOR_EACH_SYMBOL else best)
@@ -59,6 +59,10 @@ def pick(selector: Selector, links: tuple[Links, Links], edits: list[Edit]) -> P
     return Picked(tests, selector.all_tests, notes, by_edit, list(observed.values()))
 
 
+def _key(edit: Edit) -> tuple[str, str, str]:
+    return edit.row.path, edit.row.name, edit.row.change
+
+
 def _observed_row(test: str, edit: Edit) -> Affected:
     path, name = edit.row.path, edit.row.name
     return Affected(
@@ -68,10 +72,10 @@ def _observed_row(test: str, edit: Edit) -> Affected:
 
 class _Picker:
     def __init__(
-        self, selector: Selector, links: tuple[Links, Links], chosen: set[str], edits: int
+        self, selector: Selector, sides: tuple[CodeIndex, CodeIndex], chosen: set[str], edits: int
     ) -> None:
         self._selector, self._chosen, self._own = selector, chosen, set(selector.own)
-        self._old, self._new = map(Ranking, links)
+        self._old, self._new = map(Ranking, sides)
         self._steps = max(1, min(likely.STEPS, _ALL_STEPS // max(1, edits)))
 
     def ranked(self, edit: Edit, search: bool) -> list[Candidate]:
@@ -91,7 +95,7 @@ class _Picker:
 
     def _searched(self, edit: Edit) -> dict[str, Candidate]:
         found: dict[str, Candidate] = {}
-        pairs = [edit[1:3], *edit.inner[:_MOST_MEMBERS]]
+        pairs = edit.pairs[: 1 + _MOST_MEMBERS]
         steps = max(1, self._steps // len(pairs))
         for before, after in pairs:
             now = self._new.of(after, steps) if after else []

@@ -1,62 +1,237 @@
 """One tree, with all that answers about it share. Each part loads when it is first needed."""
 
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from typing import Self
 
+from freshgraph import settings
 from freshgraph.git.tree import Tree
-from freshgraph.index.file_kinds import find_tests, nearest, suggests_test
-from freshgraph.index.name_index import Mentions
-from freshgraph.languages.program import Program, Symbol
-from freshgraph.outline import family_of
+from freshgraph.index import file_kinds
+from freshgraph.index.graph_edges import GraphEdges
+from freshgraph.index.imports import Imports
+from freshgraph.index.name_cache import load_name_index
+from freshgraph.index.references import OutlineReferences
+from freshgraph.languages.base import Language
+from freshgraph.languages.program import FileKind, Program
+from freshgraph.languages.registry import LANGUAGES, dialect_of, language_of
+from freshgraph.languages.resolver import Resolver
+from freshgraph.languages.target import Reference, Symbol
+from freshgraph.outline import MODULE, Outline
+from freshgraph.outline.draft import empty
+from freshgraph.outline.name_index import NameIndex, longest_word
+from freshgraph.paths import nearest
 from freshgraph.workspace import Workspace
 
-_MANIFESTS = ("pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "pom.xml")
 
+class CodeIndex(Program):
+    """Give it a whole tree: the user's scope narrows who is listed, never what a name can reach.
 
-class Project:
-    """Give it a whole tree. With `share`, files that two trees have in common are decoded once."""
+    With `share`, the files that two trees have in common are decoded once.
+    """
 
-    def __init__(self, ws: Workspace, tree: Tree, share: "Project | None" = None) -> None:
+    def __init__(self, ws: Workspace, tree: Tree, share: "CodeIndex | None" = None) -> None:
+        super().__init__(tree, share)
         self.ws = ws
-        self.tree = tree
-        self.program: Program = Program(ws, tree, share.program if share else None)
+        self.outline_references = OutlineReferences(self)
+        self.graph = GraphEdges(ws, self)
+        self.imports = Imports(self)
+        self._resolvers: dict[str, Resolver] = {}
+
+    @classmethod
+    def pair(cls, ws: Workspace, base: Tree, head: Tree) -> tuple[Self, Self]:
+        """The two sides of a change. The head may answer from the base's graph."""
+        old = cls(ws, base)
+        new = cls(ws, head, old)
+        new.graph.base = old
+        return old, new
+
+    # References
+
+    def references_to(
+        self, symbol: Symbol, *, guesses: bool = False, graph: bool = True
+    ) -> list[Reference]:
+        """Each use of a symbol; for a file's own code, each import of the file.
+
+        `guesses` adds uses of its name that may as well mean something else. Without `graph`,
+        uses in the languages that only Graphify resolves are left out, and nothing is built.
+        """
+        language = language_of(symbol.path)
+        references = []
+        if language.level == "full":
+            references += self.outline_references.to(symbol, guesses)
+        for other in self.languages:
+            if other.platform == language.platform:
+                references += other.references_to(self, symbol)
+        if graph and self.needs_graph(symbol.path):
+            references += self.graph.references_to(symbol)
+        return [each for each in references if each.source.key != symbol.key]
+
+    def references_from(self, symbol: Symbol, *, graph: bool = True) -> list[Reference]:
+        """What a definition uses: the references of `references_to` that start at it."""
+        references: list[Reference] = []
+        if language_of(symbol.path).level == "full":
+            references += self.outline_references.starting_at(symbol)
+        for target in self._other_targets(symbol, graph):
+            uses = self.references_to(target, graph=graph)
+            references += (each for each in uses if each.source.key == symbol.key)
+        return [each for each in dict.fromkeys(references) if each.target.key != symbol.key]
+
+    def _other_targets(self, symbol: Symbol, graph: bool) -> set[Symbol]:
+        """What the symbol may use where its own language or the target's is not fully analysed."""
+        path, definition = symbol
+        language = language_of(path)
+        targets: set[Symbol] = set()
+        if graph and self.needs_graph(path):
+            targets.update(self.graph.targets_of(symbol))
+        if all(
+            other.level == "full" or other.platform != language.platform for other in self.languages
+        ):
+            return targets
+        for name in {*definition.names, *definition.attributes}:
+            for other in self.mentions.defining(name):
+                if language_of(other).platform == language.platform:
+                    code = self.outline(other).code()
+                    targets.update(Symbol(other, each) for each in code if each.short == name)
+        for other, _ in self.imports.of(path):
+            targets.add(Symbol(other, self.outline(other).module))
+        return targets
+
+    def needs_graph(self, path: str) -> bool:
+        """Whether some references to or from this file are known only to Graphify."""
+        language = language_of(path)
+        return language.uses_graph or language.platform in self._platforms_in_graph
 
     @cached_property
-    def visible(self) -> Tree:
-        """The user's scope, and the tests that lie outside it but belong to a project in it."""
-        inside = self.ws.scoped(self.tree)
-        if not self.ws.settings.scope:
-            return inside
-        ours = {nearest(self.tree, path, *_MANIFESTS) for path in inside.files}
-        outside = (path for path in self.tree.files if path not in inside.files)
-        tests = [
-            p for p in outside if suggests_test(p) and nearest(self.tree, p, *_MANIFESTS) in ours
-        ]
-        return self.tree.only([*inside.files, *tests])
+    def _platforms_in_graph(self) -> set[str]:
+        paths = (path for path in self.visible.files if language_of(path).uses_graph)
+        return {language_of(p).platform for p in paths if not file_kinds.is_configuration(p)}
+
+    # Languages
+
+    def language(self, path: str) -> Language:
+        return language_of(path)
 
     @cached_property
-    def mentions(self) -> Mentions:
-        return Mentions(self.ws, self.visible) if self.ws.settings.scope else self.program.mentions
+    def languages(self) -> dict[Language, list[str]]:
+        """The languages of the visible files, each with its files."""
+        files: dict[Language, list[str]] = {}
+        for path in self.visible.files:
+            files.setdefault(language_of(path), []).append(path)
+        return files
+
+    def resolver(self, path: str) -> Resolver:
+        language = language_of(path)
+        if language.name not in self._resolvers:
+            self._resolvers[language.name] = language.resolver(self)
+        return self._resolvers[language.name]
+
+    # Kinds of files
+
+    def kind(self, path: str) -> FileKind:
+        kind = file_kinds.kind_of(path)
+        if kind == "test" and (folder := file_kinds.test_folder_of(path)):
+            is_library = language_of(path).is_library_folder(self, folder)
+            if is_library and file_kinds.kind_of(path.removeprefix(f"{folder}/")) == "source":
+                return "source"
+        return kind
+
+    def is_shipped(self, path: str) -> bool:
+        """False for tests, examples, documents, vendored code and build scripts."""
+        return self.kind(path) in ("source", "generated") and not file_kinds.is_configuration(path)
+
+    def is_test(self, path: str) -> bool:
+        return path in self._test_set
+
+    def is_test_code(self, symbol: Symbol) -> bool:
+        if self.kind(symbol.path) == "test":
+            return True
+        if language_of(symbol.path).inline_tests:
+            return symbol.definition.test
+        return self.is_test(symbol.path)
 
     @cached_property
     def tests(self) -> list[str]:
         """The test files, sorted."""
-        return find_tests(self.visible, self.mentions, self.ws.settings.test_patterns)
-
-    def is_test(self, path: str) -> bool:
-        return path in self._tests
-
-    def is_test_code(self, symbol: Symbol) -> bool:
-        """Whether it is a test or helps one. Rust keeps those in the file that they test."""
-        path = symbol.path
-        if suggests_test(path):
-            return self.is_test(path) or not self.program.is_shipped(path)
-        return symbol.definition.test if family_of(path) == "rust" else self.is_test(path)
-
-    def symbols(self, path: str, name: str) -> list[Symbol]:
-        """The definitions of a qualified name; for a nested function, the one around it."""
-        found = self.program.outline(path)
-        return [Symbol(path, found.holder(each)) for each in found.named(name)]
+        return sorted(self._test_set)
 
     @cached_property
-    def _tests(self) -> frozenset[str]:
-        return frozenset(self.tests)
+    def _test_set(self) -> set[str]:
+        tests: set[str] = set()
+        for language, paths in self.languages.items():
+            tests.update(language.find_tests(self, paths))
+        if patterns := self.ws.settings.test_patterns:
+            tests.update(filter(settings.matcher(patterns), self.visible.files))
+        return tests
+
+    @cached_property
+    def visible(self) -> Tree:
+        inside = self.ws.scoped(self.tree)
+        if not self.ws.settings.scope:
+            return inside
+        manifests = [name for language in LANGUAGES for name in language.manifests]
+        projects = {nearest(self.files, path, *manifests) for path in inside.files}
+        tests = [
+            path
+            for path in self.files
+            if self.kind(path) == "test" and nearest(self.files, path, *manifests) in projects
+        ]
+        return self.tree.only({*inside.files, *tests})
+
+    def is_public(self, symbol: Symbol) -> bool:
+        """Whether code outside the repository is meant to use it."""
+        path, definition = symbol
+        if definition.name == MODULE or definition.local or definition.test:
+            return False
+        if not self.is_shipped(path):
+            return False
+        resolver = self.resolver(path)
+        if resolver.is_public(symbol):
+            return True
+        if not (resolver.INHERITS_PUBLICLY and definition.exported and definition.parent):
+            return False
+        owner = self.owner(symbol)
+        if owner is None or owner == symbol:
+            return False
+        heirs = self.descendants(owner)
+        return any(self.is_shipped(heir.path) and resolver.is_public(heir) for heir in heirs)
+
+    # Reading
+
+    @cached_property
+    def mentions(self) -> NameIndex:
+        return load_name_index(self.ws, self.visible)
+
+    def mentioning(self, names: Iterable[str], like: str | None = None) -> list[str]:
+        paths = sorted(self._holding({longest_word(name) for name in names} - {""}))
+        if like is not None:
+            platform = language_of(like).platform
+            languages = ((path, language_of(path)) for path in paths)
+            paths = [
+                p for p, each in languages if (each.platform, each.level) == (platform, "full")
+            ]
+        self.load(paths)
+        return paths
+
+    def _holding(self, words: set[str]) -> set[str]:
+        mentions = self.mentions
+        return {path for w in words for path in (*mentions.using(w), *mentions.defining(w))}
+
+    @cached_property
+    def absent(self) -> set[str]:
+        """The files that are to be left unread."""
+        return set()
+
+    def _read_outlines(self, paths: list[str]) -> Mapping[str, Outline]:
+        outlines = self.ws.outlines(self.tree, (path for path in paths if path not in self.absent))
+        return {path: outlines.get(path) or empty("", self._why_unread(path)) for path in paths}
+
+    def _why_unread(self, path: str) -> str:
+        if path not in self.files:
+            return "no such file"
+        if path in self.absent:
+            return "not in this partial clone"
+        return "too large to read" if dialect_of(path) else "no parser for it"
+
+    def _read_texts(self, paths: list[str]) -> Iterator[tuple[str, str]]:
+        for path, data in self.tree.read(path for path in paths if path not in self.absent):
+            yield path, language_of(path).decode(data or b"")

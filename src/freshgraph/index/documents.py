@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from freshgraph.index.code_index import Project
-from freshgraph.index.references import Link
-from freshgraph.languages.program import Symbol
-from freshgraph.outline import MODULE, family_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import language_of
+from freshgraph.languages.target import Reference, Symbol
+from freshgraph.outline import MODULE
 
 _HISTORY = re.compile(r"(?:^|/)(?:change(?:s|log)|history|news|release[-_s])[^/]*(?:$|/)", re.I)
 _PARTICULAR = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]")
@@ -17,23 +17,23 @@ _MOST_TEXTS = 2000
 
 
 class Documents:
-    def __init__(self, project: Project) -> None:
-        self._project, self._program = project, project.program
+    def __init__(self, project: CodeIndex) -> None:
+        self._project = project
 
-    def mentions(self, symbol: Symbol) -> Iterator[Link]:
+    def mentions(self, symbol: Symbol) -> Iterator[Reference]:
         """Each document's first mention. A plain word counts only after its class or module."""
         name = symbol.definition.short
         if name == MODULE or self._project.is_test_code(symbol):
             return
         seen = set()
-        for user, line, before in (*self._in_markdown(name), *self._in_texts.get(name, ())):
+        for user, line, before in (*self._in_outlines(name), *self._in_texts.get(name, ())):
             if (
                 user.path not in seen
                 and not _HISTORY.search(user.path)
                 and self._means(symbol, before)
             ):
                 seen.add(user.path)
-                yield Link(user, line, "mentions", "name")
+                yield Reference(user, symbol, line, "mentions", "name")
 
     def _means(self, symbol: Symbol, before: str) -> bool:
         path, definition = symbol
@@ -46,24 +46,29 @@ class Documents:
         elif last:
             return False
         files = self._project.mentions.defining(definition.short)
-        others = (other for other in files if other != path and family_of(other) != "markdown")
+        others = (other for other in files if other != path and not language_of(other).is_document)
         return bool(_PARTICULAR.search(definition.short)) and not any(others)
 
-    def _in_markdown(self, name: str) -> Iterator[tuple[Symbol, int, str]]:
+    def _in_outlines(self, name: str) -> Iterator[tuple[Symbol, int, str]]:
         for path in self._project.mentions.using(name):
-            if family_of(path) == "markdown":
-                for section in self._program.outline(path).code():
+            if language_of(path).is_document:
+                for section in self._project.outline(path).code():
                     for use in section.uses_of(name):
                         yield Symbol(path, section), use.line, use.receiver
 
     @cached_property
     def _in_texts(self) -> dict[str, list[tuple[Symbol, int, str]]]:
-        paths = [path for path in self._project.visible.files if path.endswith((".rst", ".adoc"))]
+        paths = [
+            path
+            for language, files in self._project.languages.items()
+            if language.is_document and language.level == "none"
+            for path in files
+        ]
         paths = sorted(paths)[:_MOST_TEXTS]
-        self._program.load(paths)
+        self._project.load(paths)
         found: dict[str, list[tuple[Symbol, int, str]]] = {}
-        for path, text in zip(paths, self._program.texts(paths), strict=True):
-            whole, line, last = Symbol(path, self._program.outline(path).module), 1, 0
+        for path, text in zip(paths, self._project.texts(paths), strict=True):
+            whole, line, last = Symbol(path, self._project.outline(path).module), 1, 0
             for match in _MARKED.finditer(text):
                 line, last = line + text.count("\n", last, match.start()), match.start()
                 before, _, name = match[1].rpartition(".")

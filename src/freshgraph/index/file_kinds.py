@@ -1,147 +1,113 @@
-"""Which files are tests, by the conventions of each language's usual runners."""
+"""What kind a file is, from its path. Every answer takes it from here."""
 
 import re
-from collections.abc import Callable
-from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import cache, lru_cache
 
-from freshgraph import outline, settings
-from freshgraph.git.tree import Tree
-from freshgraph.index.name_index import Mentions
-from freshgraph.text import decode
+from freshgraph import engine
+from freshgraph.languages.program import FileKind
+from freshgraph.languages.registry import LANGUAGES, language_of
+from freshgraph.paths import base_name
 
-PYTEST_FILES = (
-    "pytest.toml",
-    "pytest.ini",
-    ".pytest.ini",
-    "pyproject.toml",
-    "tox.ini",
-    "setup.cfg",
+_TEST_FOLDER = re.compile(
+    r"(?:^|/)(?:__(?:tests|mocks|fixtures)__|tests?|testdata|specs?|e2e|\w+[-_]tests?|\w+Test)/"
 )
+_EXAMPLE_FOLDER = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|bench(?:es|marks?)?)/")
+_DOCS_FOLDER = re.compile(r"(?:^|/)docs?/")
+_VENDOR_FOLDER = re.compile(r"(?:^|/)(?:_?vendor(?:ed)?|third[-_]party|node_modules)/")
+_SAMPLE_PROJECT = re.compile(r"(?:.*/)?(?:examples?|samples?|demos?)/[^/]+/")
+# Below this, folders spell a package's name, such as `com/example/demo`, and say nothing else.
+_SOURCE_ROOT = re.compile(r"(?:^|/)src/(main|test)/.*")
 
-_HELPERS = ("conftest.py", "tests.py", "tests.rs")
-_FOLDER = re.compile(r"(?:^|/)(?:__tests__|tests?|specs?|e2e|\w+[-_]tests?|\w+Test)/")
-_SAMPLES = re.compile(r"(?:.*/)?(?:examples?|samples?|demos?)/[^/]+/")
-_SCRIPT = re.compile(r"(?:^|[._-])(?:test|spec)(?:-d)?\.[cm]?[jt]sx?$")
-_JAVA = re.compile(r"Test[A-Z0-9]\w*\.java|\w*(?:Tests?|TestCase|IT)\.java")
-_OTHER = re.compile(r"^test_|[._-](?:tests?|spec)\.\w+$|\w(?:Tests?|Spec|Suite)\.\w+$")
-
-
-def find_tests(tree: Tree, mentions: Mentions, patterns: tuple[str, ...]) -> list[str]:
-    """The test files of a tree, sorted. `patterns` are the user's own."""
-    own = settings.matcher(patterns) if patterns else None
-    python = _python_rule(tree, mentions)
-    return sorted(
-        path
-        for path in tree.files
-        if _by_convention(path, mentions, python) or (own is not None and own(path))
-    )
-
-
-def _by_convention(path: str, mentions: Mentions, python: Callable[[str], bool]) -> bool:
-    family = outline.family_of(path)
-    name = path.rpartition("/")[2]
-    if family is None or family == "markdown":
-        return False
-    if family == "python":
-        return name.endswith(".py") and python(path)
-    if family == "go":
-        return name.endswith("_test.go") and "/testdata/" not in f"/{path}"
-    if family == "rust":
-        return mentions.holds_tests(path) or (
-            "/tests/" in f"/{path}" and mentions.calls_macros(path)
-        )
-    if family == "java":
-        return mentions.holds_tests(path) or (in_test_folder(path) and bool(_JAVA.fullmatch(name)))
-    if family == "script":
-        return bool(_SCRIPT.search(name)) or (in_test_folder(path) and mentions.holds_tests(path))
-    return bool(_OTHER.search(name))
+_PROSE = re.compile(
+    r"(?:licen[sc]e|unlicense|copying|notice|authors|change(?:s|log)|readme)(?:-\w+)?(?:\.txt)?"
+)
+_DOCS_ASSET = re.compile(r"docs?/.*\.(?:txt|png|jpe?g|gif|svg|ico|pdf|css)$")
+_DATA = re.compile(r"\.(?:jsonl?|ya?ml|toml|ini|cfg|csv|tsv|xml|txt|snap|properties|env|golden)$")
+_HOUSEKEEPING = re.compile(
+    r"^\.(?:github|vscode|idea|devcontainer)/"
+    r"|(?:^|/)(?:CODEOWNERS|\.(?:git(?:ignore|keep|-blame-ignore-revs)|graphifyignore|editorconfig"
+    r"|mailmap|pre-commit-config\.yaml|readthedocs\.ya?ml))$"
+)
+_RESOURCES = re.compile(r"(?:^|/)(?:templates?|testdata|fixtures?|resources|prompts?)/")
 
 
-def _python_rule(tree: Tree, mentions: Mentions) -> Callable[[str], bool]:
-    globs = pytest_options(tree).get("python_files", [])
-
-    def is_test(path: str) -> bool:
-        name = path.rpartition("/")[2]
-        if name.startswith("test_") or name.endswith("_test.py"):
-            return True
-        if name.startswith("test") and mentions.holds_tests(path):  # unittest's `test*.py`
-            return True
-        return name not in ("conftest.py", "__init__.py") and any(
-            fnmatchcase(f"/{path}", f"*/{glob}") if "/" in glob else fnmatchcase(name, glob)
-            for glob in globs
-        )
-
-    return is_test
-
-
-def in_test_folder(path: str) -> bool:
-    return _FOLDER.search(path) is not None
+@lru_cache(maxsize=65_536)
+def kind_of(path: str) -> FileKind:
+    """The kind that the path alone gives. `CodeIndex.kind` also knows the tree."""
+    folders = _telling_folders(path)
+    if _VENDOR_FOLDER.search(folders):
+        return "vendored"
+    if _TEST_FOLDER.search(folders):
+        return "test"
+    if not folders.endswith("src/main/") and language_of(path).names_test(base_name(path)):
+        return "test"
+    if is_prose(path) or _DOCS_FOLDER.search(folders):
+        return "document"
+    if _EXAMPLE_FOLDER.search(folders):
+        return "example"
+    if _any_language("generated_files").fullmatch(base_name(path)):
+        return "generated"
+    return "source"
 
 
-@lru_cache(maxsize=1024)
-def suggests_test(path: str) -> bool:
-    """Whether its path alone marks a file as a test or as help for tests."""
-    name = path.rpartition("/")[2]
-    return in_test_folder(path) or name in _HELPERS or _OTHER.search(name) is not None
+def _telling_folders(path: str) -> str:
+    return _SOURCE_ROOT.sub(r"/src/\1/", path).lstrip("/")
+
+
+def test_folder_of(path: str) -> str:
+    """The outermost folder around a path that is named like one of tests, or ""."""
+    match = _TEST_FOLDER.search(_telling_folders(path))
+    return path[: match.end() - 1] if match else ""
 
 
 def sample_of(path: str) -> str:
-    """The folder of the sample project that holds a path, or ""."""
-    match = _SAMPLES.match(path)
+    """The folder of the sample project that holds a path, with a slash at its end, or ""."""
+    match = _SAMPLE_PROJECT.match(_telling_folders(path))
     return match[0] if match else ""
 
 
-def pytest_options(tree: Tree) -> dict[str, list[str]]:
-    """pytest's settings at the root, each as a list of words."""
-    for name, data in tree.read(name for name in PYTEST_FILES if name in tree.files):
-        text = decode(data or b"")
-        if "pytest" in text and (table := _pytest_table(name, text)):
-            return {
-                key: [str(item) for item in value] if type(value) is list else str(value).split()
-                for key, value in table.items()
-            }
-    return {}
+def is_code(path: str) -> bool:
+    return language_of(path).is_code
 
 
-def _pytest_table(name: str, text: str) -> dict[str, object]:
-    if name.endswith(".toml"):
-        document = toml(text)
-        table = lookup(document, "pytest") or lookup(document, "tool", "pytest")
-        return lookup(table, "ini_options") or table
-    import configparser
-
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
-    try:
-        parser.read_string(text)
-    except configparser.Error:
-        return {}
-    return next((dict(parser[s]) for s in ("pytest", "tool:pytest") if s in parser), {})
+def is_prose(path: str) -> bool:
+    if language_of(path).is_document:
+        return True
+    return bool(_PROSE.fullmatch(base_name(path).lower()) or _DOCS_ASSET.match(path))
 
 
-def toml(text: str) -> dict[str, object]:
-    """Another tool's file: what cannot be read says nothing."""
-    import tomllib
-
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError):
-        return {}
+def is_inert(path: str) -> bool:
+    """Whether it matters to a test only when some code names it."""
+    if test_folder_of(path) or _RESOURCES.search(path):
+        return False
+    return is_prose(path) or (_HOUSEKEEPING.search(path) is not None and not is_code(path))
 
 
-def lookup(table: object, *keys: str) -> dict[str, object]:
-    for key in keys:
-        table = table.get(key) if isinstance(table, dict) else None
-    return table if isinstance(table, dict) else {}
+def is_configuration(path: str) -> bool:
+    """Whether it sets how code is built or tested, even if it is code itself."""
+    name = base_name(path).lower()
+    return name == "makefile" or _any_language("build_files").fullmatch(name) is not None
 
 
-def folders_above(path: str) -> list[str]:
-    """From the nearest to the root, each ready to take a file's name: "a/b/", "a/", ""."""
-    parts = path.split("/")[:-1]
-    return ["".join(f"{part}/" for part in parts[:end]) for end in range(len(parts), -1, -1)]
+def is_lock_file(path: str) -> bool:
+    name = base_name(path).lower()
+    return bool(
+        re.search(r"\.lockb?$|[-.]lock\.\w+$", name) or _any_language("lock_files").fullmatch(name)
+    )
 
 
-def nearest(tree: Tree, path: str, *names: str) -> str | None:
-    """The closest file above a path that has one of these names."""
-    candidates = (folder + name for folder in folders_above(path) for name in names)
-    return next((found for found in candidates if found in tree.files), None)
+def describe(path: str) -> str:
+    """What a file with no parser is, in words."""
+    if is_lock_file(path):
+        return "a lock file"
+    if is_configuration(path) or engine.is_resolution_input(path) or _HOUSEKEEPING.search(path):
+        return "a settings file"
+    if is_prose(path):
+        return "a document with no parser"
+    return "a data file" if _DATA.search(path.lower()) else "no parser for this kind of file"
+
+
+@cache
+def _any_language(attribute: str) -> re.Pattern[str]:
+    patterns = (getattr(language, attribute) for language in LANGUAGES)
+    return re.compile("|".join(filter(None, patterns)))

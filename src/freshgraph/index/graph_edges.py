@@ -1,4 +1,4 @@
-"""Dependents from Graphify's edges, for code whose names no outline resolves."""
+"""References from Graphify's edges, for code whose names no outline resolves."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -6,17 +6,14 @@ from functools import cached_property
 from freshgraph import engine
 from freshgraph.git.tree import Tree, differences
 from freshgraph.graph import Edge, Node
-from freshgraph.impact.changes.lines import first_difference
-from freshgraph.impact.changes.rows import Edit
-from freshgraph.impact.model import Change, Changed
-from freshgraph.index.basic_links import BasicLinks
-from freshgraph.index.code_index import Project
-from freshgraph.index.references import Link, Sureness
-from freshgraph.languages.program import Symbol
-from freshgraph.outline import MODULE, family_of, level_of
+from freshgraph.languages.program import Program
+from freshgraph.languages.registry import language_of, level_of
+from freshgraph.languages.target import Confidence, Reference, Symbol
+from freshgraph.outline import MODULE
 from freshgraph.store.snapshot import Snapshot
+from freshgraph.workspace import Workspace
 
-_RELATIONS = {
+_KINDS = {
     "calls": "calls",
     "indirect_call": "calls",
     "instantiates": "calls",
@@ -30,162 +27,117 @@ _RELATIONS = {
     "references": "uses",
     "uses": "uses",
 }
-# Graphify reads these and no outline does. Each row is one language.
-_GRAPH_ONLY = (
-    (".cbl", ".cob", ".cobol"),
-    (".cl", ".lisp", ".lsp"),
-    (".cls", ".trigger"),
-    (".dm",),
-    (".dpr", ".lpr", ".pas", ".pp"),
-    (".erl", ".hrl"),
-    (".ets",),
-    (".hcl", ".tf"),
-    (".ml", ".mli"),
-    (".r",),
-    (".robot",),
-    (".sol",),
-    (".sql",),
-    (".cshtml", ".razor", ".vb"),
-)
-# Languages that call each other. Between others, an edge only joins two things of one name.
-_PLATFORMS = {
-    **dict.fromkeys(("cpp", "objc", "swift"), "c"),
-    **dict.fromkeys(("groovy", "kotlin", "scala"), "java"),
-    ".cshtml": "csharp",
-}
 
 
-class Graph:
-    """At most one snapshot serves a report, and none is built unless a symbol needs it."""
+class GraphEdges:
+    """At most one snapshot serves an index, and none is built unless a symbol needs it."""
 
-    def __init__(self, base: Project, head: Project, build: bool) -> None:
-        self._base, self._head, self._build = base, head, build
-        self._basic = BasicLinks(base, head)
-        self.notes: list[str] = []
+    def __init__(self, ws: Workspace, program: Program) -> None:
+        self._ws, self._program = ws, program
+        self.base: Program | None = None  # the other side of a change, whose graph may serve
 
     @cached_property
-    def snapshot(self) -> Snapshot | None:
-        ws, head = self._head.ws, self._head.tree
-        if found := ws.known(head):
-            return found
-        commit = head if head.commit else ws.head()
-        near = [tree for tree in (commit, self._base.tree) if self._resolves_alike(tree)]
-        if found := next(filter(None, map(ws.known, near)), None):
-            return found
-        if self._build:
-            return ws.snapshot(commit if commit in near and commit.files else head)
-        self.notes.append("The graph is not built yet, so some dependents may be missing.")
-        return None
+    def snapshot(self) -> Snapshot:
+        """The tree's own graph or, to spare a build, that of a tree which resolves alike."""
+        ws, tree = self._ws, self._program.tree
+        if own := ws.known(tree):
+            return own
+        commit = tree if tree.commit else ws.head()
+        others = [commit, self.base.tree] if self.base else [commit]
+        alike = list(filter(self._resolves_alike, others))
+        for other in alike:
+            if known := ws.known(other):
+                return known
+        return ws.snapshot(commit if commit in alike and commit.files else tree)
 
     def _resolves_alike(self, tree: Tree) -> bool:
-        changed = differences(tree.files, self._head.tree.files)
-        return not (self._build and any(map(engine.is_resolution_input, changed)))
+        changed = differences(tree.files, self._program.files)
+        return not any(map(engine.is_resolution_input, changed))
 
-    def edits(self, paths: list[str]) -> Iterator[Edit]:
-        """A row for each file that only Graphify reads. Its nodes have no spans to say more by."""
-        for path in paths:
-            wanted = _graph_only(path) and self._head.ws.settings.in_scope(path)
-            if wanted and self.snapshot and (nodes := self.snapshot.nodes_in(path)):
-                yield from self._file_edit(path, nodes)
+    @cached_property
+    def unseen(self) -> set[str]:
+        """The files that have changed since the snapshot, whose edges are out of date."""
+        return set(differences(self.snapshot.files, self._program.files))
 
-    def _file_edit(self, path: str, nodes: list[Node]) -> Iterator[Edit]:
-        old, new = (_code(side.program.text(path)) for side in (self._base, self._head))
-        if [text for _, text in old] == [text for _, text in new]:
-            return
-        change: Change = "added" if not old else "body" if new else "removed"
-        line = first_difference(old, new, 1)
-        whole = self._symbol(path, MODULE)
-        inside = (self._symbol(path, name) for name in sorted(set(map(name_of, nodes))))
-        members = tuple((each, each) for each in inside)
-        yield Edit(Changed(MODULE, path, line, change, "module"), whole, whole, line, members)
-
-    def _symbol(self, path: str, name: str) -> Symbol:
-        module = self._head.program.outline(path).module
-        return Symbol(path, module._replace(name=name, short=name))
-
-    def users(self, symbol: Symbol) -> Iterator[Link]:
-        path, family = symbol.path, family_of(symbol.path)
-        if self._basic.covers(path):
-            yield from self._basic.users(symbol)
-        elif level_of(path) != "full" and family != "markdown":
+    def references_to(self, symbol: Symbol) -> Iterator[Reference]:
+        if language_of(symbol.path).uses_graph:
             yield from self._in_unseen_files(symbol)
-            yield from self._by_edges(symbol)
-        elif family == "java" and self._java_has_partners:
-            yield from (
-                link for link in self._by_edges(symbol) if level_of(link.user.path) != "full"
-            )
+        for node in self.nodes_of(symbol):
+            for edge in self.snapshot.edges_into(node.id):
+                if self._counts(edge, symbol):
+                    yield self._reference(edge, symbol)
 
-    def _by_edges(self, symbol: Symbol) -> Iterator[Link]:
-        for node in self.nodes(symbol):
-            for edge in self.snapshot.edges_into(node.id) if self.snapshot else ():
-                usable = edge.relation in _RELATIONS and edge.path in self._head.tree.files
-                if usable and _platform(edge.path) == _platform(symbol.path):
-                    yield from self._link(edge)
-
-    def _link(self, edge: Edge) -> Iterator[Link]:
-        if edge.path in self._unseen or not self.snapshot:
-            return
-        found = self._head.program.outline(edge.path)
-        if found.level == "none":
-            node = self.snapshot.node(edge.source)
-            user = self._symbol(edge.path, name_of(node) if node else MODULE)
-        else:
-            user = Symbol(edge.path, found.holder(found.at(edge.line)))
-        evidence: Sureness = "resolved" if edge.confidence == "EXTRACTED" else "inferred"
-        yield Link(user, edge.line or user.definition.line, _RELATIONS[edge.relation], evidence)
-
-    def nodes(self, symbol: Symbol) -> list[Node]:
-        """The graph's nodes for a definition. Its lines are those of the snapshot's own file."""
+    def targets_of(self, symbol: Symbol) -> Iterator[Symbol]:
+        """What the edges of a symbol's file lead to, from within its lines."""
         path, definition = symbol
-        found = self.snapshot.nodes_in(path) if self.snapshot else []
-        named = [
-            node for node in found if name_of(node) == definition.short and node.file_type == "code"
-        ]
-        if len(named) < 2 or not self.snapshot:
+        has_span = self._program.outline(path).level != "none" and definition.name != MODULE
+        for edge in self.snapshot.edges_in(path):
+            if has_span and not definition.start <= edge.line <= definition.end:
+                continue
+            if edge.relation in _KINDS and (node := self.snapshot.node(edge.target)):
+                yield from self.symbols_of(node)
+
+    def _counts(self, edge: Edge, target: Symbol) -> bool:
+        if edge.relation not in _KINDS or edge.path not in self._program.files:
+            return False
+        if edge.path in self.unseen:
+            return False
+        ours, theirs = language_of(target.path), language_of(edge.path)
+        # Between other languages, an edge only joins two things of one name.
+        return ours.platform == theirs.platform and (ours.uses_graph or theirs.uses_graph)
+
+    def _reference(self, edge: Edge, target: Symbol) -> Reference:
+        outline = self._program.outline(edge.path)
+        if outline.level == "none":
+            node = self.snapshot.node(edge.source)
+            user = self.stand_in(edge.path, name_of(node) if node else MODULE)
+        else:
+            user = Symbol(edge.path, outline.holder(outline.at(edge.line)))
+        confidence: Confidence = "resolved" if edge.confidence == "EXTRACTED" else "inferred"
+        line = edge.line or user.definition.line
+        return Reference(user, target, line, _KINDS[edge.relation], confidence)
+
+    def _in_unseen_files(self, symbol: Symbol) -> Iterator[Reference]:
+        """Where the edges are out of date, matching names stand in for them."""
+        name, mentions = symbol.definition.short, self._program.mentions
+        paths = [symbol.path] if len(mentions.defining(name)) > 1 else mentions.using(name)
+        for path in paths:
+            if path not in self.unseen or level_of(path) == "none":
+                continue
+            if language_of(path).platform == language_of(symbol.path).platform:
+                for user, use in self._program.names(path).uses_of(name):
+                    if user.short != name:
+                        yield Reference(Symbol(path, user), symbol, use.line, "uses", "name")
+
+    # Nodes and definitions
+
+    def nodes_of(self, symbol: Symbol) -> list[Node]:
+        """The graph's nodes for a definition."""
+        path, definition = symbol
+        code = (node for node in self.snapshot.nodes_in(path) if node.file_type == "code")
+        named = [node for node in code if name_of(node) == definition.short]
+        if len(named) < 2:
             return named
-        seen = (
-            self._base
-            if self.snapshot.files[path] == self._base.tree.files.get(path)
-            else self._head
-        )
-        spans = seen.program.outline(path).named(definition.name)
+        # Namesakes are told apart by their lines, in the file as the snapshot saw it.
+        seen = self._program
+        if self.base and self.snapshot.files[path] == self.base.files.get(path):
+            seen = self.base
+        spans = seen.names(path).named(definition.name)
         return [n for n in named if any(s.start <= n.line <= s.end for s in spans)] or named
 
-    def _in_unseen_files(self, symbol: Symbol) -> Iterator[Link]:
-        """The graph's edges are out of date where a file changed, so names stand in for them."""
-        name = symbol.definition.short
-        if len(self._head.mentions.defining(name)) > 1:
-            files = [symbol.path] if symbol.path in self._unseen else []
-        else:
-            files = [path for path in self._head.mentions.using(name) if path in self._unseen]
-        for path in files:
-            if level_of(path) != "none" and _platform(path) == _platform(symbol.path):
-                for user in self._head.program.outline(path).code():
-                    for use in user.uses_of(name) if user.short != name else ():
-                        yield Link(Symbol(path, user), use.line, "uses", "name")
+    def symbols_of(self, node: Node) -> list[Symbol]:
+        """The definitions that a node stands for."""
+        path, name = node.path, name_of(node)
+        if path not in self._program.files:
+            return []
+        if name == MODULE or level_of(path) == "none":
+            return [self.stand_in(path, name)]
+        symbols = (Symbol(path, each) for each in self._program.names(path).called(name))
+        return [symbol for symbol in symbols if node in self.nodes_of(symbol)]
 
-    @cached_property
-    def _unseen(self) -> set[str]:
-        files = self._head.tree.files
-        return set(differences(self.snapshot.files, files) if self.snapshot else files)
-
-    @cached_property
-    def _java_has_partners(self) -> bool:
-        return any(path.endswith((".kt", ".scala", ".groovy")) for path in self._head.visible.files)
-
-
-def _graph_only(path: str) -> str:
-    return next((row[0] for row in _GRAPH_ONLY if path.lower().endswith(row)), "")
-
-
-def _platform(path: str) -> str:
-    language = family_of(path) or _graph_only(path)
-    return _PLATFORMS.get(language, language)
-
-
-def _code(text: str) -> list[tuple[int, str]]:
-    lines = enumerate(text.splitlines(), 1)
-    return [(number, "".join(line.split())) for number, line in lines if line.strip()]
+    def stand_in(self, path: str, name: str) -> Symbol:
+        """A symbol for a node in a file that has no outline."""
+        return Symbol(path, self._program.outline(path).module._replace(name=name, short=name))
 
 
 def name_of(node: Node) -> str:

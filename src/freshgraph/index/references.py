@@ -1,275 +1,372 @@
-"""Who uses a symbol, and how sure that is."""
+"""References between the fully analysed languages, from outlines and their resolvers.
 
-import io
+Both directions ask `_confidence` about the same uses, so they cannot disagree.
+"""
+
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from freshgraph.index.code_index import Project
-from freshgraph.index.file_kinds import sample_of, suggests_test
-from freshgraph.languages.program import Symbol, Target
-from freshgraph.languages.sources import folder_of, stem_of
-from freshgraph.outline import MODULE, Definition, Use, family_of, level_of
+from freshgraph.index.file_kinds import sample_of
+from freshgraph.languages.program import Program
+from freshgraph.languages.registry import language_of
+from freshgraph.languages.target import Confidence, Reference, Symbol, Target
+from freshgraph.outline import MODULE, Definition, Import, Use
+from freshgraph.outline.model import SELF, SUPER
+from freshgraph.paths import folder_of, stem_of
 
-# A guess is a use of the name that may as well mean something else. Only ranking takes it.
-Sureness = Literal["resolved", "inferred", "name", "guess"]
-
-_RELATIONS = {"call": "calls", "read": "uses", "write": "sets", "type": "names"}
-CONSTRUCTORS = ("__init__", "__new__", "__post_init__", "constructor")
-_FOLDER_FILES = ("__init__", "index", "mod", "lib")
-_COMPOUND = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]|^[_#]")
-# Compound names that each language's own library uses too.
-_LIBRARY = frozenset(
-    name.lower().replace("_", "")
-    for name in (
-        *dir(io.TextIOWrapper),
-        *"""addEventListener addAll arrayBuffer asRef asStr asBytes asSlice containsKey endsWith
-        forEach formData getBytes getClass getKey getMessage getName getValue hashCode indexOf
-        intoIter isDir isEmpty isFile isNone isSome fileName fileType readFrom serveHTTP startsWith
-        statusCode toJSON toOwned toString toVec valueOf writeAll writeHeader writeString
-        writeTo""".split(),  # noqa: SIM905
-    )
-)
+_KINDS = {"call": "calls", "read": "uses", "write": "sets", "type": "names"}
+# A name of several words, or a private one, is unlikely to be a stranger's by chance.
+_DISTINCTIVE = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]|^[_#]")
+_LARGEST_FAMILY = 8  # files; more with a member of one name are not all related by inheritance
+_MOST_GUESSED = 50  # namesakes; among more, a use of the name says nothing about any one of them
 
 
-class Link(NamedTuple):
+class _Site(NamedTuple):
     user: Symbol
-    line: int
-    relation: str
-    sureness: Sureness
+    use: Use
+    target: Target
 
 
-class Links:
-    def __init__(self, project: Project) -> None:
-        self.project, self.program = project, project.program
-        self._users: dict[str, list[Link]] = {}
-        self._rivals: dict[str, int] = {}
+class _Sites(NamedTuple):
+    """The uses of one name, grouped by what they resolve to."""
 
-    def users(self, symbol: Symbol) -> list[Link]:
-        """One link for each use. For a file's own code, the imports of the file."""
-        if symbol.key not in self._users:
-            found = self._find(symbol) if level_of(symbol.path) == "full" else ()
-            self._users[symbol.key] = [link for link in found if link.user.key != symbol.key]
-        return self._users[symbol.key]
+    targets: set[Symbol]
+    by_key: dict[str, list[_Site]]
+    unresolved: list[_Site]
 
-    def _find(self, symbol: Symbol) -> Iterator[Link]:
+
+class OutlineReferences:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._references: dict[tuple[str, bool], list[Reference]] = {}
+        self._sites: dict[tuple[str, str], _Sites] = {}
+        self._namesakes: dict[str, int] = {}
+        self._homes: dict[tuple[str, str], list[str]] = {}
+
+    # Who uses a symbol
+
+    def to(self, symbol: Symbol, guesses: bool) -> list[Reference]:
+        key = symbol.key, guesses
+        if key not in self._references:
+            self._references[key] = list(self._find(symbol, guesses))
+        return self._references[key]
+
+    def _find(self, symbol: Symbol, guesses: bool) -> Iterator[Reference]:
         if symbol.definition.name == MODULE:
-            yield from self._importers(symbol.path)
-        elif is_constructor(symbol.definition) and (owner := self.program.owner(symbol)):
-            yield from self._constructions(symbol, owner)
-        else:
-            for user, use in self._uses(symbol):
-                if sureness := self._sureness(symbol, user, use):
-                    stored = use.kind == "read" and sureness == "resolved"
-                    later = list(self._through_field(user, use.line)) if stored else []
-                    relation = "stores" if later else _relation(user.definition, use)
-                    yield from (Link(user, use.line, relation, sureness), *later)
+            yield from self._importers(symbol)
+            return
+        if is_constructor(symbol) and (owner := self._program.owner(symbol)):
+            yield from self._constructions(symbol, owner, guesses)
+            return
+        for site in self._candidates(symbol, guesses):
+            confidence = self._confidence(symbol, site)
+            if confidence and (guesses or confidence != "guess"):
+                yield from self._at_site(symbol, site, confidence)
+        yield from self._overrides(symbol)
 
-    def _files(self, word: str, like: str) -> list[str]:
-        family = family_of(like)
-        paths = [path for path in self.project.mentions.using(word) if family_of(path) == family]
-        self.program.load(paths)
-        return paths
+    def _candidates(self, symbol: Symbol, guesses: bool) -> list[_Site]:
+        """The uses that may mean the symbol, in the order of their files."""
+        sites: list[_Site] = []
+        for name in self._spellings(symbol):
+            grouped = self._sites_of(name, symbol.path)
+            sites += grouped.by_key.get(symbol.key, ())
+            if not symbol.definition.parent:
+                sites += grouped.unresolved if guesses else ()
+                continue
+            for declaration in self._declarations(symbol, grouped):
+                sites += grouped.by_key.get(declaration.key, ())
+            if grouped.unresolved and self.namesakes(symbol) <= (_MOST_GUESSED if guesses else 0):
+                sites += grouped.unresolved
+        distinct = {
+            (site.user.path, site.use.line, site.user.key, site.use): site for site in sites
+        }
+        return [distinct[key] for key in sorted(distinct)]
 
-    def _uses(self, symbol: Symbol) -> Iterator[tuple[Symbol, Use]]:
-        """The uses of its name, and of each alias that an import or export gives it."""
-        names, hidden = [symbol.definition.short], _is_hidden(symbol)
-        for name in names:
-            for path in dict.fromkeys(
-                [symbol.path, *(() if hidden else self._files(name, symbol.path))]
-            ):
-                found = self.program.outline(path)
-                for definition in found.code():
-                    yield from ((Symbol(path, definition), use) for use in definition.uses_of(name))
-                if not symbol.definition.parent:
-                    names += (
-                        alias for alias in self._aliases(symbol, path, name) if alias not in names
-                    )
+    def _spellings(self, symbol: Symbol) -> list[str]:
+        """Its name, and each alias that an import or an export gives it."""
+        program, spellings = self._program, [symbol.definition.short]
+        if symbol.definition.parent:
+            return spellings
+        for name in spellings:  # it grows
+            for path in program.mentioning([name], symbol.path):
+                for alias in program.names(path).aliases.get(name, ()):
+                    if isinstance(alias, Import):
+                        spelling, target = alias.bound, program.imported(path, alias)
+                    else:
+                        module = program.outline(path).module
+                        spelling, target = alias.name, program.lookup(path, module, name)
+                    if spelling not in spellings and target.holds(symbol):
+                        spellings.append(spelling)
+        return spellings
 
-    def _aliases(self, symbol: Symbol, path: str, name: str) -> Iterator[str]:
-        found = self.program.outline(path)
-        for imported in found.imports:
-            renames = imported.name == name or (name == "default" and not imported.name)
-            if (
-                renames
-                and imported.bound != name
-                and _holds(self.program.imported(path, imported), symbol)
-            ):
-                yield imported.bound
-        for export in found.exports:
-            if export.local == name and _holds(
-                self.program.lookup(path, found.module, name), symbol
-            ):
-                yield export.name
+    def _sites_of(self, name: str, like: str) -> _Sites:
+        key = language_of(like).platform, name
+        if key not in self._sites:
+            sites = self._sites[key] = _Sites(set(), {}, [])
+            for path in self._program.mentioning([name], like):
+                for definition, use in self._program.names(path).uses_of(name):
+                    site = self._site(Symbol(path, definition), use)
+                    for meant in site.target.symbols:
+                        sites.targets.add(meant)
+                        sites.by_key.setdefault(meant.key, []).append(site)
+                    if site.target.kind in ("unknown", "missing"):
+                        sites.unresolved.append(site)
+        return self._sites[key]
 
-    def _sureness(self, symbol: Symbol, user: Symbol, use: Use) -> Sureness | None:
-        target = self.program.resolve(*user, use)
-        if symbol.path.endswith(".rs") and _is_module_of_that_name(symbol, user, use):
+    def _site(self, user: Symbol, use: Use) -> _Site:
+        return _Site(user, use, self._program.resolve(*user, use))
+
+    def _declarations(self, member: Symbol, sites: _Sites) -> Iterator[Symbol]:
+        """The members of bases and interfaces through which a use may reach this one."""
+        owner = self._program.owner(member)
+        if owner is None:
+            return
+        for ancestor in self._program.ancestors(owner)[0]:
+            yield from self._program.member(ancestor, member.definition.short).symbols
+        if self._program.resolver(member.path).STRUCTURAL:
+            yield from (each for each in sites.targets if not each.definition.body_hash)
+
+    def _at_site(self, symbol: Symbol, site: _Site, confidence: Confidence) -> Iterator[Reference]:
+        user, use, _ = site
+        later = []
+        if use.kind == "read" and confidence == "resolved":
+            later = list(self._through_field(symbol, user, use.line))
+        kind = "stores" if later else _kind(user.definition, use)
+        yield Reference(user, symbol, use.line, kind, confidence)
+        yield from later
+
+    # How sure a use is
+
+    def _confidence(self, symbol: Symbol, site: _Site) -> Confidence | None:
+        user, use, target = site
+        if not self._program.resolver(symbol.path).may_mean(user, use, symbol):
             return None
-        if _holds(target, symbol):
+        if target.holds(symbol):
             return "resolved"
-        if not symbol.definition.parent or use.name != symbol.definition.short:
+        if not symbol.definition.parent:
             return "guess" if target.kind == "unknown" and not use.receiver else None
         if target.symbols:
-            return "inferred" if self._dispatches(symbol, user, use, target) else None
+            return "inferred" if self._dispatches(symbol, site) else None
         if target.kind not in ("unknown", "missing") or not use.receiver:
             return None
-        return "name" if self._only_meaning(symbol, user) else "guess"
+        return "name" if self._is_only_meaning(symbol, user) else "guess"
 
-    def _dispatches(self, symbol: Symbol, user: Symbol, use: Use, target: Target) -> bool:
+    def _dispatches(self, symbol: Symbol, site: _Site) -> bool:
         """Whether a use of a base's or an interface's member can end up in this one."""
-        owner, declared = self.program.owner(symbol), self.program.owner(target.symbols[0])
-        if owner is None or declared is None or use.receiver == "super":
+        program = self._program
+        owner, declared = program.owner(symbol), program.owner(site.target.symbols[0])
+        if owner is None or declared is None or site.use.receiver == SUPER:
             return False
-        if family_of(symbol.path) == "go":
-            return self._satisfies(owner, declared)
-        line = {each.key for each in (owner, *self.program.ancestors(owner)[0])}
-        held = self.program.lookup(*user, use.receiver or "self").symbols
-        types = [each for each in held if each.definition.kind in ("class", "interface")]
-        return declared.key in line and all(each.key in line for each in types)
+        resolver = program.resolver(symbol.path)
+        if resolver.STRUCTURAL:
+            return resolver.satisfies(owner, declared)
+        lineage = self._lineage(owner)
+        receivers = program.lookup(*site.user, site.use.receiver or SELF).symbols
+        types = [each for each in receivers if each.definition.kind in ("class", "interface")]
+        return declared.key in lineage and all(each.key in lineage for each in types)
 
-    def _satisfies(self, owner: Symbol, interface: Symbol) -> bool:
-        found = self.program.outline(interface.path).definitions
-        wanted = [each.short for each in found if each.parent == interface.definition.name]
-        is_interface = interface.definition.kind == "interface"
-        return is_interface and all(self.program.member(owner, name).found for name in wanted)
-
-    def _only_meaning(self, symbol: Symbol, user: Symbol) -> bool:
+    def _is_only_meaning(self, member: Symbol, user: Symbol) -> bool:
         """Whether the name is so particular that a use on any value must mean this member."""
-        name = symbol.definition.short
-        if not _COMPOUND.search(name) or name.lower().replace("_", "") in _LIBRARY:
+        name = member.definition.short
+        if not _DISTINCTIVE.search(name) or name.startswith("__"):
             return False
-        if name.startswith("__") or sample_of(symbol.path) not in ("", sample_of(user.path)):
+        if name in language_of(member.path).library_members:
             return False
-        private = family_of(symbol.path) == "go" and not symbol.definition.exported
-        if private and folder_of(user.path) != folder_of(symbol.path):
+        if sample_of(member.path) not in ("", sample_of(user.path)):
             return False
-        return self.project.is_test_code(user) >= self.project.is_test_code(
-            symbol
-        ) and not self.rivals(symbol)
+        if self._program.is_test_code(member) and not self._program.is_test_code(user):
+            return False
+        return not self.namesakes(member)
 
-    def rivals(self, symbol: Symbol) -> int:
+    def namesakes(self, member: Symbol) -> int:
         """How many members of unrelated types have its name."""
-        if symbol.key not in self._rivals:
-            name, family = symbol.definition.short, family_of(symbol.path)
-            files = [p for p in self.project.mentions.defining(name) if family_of(p) == family]
-            files = [path for path in files if path == symbol.path or not suggests_test(path)]
-            count = len(files)
-            if count <= 8:  # more than that are not one family
-                found = (Symbol(p, d) for p in files for d in self.program.outline(p).code())
-                same = (s for s in found if s.definition.short == name and s.definition.parent)
-                count = sum(not self._are_kin(symbol, other) for other in same)
-            self._rivals[symbol.key] = count
-        return self._rivals[symbol.key]
+        if member.key not in self._namesakes:
+            self._namesakes[member.key] = self._count_namesakes(member)
+        return self._namesakes[member.key]
 
-    def _are_kin(self, first: Symbol, second: Symbol) -> bool:
-        owners = self.program.owner(first), self.program.owner(second)
-        one, other = (
-            {s.key for s in (o, *self.program.ancestors(o)[0])} if o else set() for o in owners
+    def _count_namesakes(self, member: Symbol) -> int:
+        name = member.definition.short
+        paths = self._homes_of(name, member.path)
+        if len(paths) > _LARGEST_FAMILY:
+            return len(paths)
+        lineage = self._lineage(self._program.owner(member))
+        others = (
+            other
+            for path in {member.path, *paths}
+            for other in self._members_named(path, name)
+            if other.key != member.key
         )
-        return first.key == second.key or bool(one & other)
+        return sum(not lineage & self._lineage(self._program.owner(other)) for other in others)
 
-    def overrides(self, symbol: Symbol) -> list[Link]:
-        owner = self.program.owner(symbol) if symbol.definition.kind == "method" else None
-        if owner is None or is_constructor(symbol.definition) or level_of(symbol.path) != "full":
-            return []
-        name = symbol.definition.short
-        heirs = self.program.descendants(owner)
-        found = (s for heir in heirs for s in self.program.member(heir, name).symbols)
-        own = {each.key: each for each in found if each.key != symbol.key}
-        return [Link(s, s.definition.line, "overrides", "resolved") for s in own.values()]
+    def _homes_of(self, name: str, like: str) -> list[str]:
+        """The files that define a name, tests aside."""
+        platform = language_of(like).platform
+        if (platform, name) not in self._homes:
+            self._homes[platform, name] = [
+                path
+                for path in self._program.mentions.defining(name)
+                if language_of(path).platform == platform and self._program.kind(path) != "test"
+            ]
+        return self._homes[platform, name]
 
-    def _constructions(self, symbol: Symbol, owner: Symbol) -> Iterator[Link]:
-        name = symbol.definition.short
-        for each in (owner, *self.program.descendants(owner)):
-            own = self.program.names(each.path).definitions(name, each.definition.name)
-            if each is owner or _holds(self.program.member(each, name), symbol):
-                yield from (link for link in self.users(each) if link.relation == "calls")
-            for definition in own if each is not owner else ():
-                for use in (*definition.uses_of(name), *definition.uses_of("super")):
-                    if use.name == "super" or _holds(
-                        self.program.resolve(each.path, definition, use), symbol
-                    ):
-                        yield Link(Symbol(each.path, definition), use.line, "calls", "resolved")
+    def _members_named(self, path: str, name: str) -> list[Symbol]:
+        definitions = self._program.names(path).called(name)
+        return [Symbol(path, each) for each in definitions if each.parent]
 
-    def _through_field(self, user: Symbol, line: int) -> Iterator[Link]:
-        """After `self.handler = f`, whoever calls `self.handler` calls `f`."""
-        if user.definition.kind != "method" or ",self," not in user.definition.packed_uses:
+    def _lineage(self, owner: Symbol | None) -> set[str]:
+        if owner is None:
+            return set()
+        return {each.key for each in (owner, *self._program.ancestors(owner)[0])}
+
+    # References that no use of the symbol's name makes
+
+    def _overrides(self, symbol: Symbol) -> Iterator[Reference]:
+        owner = self._program.owner(symbol) if symbol.definition.kind == "method" else None
+        if owner is None:
             return
-        fields = [
-            u
-            for u in user.definition.uses
-            if (u.kind, u.receiver, u.line) == ("write", "self", line)
-        ]
-        for field in fields:
-            for other in self.program.outline(user.path).code():
-                for use in (
-                    other.uses_of(field.name) if other.parent == user.definition.parent else ()
-                ):
-                    if (use.kind, use.receiver) == ("call", "self"):
-                        yield Link(Symbol(user.path, other), use.line, "calls", "inferred")
+        overriding = {}
+        for heir in self._program.descendants(owner):
+            for member in self._program.member(heir, symbol.definition.short).symbols:
+                if member.key != symbol.key:
+                    overriding[member.key] = member
+        for member in overriding.values():
+            yield Reference(member, symbol, member.definition.line, "overrides", "resolved")
 
-    def _importers(self, path: str) -> Iterator[Link]:
-        folder = folder_of(path)
-        by_folder = stem_of(path) in _FOLDER_FILES or path.endswith(".go")
-        word = re.split(r"\W", folder.rpartition("/")[2] if by_folder else stem_of(path))[-1]
-        near = self.program.folders.get(folder, []) if by_folder else []
-        for other in dict.fromkeys([*self._files(word, path), *near]):
-            found = self.program.outline(other) if family_of(other) == family_of(path) else None
-            for imported in found.imports if found else ():
-                if found and path in self.program.import_files(other, imported):
-                    holder = next(iter(found.named(imported.scope)), found.module)
-                    yield Link(Symbol(other, holder), imported.line, "imports", "resolved")
-
-    def of_import(self, path: str, name: str) -> Iterator[Link]:
-        """What depends on the meaning of a name that a file imports or exports."""
-        for definition in self.program.outline(path).code():
-            for use in definition.uses_of(name):
-                if not use.receiver:
-                    yield Link(
-                        Symbol(path, definition), use.line, _relation(definition, use), "resolved"
-                    )
-        for other in self._files(name, path):
-            found = self.program.outline(other)
-            for imported in found.imports:
-                if imported.name == name and path in self.program.import_files(other, imported):
-                    yield Link(Symbol(other, found.module), imported.line, "imports", "resolved")
-            for definition in found.code():
-                for use in definition.uses_of(name):
-                    module = self.program.lookup(other, definition, use.receiver).module
-                    if use.receiver and module and path in module.files:
-                        yield Link(
-                            Symbol(other, definition),
-                            use.line,
-                            _relation(definition, use),
-                            "resolved",
+    def _constructions(self, symbol: Symbol, owner: Symbol, guesses: bool) -> Iterator[Reference]:
+        """Calls of each class that runs this constructor, and calls up from its overrides."""
+        program, name = self._program, symbol.definition.short
+        for each in (owner, *program.descendants(owner)):
+            if each is owner or program.member(each, name).holds(symbol):
+                calls = (use for use in self.to(each, guesses) if use.kind == "calls")
+                yield from (call._replace(target=symbol) for call in calls)
+            if each is owner:
+                continue
+            for own in program.names(each.path).definitions(name, each.definition.name):
+                for use in (*own.uses_of(name), *own.uses_of(SUPER)):
+                    if use.name == SUPER or program.resolve(each.path, own, use).holds(symbol):
+                        yield Reference(
+                            Symbol(each.path, own), symbol, use.line, "calls", "resolved"
                         )
 
+    def _through_field(self, symbol: Symbol, user: Symbol, line: int) -> Iterator[Reference]:
+        """After `self.handler = f`, whoever calls `self.handler` calls `f`."""
+        path, method = user
+        if method.kind != "method" or not method.writes:
+            return
+        for field in method.uses:
+            if (field.kind, field.receiver, field.line) != ("write", SELF, line):
+                continue
+            for other, use in self._program.names(path).uses_of(field.name):
+                if (other.parent, use.kind, use.receiver) == (method.parent, "call", SELF):
+                    yield Reference(Symbol(path, other), symbol, use.line, "calls", "inferred")
 
-def is_constructor(definition: Definition) -> bool:
-    return definition.kind == "method" and (
-        definition.short in CONSTRUCTORS or definition.has("constructor")
-    )
+    def _importers(self, module: Symbol) -> Iterator[Reference]:
+        program, path = self._program, module.path
+        name = language_of(path).module_name(path)
+        candidates = program.mentioning([re.split(r"\W", name)[-1]], path)
+        if name != stem_of(path):  # its neighbours may import it by a dot alone
+            beside = program.folders.get(folder_of(path), ())
+            candidates += (other for other in beside if language_of(other) is language_of(path))
+        for other in dict.fromkeys(candidates):
+            for imported in program.outline(other).imports:
+                if path in program.import_files(other, imported):
+                    user = self._holder_of(other, imported)
+                    yield Reference(user, module, imported.line, "imports", "resolved")
+
+    def _holder_of(self, path: str, imported: Import) -> Symbol:
+        names = self._program.names(path)
+        return Symbol(path, next(iter(names.named(imported.scope)), names.outline.module))
+
+    def to_binding(self, path: str, name: str) -> Iterator[Reference]:
+        """What depends on the meaning of a name that a file imports or exports."""
+        program = self._program
+        module = Symbol(path, program.outline(path).module)
+        for definition, use in program.names(path).uses_of(name):
+            if not use.receiver:
+                user = Symbol(path, definition)
+                yield Reference(user, module, use.line, _kind(definition, use), "resolved")
+        for other in program.mentioning([name], path):
+            outline = program.outline(other)
+            for imported in outline.imports:
+                if imported.name == name and path in program.import_files(other, imported):
+                    user = Symbol(other, outline.module)
+                    yield Reference(user, module, imported.line, "imports", "resolved")
+            for definition, use in program.names(other).uses_of(name):
+                origin = program.lookup(other, definition, use.receiver).module
+                if origin and path in origin.files:
+                    user = Symbol(other, definition)
+                    yield Reference(user, module, use.line, _kind(definition, use), "resolved")
+
+    # What a definition uses
+
+    def starting_at(self, user: Symbol) -> Iterator[Reference]:
+        path, definition = user
+        for use in definition.uses:
+            site = self._site(user, use)
+            for symbol in self._meanings(site):
+                confidence = self._confidence(symbol, site)
+                if confidence and confidence != "guess" and not is_constructor(symbol):
+                    references = self._at_site(symbol, site, confidence)
+                    yield from (each for each in references if each.source == user)
+        for target in dict.fromkeys(self._indirect_targets(user)):
+            yield from (each for each in self.to(target, False) if each.source.key == user.key)
+        for imported in self._program.outline(path).imports:
+            if self._holder_of(path, imported) == user:
+                for other in self._program.import_files(path, imported):
+                    module = Symbol(other, self._program.outline(other).module)
+                    yield Reference(user, module, imported.line, "imports", "resolved")
+
+    def _meanings(self, site: _Site) -> Iterator[Symbol]:
+        """What a use resolves to, and the members of its name that it may reach besides."""
+        user, use, target = site
+        yield from target.symbols
+        is_member = any(each.definition.parent for each in target.symbols)
+        if is_member or (use.receiver and target.kind in ("unknown", "missing")):
+            if not is_member and not _DISTINCTIVE.search(use.name):
+                return
+            for path in self._program.mentions.defining(use.name):
+                language = language_of(path)
+                if (
+                    language.level == "full"
+                    and language.platform == language_of(user.path).platform
+                ):
+                    others = self._members_named(path, use.name)
+                    yield from (other for other in others if other not in target.symbols)
+
+    def _indirect_targets(self, user: Symbol) -> Iterator[Symbol]:
+        """What a definition may reach without naming it: constructors, and what it overrides."""
+        program, (path, definition) = self._program, user
+        owner = program.owner(user) if definition.kind == "method" else None
+        for ancestor in program.ancestors(owner)[0] if owner else []:
+            yield from program.member(ancestor, definition.short).symbols
+        for use in definition.uses:
+            if use.kind != "call":
+                continue
+            target = program.resolve(path, definition, use)
+            for called in target.symbols:
+                if called.definition.kind == "class":
+                    yield from self._constructors_of(called)
+            if use.receiver == SELF and target.kind == "field":
+                yield from self._stored_in(path, use.name)
+
+    def _constructors_of(self, owner: Symbol) -> Iterator[Symbol]:
+        for each in (owner, *self._program.ancestors(owner)[0]):
+            members = self._program.names(each.path).members(each.definition.name)
+            yield from filter(is_constructor, (Symbol(each.path, member) for member in members))
+
+    def _stored_in(self, path: str, field: str) -> Iterator[Symbol]:
+        for method, write in self._program.names(path).uses_of(field):
+            if (write.kind, write.receiver) == ("write", SELF):
+                for use in method.uses:
+                    if (use.kind, use.line) == ("read", write.line):
+                        yield from self._program.resolve(path, method, use).symbols
 
 
-def _is_module_of_that_name(symbol: Symbol, user: Symbol, use: Use) -> bool:
-    """Rust lets a function and a module share a name, and `parse::lookup` means the module."""
-    if symbol.definition.kind != "function" or use.kind == "call":
-        return False
-    chain = use.chain
-    return any((other.receiver, other.line) == (chain, use.line) for other in user.definition.uses)
+def is_constructor(symbol: Symbol) -> bool:
+    return language_of(symbol.path).is_constructor(symbol.definition)
 
 
-def _is_hidden(symbol: Symbol) -> bool:
-    """Whether no other file can name it."""
-    return symbol.definition.short.startswith("#")
-
-
-def _holds(target: Target, symbol: Symbol) -> bool:
-    name = symbol.definition.name
-    return any(path == symbol.path and found.name == name for path, found in target.symbols)
-
-
-def _relation(user: Definition, use: Use) -> str:
+def _kind(user: Definition, use: Use) -> str:
     is_base = any(base.rpartition(".")[2] == use.name for base in user.bases)
-    return "inherits" if is_base and user.kind != "method" else _RELATIONS[use.kind]
+    return "inherits" if is_base and user.kind != "method" else _KINDS[use.kind]

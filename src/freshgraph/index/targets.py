@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from freshgraph.errors import Ambiguous, FreshgraphError, NoMatch
 from freshgraph.git.tree import Tree
-from freshgraph.index.name_index import Mentions
+from freshgraph.index.name_cache import load_name_index
 from freshgraph.outline.model import Definition, Outline
+from freshgraph.outline.name_index import NameIndex
 from freshgraph.workspace import Workspace
 
 _LINE = re.compile(r"(.+?):L?([0-9]{1,9})(?::[0-9]+)?", re.DOTALL)  # editors add a column
@@ -40,7 +41,7 @@ def parse(text: str) -> Spec:
 
 
 def resolve(
-    ws: Workspace, tree: Tree, text: str, mentions: Callable[[], Mentions] | None = None
+    ws: Workspace, tree: Tree, text: str, mentions: Callable[[], NameIndex] | None = None
 ) -> list[Target]:
     """One target, or each file of a folder. Raises Ambiguous or NoMatch, with candidates.
 
@@ -57,7 +58,7 @@ def resolve(
     if path is None:
         if spec.line is not None or "/" in spec.text:
             raise _no_file(tree, spec.text)
-        return [_by_name(ws, tree, mentions() if mentions else Mentions(ws, tree), text)]
+        return [_by_name(ws, tree, mentions() if mentions else load_name_index(ws, tree), text)]
     found = ws.outlines(tree, [path]).get(path)
     if spec.line is not None:
         return [_at_line(tree, path, found, spec.line)]
@@ -108,7 +109,7 @@ def _in_file(path: str, found: Outline | None, text: str) -> Target:
     )
 
 
-def _by_name(ws: Workspace, tree: Tree, mentions: Mentions, text: str) -> Target:
+def _by_name(ws: Workspace, tree: Tree, mentions: NameIndex, text: str) -> Target:
     name = _plain(text)
     if targets := _named(ws, tree, mentions, name):
         return _only(text, targets)
@@ -119,7 +120,7 @@ def _by_name(ws: Workspace, tree: Tree, mentions: Mentions, text: str) -> Target
     raise NoMatch(f"Nothing is named {text!r}.", _advice(near), near[:_MOST_CANDIDATES])
 
 
-def _named(ws: Workspace, tree: Tree, mentions: Mentions, name: str) -> list[Target]:
+def _named(ws: Workspace, tree: Tree, mentions: NameIndex, name: str) -> list[Target]:
     outlines = ws.outlines(tree, mentions.defining(name.rpartition(".")[2]))
     found = [t for path in outlines for t in _matching(path, outlines[path].definitions, name)]
     # What a file offers wins over a helper inside a function, or a heading, of the same name.
@@ -129,7 +130,7 @@ def _named(ws: Workspace, tree: Tree, mentions: Mentions, name: str) -> list[Tar
 
 def _matching(path: str, definitions: Iterable[Definition], name: str) -> list[Target]:
     """Those whose name ends so. It may start with folders and the file: `flask.app.Flask`."""
-    module = path.rpartition(".")[0].removesuffix("/__init__").replace("/", ".")
+    module = path.rpartition(".")[0].replace("/", ".")
     package = path.rpartition("/")[0].replace("/", ".")
     groups: dict[str, list[Definition]] = {}
     for each in definitions:

@@ -1,1 +1,1 @@
-"""From a name in a file to its definition, with no graph: one resolver for each language."""
+"""All that is particular to a language. `base.Language` is the interface, `registry` the list."""

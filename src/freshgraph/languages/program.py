@@ -1,52 +1,68 @@
-"""One tree as a program: what each name means, read lazily from outlines, with no graph."""
+"""One tree as a language's rules see it: what each name means, and what kind each file is."""
 
-import re
+from abc import abstractmethod
 from collections.abc import Iterator
+from typing import Literal, Protocol
 
 from freshgraph.git.tree import Tree
-from freshgraph.languages.go.resolver import GoResolver
-from freshgraph.languages.java.resolver import JavaResolver
-from freshgraph.languages.javascript.resolver import ScriptResolver
-from freshgraph.languages.python.resolver import PythonResolver
 from freshgraph.languages.resolver import TYPES, Resolver
-from freshgraph.languages.rust.resolver import RustResolver
 from freshgraph.languages.sources import Sources
-from freshgraph.languages.target import Module, Symbol, Target
-from freshgraph.outline import Definition, Import, Use, family_of
-from freshgraph.workspace import Workspace
+from freshgraph.languages.target import Symbol, Target
+from freshgraph.outline import Definition, Import, Use
 
-__all__ = ["Module", "Program", "Symbol", "Target"]
+FileKind = Literal["source", "test", "example", "generated", "vendored", "document"]
 
-_RESOLVERS: dict[str | None, type[Resolver]] = {
-    "python": PythonResolver,
-    "script": ScriptResolver,
-    "go": GoResolver,
-    "rust": RustResolver,
-    "java": JavaResolver,
-}
-_NOT_SHIPPED = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|testdata|bench(?:es|marks?)|examples|docs?)/"
-    r"|(?:^|/)(?:test_[^/]*|tests|conftest|setup)\.py$|[._](?:test|spec)\.\w+$|\.md$"
-)
+
+class LanguageFacts(Protocol):
+    """What one language's rules may ask about another's files."""
+
+    name: str
+    platform: str
+
+    def module_name(self, path: str) -> str: ...
+
+    def is_constructor(self, definition: Definition) -> bool: ...
 
 
 class Program(Sources):
-    """Give it a whole tree: the user's scope narrows `mentions`, never what a name can reach.
+    """`index.CodeIndex` is the implementation. It is apart so that languages need not import it."""
 
-    With `share`, files that two programs have in common are decoded once.
-    """
+    def __init__(self, tree: Tree, share: "Program | None" = None) -> None:
+        super().__init__(tree, share)
+        self._ancestors: dict[str, tuple[list[Symbol], bool]] = {}
+        self._children: dict[str, list[Symbol]] = {}
+        self._heirs_in: dict[str, dict[str, list[Symbol]]] = {}
 
-    def __init__(self, ws: Workspace, tree: Tree, share: "Program | None" = None) -> None:
-        super().__init__(ws, tree, share)
-        self._resolvers: dict[str | None, Resolver] = {}
+    # Files
 
-    def resolver(self, path: str) -> Resolver:
-        family = family_of(path)
-        if family not in self._resolvers:
-            self._resolvers[family] = _RESOLVERS.get(family, Resolver)(self)
-        return self._resolvers[family]
+    @abstractmethod
+    def language(self, path: str) -> LanguageFacts: ...
+
+    @abstractmethod
+    def resolver(self, path: str) -> Resolver: ...
+
+    @abstractmethod
+    def kind(self, path: str) -> FileKind: ...
+
+    @abstractmethod
+    def is_test(self, path: str) -> bool:
+        """Whether a runner takes it for a test file. A helper has the kind "test" but is none."""
+
+    @abstractmethod
+    def is_test_code(self, symbol: Symbol) -> bool:
+        """Whether it is a test or helps one."""
+
+    @property
+    @abstractmethod
+    def visible(self) -> Tree:
+        """The user's scope, and the tests that lie outside it but belong to a project in it."""
 
     # Names
+
+    def symbols(self, path: str, name: str) -> list[Symbol]:
+        """The definitions of a qualified name; for a nested function, the one around it."""
+        names = self.names(path)
+        return [Symbol(path, names.outline.holder(each)) for each in names.named(name)]
 
     def resolve(self, path: str, definition: Definition, use: Use) -> Target:
         """What a use means, through imports, aliases, re-exports and inheritance."""
@@ -66,32 +82,29 @@ class Program(Sources):
 
     # Imports
 
-    def imported(self, path: str, found: Import) -> Target:
+    def imported(self, path: str, imported: Import) -> Target:
         """What an import binds."""
-        return self.resolver(path).imported(path, found)
+        return self.resolver(path).imported(path, imported)
 
-    def import_files(self, path: str, found: Import) -> list[str]:
+    def import_files(self, path: str, imported: Import) -> list[str]:
         """The files that an import names; none if it is outside the repository.
 
         A Go import gives its package's files, and `from pkg import sub` gives both modules.
         """
         resolver = self.resolver(path)
-        module = resolver.module(path, found)
-        files = list(module.files) if module else []
-        if module and found.name not in ("", "*"):
-            target = resolver.imported(path, found)
-            files += target.module.files if target.module and target.found else ()
+        module = resolver.module(path, imported)
+        if module is None:
+            return []
+        files = list(module.files)
+        if imported.name not in ("", "*"):
+            target = resolver.imported(path, imported)
+            if target.module and target.found:
+                files += target.module.files
         return [file for file in dict.fromkeys(files) if file != path]
 
     def exports(self, path: str) -> dict[str, Target]:
         """What a file offers, with what `import *` and `export *` bring."""
-        resolver = self.resolver(path)
-        if family_of(path) in ("python", "script", "rust"):
-            module = Module(path, (path,))
-            names = resolver.exported_names(module)
-            return {name: resolver.module_member(module, name) for name in names}
-        source = self.outline(path)
-        return {e.name: self.lookup(path, source.module, e.name) for e in source.exports}
+        return self.resolver(path).exports(path)
 
     # Inheritance
 
@@ -101,57 +114,44 @@ class Program(Sources):
 
     def ancestors(self, symbol: Symbol) -> tuple[list[Symbol], bool]:
         """A type's ancestors of ours, nearest first, and whether it has a foreign one too."""
-        order, complete = self.resolver(symbol.path).hierarchy(symbol)
-        return order[1:], not complete
+        key = f"{symbol.key}:{symbol.definition.line}"
+        if key not in self._ancestors:
+            order, complete = self.resolver(symbol.path).hierarchy(symbol)
+            self._ancestors[key] = order[1:], not complete
+        return self._ancestors[key]
 
     def descendants(self, symbol: Symbol) -> list[Symbol]:
         """The types that inherit from, implement or embed this one, nearest first."""
-        found = {symbol.key: symbol}
-        level = [symbol]
-        while level:
-            level = [child for child in self._children(level) if child.key not in found]
-            found.update((child.key, child) for child in level)
-        return list(found.values())[1:]
+        seen, order = {symbol.key}, [symbol]
+        for parent in order:
+            for child in self._direct_heirs(parent):
+                if child.key not in seen:
+                    seen.add(child.key)
+                    order.append(child)
+        return order[1:]
 
-    def _children(self, parents: list[Symbol]) -> Iterator[Symbol]:
-        keys = {parent.key for parent in parents}
-        words = {parent.definition.short for parent in parents}
-        if family_of(parents[0].path) == "script" and any(
-            export.name == "default" and export.local in words
-            for parent in parents
-            for export in self.outline(parent.path).exports
-        ):
-            words.add("default")
-        for path in self.mentioning(words, family_of(parents[0].path)):
-            for definition in self.outline(path).definitions:
-                if not definition.packed_bases or definition.kind not in (*TYPES, "impl"):
-                    continue
-                child = Symbol(path, definition)
-                bases = (self.lookup(path, definition, base) for base in definition.bases)
-                if any(base.key in keys for target in bases for base in target.symbols):
-                    yield (self.owner(child) if definition.kind == "impl" else None) or child
+    def _direct_heirs(self, parent: Symbol) -> list[Symbol]:
+        if parent.key not in self._children:
+            name = parent.definition.short
+            aliases = self.names(parent.path).aliases.get(name, ())
+            paths = self.mentioning({name, *(alias.name for alias in aliases)}, parent.path)
+            heirs = (self._heirs_by_base(path).get(parent.key, ()) for path in paths)
+            self._children[parent.key] = [child for some in heirs for child in some]
+        return self._children[parent.key]
 
-    # Visibility
+    def _heirs_by_base(self, path: str) -> dict[str, list[Symbol]]:
+        if path not in self._heirs_in:
+            heirs = self._heirs_in[path] = {}
+            for base, child in self._inheritance_in(path):
+                heirs.setdefault(base.key, []).append(child)
+        return self._heirs_in[path]
 
-    def is_public(self, symbol: Symbol) -> bool:
-        """Whether code outside the repository is meant to use it."""
-        definition = symbol.definition
-        if definition.local or definition.test or not self.is_shipped(symbol.path):
-            return False
-        resolver = self.resolver(symbol.path)
-        if resolver.is_public(symbol):
-            return True
-        # A member of a hidden class is public where a public class inherits it.
-        inheritable = definition.exported and family_of(symbol.path) in ("python", "script")
-        owner = self.owner(symbol) if inheritable and definition.parent else None
-        heirs = self.descendants(owner) if owner and owner != symbol else []
-        return any(self.is_shipped(heir.path) and resolver.is_public(heir) for heir in heirs)
-
-    def is_shipped(self, path: str) -> bool:
-        """False for tests, examples, benchmarks and documents."""
-        match = _NOT_SHIPPED.search(path)
-        if match is None:
-            return True
-        # `django/test/` is a package like any other.
-        inside = f"{path[: match.start()]}/__init__.py" in self.files and match[0] == "/test/"
-        return inside and not _NOT_SHIPPED.search(path[match.end() :])
+    def _inheritance_in(self, path: str) -> Iterator[tuple[Symbol, Symbol]]:
+        for definition in self.outline(path).definitions:
+            if definition.kind not in (*TYPES, "impl"):
+                continue
+            child = Symbol(path, definition)
+            for written in definition.bases:
+                for base in self.lookup(path, definition, written).symbols:
+                    owner = self.owner(child) if definition.kind == "impl" else None
+                    yield base, owner or child

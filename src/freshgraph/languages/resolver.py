@@ -14,7 +14,7 @@ from freshgraph.languages.target import (
     of_definitions,
     of_module,
 )
-from freshgraph.outline import Definition, Import
+from freshgraph.outline import Definition, Import, Use
 from freshgraph.outline.model import SELF, SUPER
 
 TYPES = ("class", "interface", "type")
@@ -23,15 +23,14 @@ _MOST_STEPS = 60
 _MOST_CHAINS = 50_000  # remembered at once; a walk through a large tree asks for millions
 
 
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 class Resolver:
     """On its own it serves the basic languages, where a name means only what its file defines."""
 
     # Foreign types whose values cannot be one of ours in disguise.
     PLAIN_TYPES: ClassVar[frozenset[str]] = frozenset()
+    # Whether a member of a hidden class is public where a public class inherits it.
+    INHERITS_PUBLICLY: ClassVar[bool] = False
+    STRUCTURAL: ClassVar[bool] = False  # a type implements an interface without naming it
 
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
@@ -91,6 +90,33 @@ class Resolver:
     def exported_names(self, module: Module) -> list[str]:
         return [e.name for path in module.files for e in self.sources.outline(path).exports]
 
+    def exports(self, path: str) -> dict[str, Target]:
+        """What a file offers to others, by name."""
+        outline = self.sources.outline(path)
+        module = Symbol(path, outline.module)
+        return {export.name: self.chain(module, export.name) for export in outline.exports}
+
+    def module_exports(self, path: str) -> dict[str, Target]:
+        """`exports`, for a language in which each file is a module."""
+        module = Module(path, (path,))
+        return {name: self.module_member(module, name) for name in self.exported_names(module)}
+
+    def needed_files(self, imported: Import, files: list[str]) -> list[str]:
+        """Which of the files that an import names the importer depends on."""
+        return files
+
+    def may_mean(self, user: Symbol, use: Use, symbol: Symbol) -> bool:
+        """False where the language rules out that a use of the symbol's name means the symbol."""
+        return True
+
+    def satisfies(self, owner: Symbol, interface: Symbol) -> bool:
+        """Whether a type implements an interface that it does not name."""
+        return False
+
+    def is_shimmed(self, path: str, name: str) -> bool:
+        """Whether a file makes this name at run time, as for one that is deprecated."""
+        return False
+
     def holds_value(self, definition: Definition) -> bool:
         return definition.kind in ("variable", "attribute")
 
@@ -144,7 +170,7 @@ class Resolver:
         """What a receiver chain, written inside a definition, ends at."""
         if not self._steps and len(self._chains) > _MOST_CHAINS:
             self._chains.clear()
-        key = symbol.path, symbol.definition[:5], chain
+        key = symbol.path, _identity(symbol.definition), chain
         return self._remember(self._chains, key, lambda: self._end(symbol, chain))
 
     def _end(self, symbol: Symbol, chain: str) -> Target:
@@ -189,7 +215,7 @@ class Resolver:
         return self._follow(first, first.definition.result)
 
     def _follow(self, symbol: Symbol, chain: str) -> Target:
-        key = "value", symbol.path, symbol.definition[:5], chain
+        key = "value", symbol.path, _identity(symbol.definition), chain
         found = self.once(key, lambda: self._value(self.chain(symbol, chain)))
         return UNKNOWN if found.kind == "missing" else found
 
@@ -228,7 +254,7 @@ class Resolver:
         return list(order.values()), complete
 
     def in_type(self, owner: Symbol, name: str, inherited: bool = False) -> Target:
-        key = "member", owner.path, owner.definition[:5], name, inherited
+        key = "member", owner.path, _identity(owner.definition), name, inherited
         return self.once(key, lambda: self._in_type(owner, name, inherited))
 
     def _in_type(self, owner: Symbol, name: str, inherited: bool) -> Target:
@@ -249,3 +275,8 @@ class Resolver:
     def _inherited(self, symbol: Symbol, name: str) -> Target:
         owner = self.owner(symbol)
         return self.in_type(owner.symbols[0], name, inherited=True) if owner.symbols else UNKNOWN
+
+
+def _identity(definition: Definition) -> tuple[str, str, int]:
+    """What tells a definition from the others of its file, and is quick to hash."""
+    return definition.name, definition.kind, definition.line

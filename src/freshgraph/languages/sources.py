@@ -1,55 +1,134 @@
 """The files of one tree, each decoded only when it is asked for."""
 
-import posixpath
-from collections.abc import Collection, Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 
 from freshgraph.git.tree import Tree
-from freshgraph.index.name_index import Mentions, longest_word
-from freshgraph.outline import Definition, Import, Outline, family_of, language_of
-from freshgraph.outline.draft import empty
-from freshgraph.text import decode
-from freshgraph.workspace import Workspace
+from freshgraph.outline import MODULE, Definition, Export, Import, Outline, Use
+from freshgraph.outline.name_index import NameIndex
+from freshgraph.paths import ancestors, base_name, folder_of
 
 
 class Names:
-    """An outline with its definitions and imports indexed by name."""
+    """One outline, with maps for looking its names up."""
 
-    def __init__(self, source: Outline) -> None:
-        self.outline = source
-        self.defined: dict[str, list[Definition]] = {}
-        self.bound: dict[tuple[str, str], list[Import]] = {}  # by scope and name; "*" for stars
-        for definition in source.definitions:
-            if "local" not in definition.flags:
-                self.defined.setdefault(definition.name, []).append(definition)
-        for found in source.imports:
-            name = "*" if found.name == "*" else found.bound
-            self.bound.setdefault((found.scope, name), []).append(found)
+    def __init__(self, outline: Outline) -> None:
+        self.outline = outline
+        self.defined: dict[str, list[Definition]] = {}  # without the local ones
+        self._local: dict[str, list[Definition]] = {}
+        self._bound: dict[tuple[str, str], list[Import]] = {}  # by scope and name; "*" for stars
+        for definition in outline.definitions:
+            table = self._local if definition.local else self.defined
+            table.setdefault(definition.name, []).append(definition)
+        for imported in outline.imports:
+            name = "*" if imported.name == "*" else imported.bound
+            self._bound.setdefault((imported.scope, name), []).append(imported)
 
     def definitions(self, name: str, parent: str = "") -> list[Definition]:
         return self.defined.get(f"{parent}.{name}" if parent else name, [])
 
+    def named(self, name: str) -> list[Definition]:
+        """The definitions of a qualified name, local ones and the file's own code included."""
+        if name == MODULE:
+            return [self.outline.module]
+        return self.defined.get(name) or self._local.get(name, [])
+
+    def called(self, short: str) -> list[Definition]:
+        """The definitions with this unqualified name, but for local ones."""
+        return self._by_short.get(short, [])
+
+    def members(self, parent: str) -> list[Definition]:
+        """What is defined directly in a definition; for "", at the top of the file."""
+        return self._members.get(parent, [])
+
     def imports(self, name: str, scope: str = "") -> list[Import]:
-        return self.bound.get((scope, name), [])
+        return self._bound.get((scope, name), [])
+
+    def uses_of(self, name: str) -> Iterator[tuple[Definition, Use]]:
+        """Each use of a name in the file, with the definition that holds it."""
+        for definition in self._users.get(name, ()):
+            for use in definition.uses_of(name):
+                yield definition, use
+
+    @cached_property
+    def exports(self) -> dict[str, Export]:
+        return {export.name: export for export in reversed(self.outline.exports)}
+
+    @cached_property
+    def aliases(self) -> dict[str, list[Import | Export]]:
+        """For a name, the imports and exports that pass it on under another."""
+        aliases: dict[str, list[Import | Export]] = {}
+        for imported in self.outline.imports:
+            # Importing a CommonJS module whole gives its default export.
+            name = imported.name or "default"
+            if imported.bound and imported.bound != name:
+                aliases.setdefault(name, []).append(imported)
+        for export in self.outline.exports:
+            if export.local != export.name:
+                aliases.setdefault(export.local, []).append(export)
+        return aliases
 
     @cached_property
     def assigned(self) -> set[str]:
         """The file's names that some code assigns to, as after Python's `global`."""
-        code = (each for each in self.outline.code() if ",w" in each.packed_uses.lower())
-        return {u.name for each in code for u in each.uses if u.kind == "write" and not u.receiver}
+        uses = (use for each in self.outline.code() if each.writes for use in each.uses)
+        return {use.name for use in uses if use.kind == "write" and not use.receiver}
+
+    @cached_property
+    def _by_short(self) -> dict[str, list[Definition]]:
+        by_short: dict[str, list[Definition]] = {}
+        for definition in self.outline.code():
+            by_short.setdefault(definition.short, []).append(definition)
+        return by_short
+
+    @cached_property
+    def _members(self) -> dict[str, list[Definition]]:
+        members: dict[str, list[Definition]] = {}
+        for definition in self.outline.definitions:
+            members.setdefault(definition.parent, []).append(definition)
+        return members
+
+    @cached_property
+    def _users(self) -> dict[str, list[Definition]]:
+        users: dict[str, list[Definition]] = {}
+        for definition in self.outline.code():
+            for name in {*definition.names, *definition.attributes}:
+                users.setdefault(name, []).append(definition)
+        return users
 
 
-class Sources:
-    def __init__(self, ws: Workspace, tree: Tree, share: "Sources | None" = None) -> None:
-        self.ws = ws
+class Sources(ABC):
+    """With `share`, the files that two trees have in common are decoded once."""
+
+    def __init__(self, tree: Tree, share: "Sources | None" = None) -> None:
         self.tree = tree
         self.files = tree.files
         self._outlines: dict[tuple[str, str], Outline] = share._outlines if share else {}
-        self._indexed: dict[tuple[str, str], Names] = share._indexed if share else {}
+        self._names: dict[tuple[str, str], Names] = share._names if share else {}
         self._texts: dict[str, str] = share._texts if share else {}
 
+    @abstractmethod
+    def _read_outlines(self, paths: list[str]) -> Mapping[str, Outline]:
+        """One for each path; an empty one, with `problem` set, for a file that cannot be read."""
+
+    @abstractmethod
+    def _read_texts(self, paths: list[str]) -> Iterable[tuple[str, str]]:
+        """Each path that can be read, with its text."""
+
+    @property
+    @abstractmethod
+    def mentions(self) -> NameIndex:
+        """Which of the files in the user's scope define or use a name."""
+
+    @abstractmethod
+    def mentioning(self, names: Iterable[str], like: str | None = None) -> list[str]:
+        """The files that define or use one of the names, loaded.
+
+        With `like`, only the fully analysed files whose code can use that file's.
+        """
+
     def outline(self, path: str) -> Outline:
-        """An empty one, with `problem` set, for a file that is absent or cannot be read."""
         key = path, self.files.get(path, "")
         if key not in self._outlines:
             self.load([path])
@@ -58,59 +137,32 @@ class Sources:
     def load(self, paths: Iterable[str]) -> None:
         """Fetch many outlines in one go, which is quicker than one by one."""
         new = [path for path in paths if (path, self.files.get(path, "")) not in self._outlines]
-        if not new:
-            return
-        found = self.ws.outlines(self.tree, (path for path in new if path not in self.absent))
-        for path in new:
-            self._outlines[path, self.files.get(path, "")] = found.get(path) or self._unread(path)
-
-    def _unread(self, path: str) -> Outline:
-        if path not in self.files:
-            return empty("", "no such file")
-        if path in self.absent:
-            return empty("", "not in this partial clone")
-        return empty("", "too large to read" if language_of(path) else "no parser for it")
-
-    @cached_property
-    def absent(self) -> set[str]:
-        """The files that are to be left unread."""
-        return set()
+        if new:
+            for path, outline in self._read_outlines(new).items():
+                self._outlines[path, self.files.get(path, "")] = outline
 
     def names(self, path: str) -> Names:
         key = path, self.files.get(path, "")
-        if key not in self._indexed:
-            self._indexed[key] = Names(self.outline(path))
-        return self._indexed[key]
+        if key not in self._names:
+            self._names[key] = Names(self.outline(path))
+        return self._names[key]
 
     def text(self, path: str) -> str:
         """A file's text; "" if it is absent or too large."""
         return self.texts([path])[0] if path in self.files else ""
 
     def texts(self, paths: Collection[str]) -> list[str]:
-        new = [path for path in paths if self.files[path] not in self._texts]
-        new = [path for path in new if path not in self.absent]
-        for path, data in self.tree.read(new) if new else ():
-            self._texts[self.files[path]] = decode(data or b"")
+        if new := [path for path in paths if self.files[path] not in self._texts]:
+            for path, text in self._read_texts(new):
+                self._texts[self.files[path]] = text
         return [self._texts.get(self.files[path], "") for path in paths]
-
-    @cached_property
-    def mentions(self) -> Mentions:
-        return Mentions(self.ws, self.ws.scoped(self.tree))
-
-    def mentioning(self, names: Iterable[str], family: str | None = None) -> list[str]:
-        """The files in scope that define or use one of the names, loaded."""
-        words = {longest_word(name) for name in names}
-        found = {p for w in words for p in (*self.mentions.using(w), *self.mentions.defining(w))}
-        paths = sorted(path for path in found if family in (None, family_of(path)))
-        self.load(paths)
-        return paths
 
     @cached_property
     def folders(self) -> dict[str, list[str]]:
         """The files directly in each folder; a folder that holds only folders has none."""
         listing: dict[str, list[str]] = {"": []}
         for path in self.files:
-            folder = path.rpartition("/")[0]
+            folder = folder_of(path)
             if folder not in listing:
                 for above in ancestors(path):
                     listing.setdefault(above, [])
@@ -119,32 +171,5 @@ class Sources:
 
     def called(self, name: str) -> list[str]:
         """Every file with this base name, outside installed packages."""
-        found = (path for path in self.files if path.endswith(name))
-        return [p for p in found if base_name(p) == name and "node_modules/" not in p]
-
-
-def folder_of(path: str) -> str:
-    return path.rpartition("/")[0]
-
-
-def base_name(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
-def stem_of(path: str) -> str:
-    return base_name(path).partition(".")[0]
-
-
-def ancestors(path: str) -> list[str]:
-    """The folders around a path, nearest first, ending with the root: ""."""
-    found = []
-    while path:
-        path = folder_of(path)
-        found.append(path)
-    return found
-
-
-def join(*parts: str) -> str:
-    """Join and normalise; the root is ""."""
-    joined = posixpath.normpath("/".join(filter(None, parts)))
-    return "" if joined == "." else joined
+        paths = (path for path in self.files if path.endswith(name))
+        return [p for p in paths if base_name(p) == name and "node_modules/" not in p]

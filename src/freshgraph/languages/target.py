@@ -1,9 +1,13 @@
-"""What a name can turn out to be."""
+"""Symbols, references between them, and what a name can turn out to be."""
 
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from freshgraph.outline import Definition
+
+# Strongest first: the name resolves to the target; dispatch or a convention leads to it; a name
+# that nothing else has matches; a name that others have too matches.
+Confidence = Literal["resolved", "inferred", "name", "guess"]
 
 
 class Symbol(NamedTuple):
@@ -13,6 +17,16 @@ class Symbol(NamedTuple):
     @property
     def key(self) -> str:
         return f"{self.path}::{self.definition.name}"
+
+
+class Reference(NamedTuple):
+    """One use of `target`, made by `source` on `line` of the source's file."""
+
+    source: Symbol
+    target: Symbol
+    line: int
+    kind: str  # calls, uses, sets, stores, names (a type), inherits, overrides, imports, mentions
+    confidence: Confidence
 
 
 class Module(NamedTuple):
@@ -47,6 +61,10 @@ class Target(NamedTuple):
     def found(self) -> bool:
         return self.kind in ("symbol", "module", "field")
 
+    def holds(self, symbol: Symbol) -> bool:
+        name = symbol.definition.name
+        return any(path == symbol.path and each.name == name for path, each in self.symbols)
+
 
 FOREIGN = Target("foreign")
 UNKNOWN = Target("unknown")
@@ -69,5 +87,5 @@ def merged(targets: Iterable[Target]) -> Target | None:
         return found
     if not options:
         return None
-    # A name whose own import is broken is not missing: the import is what needs mending.
+    # A name whose own import is broken is not missing: the import is what needs fixing.
     return FOREIGN if all(option.kind == "foreign" for option in options) else UNKNOWN

@@ -11,6 +11,7 @@ from freshgraph.hints.context import Bundle, bundle
 from freshgraph.hints.folder_facts import covered
 from freshgraph.hints.validate import Problem
 from freshgraph.operations.base import Result, operation, recovering
+from freshgraph.paths import folder_of, within
 from freshgraph.text import count, one_line, some
 from freshgraph.workspace import Workspace
 
@@ -42,7 +43,7 @@ def _files(paths: list[str]) -> str:
 
 
 def _hinted(ws: Workspace, changes: update.Changes, *notes: str) -> Hinted:
-    folders = len({markers.folder_of(path) for path in changes.wanted})
+    folders = len({folder_of(path) for path in changes.wanted})
     return Hinted(hints.mode(ws), folders, changes.written, changes.removed, changes.foreign, notes)
 
 
@@ -52,7 +53,7 @@ def _folder(ws: Workspace, path: str | None) -> str:
         raise FreshgraphError(f"{one_line(folder)} is not a folder.", "Name one, or none for all.")
     if folder:
         paths = covered(ws, ws.worktree(), config.load(ws.root))
-        if not any(markers.within(found, folder) for found in paths):
+        if not any(within(found, folder) for found in paths):
             raise FreshgraphError(
                 f"{one_line(folder)} holds no file that hints cover.",
                 f"Check .gitignore, `scope` and `exclude`, and ignorePatterns in {config.FILE}.",
@@ -112,11 +113,11 @@ def hints_reinit(ws: Workspace, path: _Folder = None) -> Hinted:
     """Make the hints anew: all, or those of one folder and its ancestors."""
     folder = _folder(ws, path)
     chosen = update.chosen_folders(ws) if hints.mode(ws) != "off" else []
-    if not chosen or (folder and not any(markers.within(folder, top) for top in chosen)):
+    if not chosen or (folder and not any(within(folder, top) for top in chosen)):
         return hints_init(ws, path)
 
     def near(hint: str) -> bool:
-        return markers.within(hint, folder) or markers.within(folder, markers.folder_of(hint))
+        return within(hint, folder) or within(folder, folder_of(hint))
 
     return _hinted(ws, update.rewrite(ws, may_write=near if folder else None))
 

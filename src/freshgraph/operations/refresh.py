@@ -8,6 +8,7 @@ from freshgraph import hints
 from freshgraph.errors import FreshgraphError, from_os_error
 from freshgraph.files import lock, remove, user_cache
 from freshgraph.git.tree import Tree
+from freshgraph.index.name_cache import load_name_index
 from freshgraph.operations.base import recovering
 from freshgraph.refresh import worker
 from freshgraph.refresh.publish import Outcome, is_current, publish
@@ -79,7 +80,6 @@ def _parse_files(ws: Workspace, tree: Tree) -> None:
 
 def _index_names(ws: Workspace, tree: Tree) -> None:
     """The next commit's check may need the name index, and has no time to build it."""
-    from freshgraph.index.name_index import Mentions
 
     with suppress(FreshgraphError, OSError):  # whoever needs it meets the same fault
-        Mentions(ws, ws.scoped(tree))
+        load_name_index(ws, ws.scoped(tree))

@@ -6,6 +6,7 @@ Lines count from 1, and spans include both ends.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 MODULE = "<module>"
@@ -113,9 +114,20 @@ class Definition(NamedTuple):
 
     def uses_of(self, name: str) -> list[Use]:
         prefix = name + ","
+        if len(self.packed_uses) > _MOST_SCANNED:
+            return [self._use(row) for row in _rows_by_name(self.packed_uses).get(name, ())]
         if prefix not in self.packed_uses:
             return []
         return [self._use(row) for row in self.packed_uses.split() if row.startswith(prefix)]
+
+    @property
+    def makes_calls(self) -> bool:
+        return ",c" in self.packed_uses
+
+    @property
+    def writes(self) -> bool:
+        """Whether it may assign to a name that is not local. Far cheaper than `uses`."""
+        return ",w" in self.packed_uses or ",W" in self.packed_uses
 
     def _use(self, row: str) -> Use:
         name, receiver, offset, code = row.split(",")
@@ -159,7 +171,7 @@ class Definition(NamedTuple):
 
     @property
     def exported(self) -> bool:
-        """Whether the language lets other files use it. `Program.is_public` knows more."""
+        """Whether the language lets other files use it. `CodeIndex.is_public` knows more."""
         return "exported" in self.flags
 
     @property
@@ -201,6 +213,10 @@ class Import(NamedTuple):
 
     def has(self, flag: str) -> bool:
         return flag in self.flags.split()
+
+    @property
+    def origin(self) -> tuple[str, str]:
+        return self.module, self.name
 
     @property
     def type_only(self) -> bool:
@@ -280,7 +296,16 @@ class Outline(NamedTuple):
         return around[-1] if around else self.module
 
 
+_MOST_SCANNED = 10_000  # characters; the uses of a larger definition are grouped by name once
 _KINDS: dict[str, UseKind] = {"c": "call", "r": "read", "w": "write", "t": "type"}
+
+
+@lru_cache(maxsize=64)
+def _rows_by_name(packed_uses: str) -> dict[str, list[str]]:
+    rows: dict[str, list[str]] = {}
+    for row in packed_uses.split():
+        rows.setdefault(row.partition(",")[0], []).append(row)
+    return rows
 
 
 def _rows(packed: str) -> list[str]:

@@ -8,18 +8,19 @@ into the tokens, most simply through `descend`: what is left out cannot be seen 
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import ClassVar
 
 from tree_sitter import Node
 
 from freshgraph.outline import comments
 from freshgraph.outline.draft import OWN_NAME, Draft
-from freshgraph.outline.languages import LANGUAGES
 from freshgraph.outline.model import (
     MODULE,
     UNKNOWN,
     Export,
     Import,
     Kind,
+    Level,
     Outline,
     Parameter,
     ParameterKind,
@@ -34,6 +35,13 @@ _LONGEST_STRING = 160
 
 
 class Walker(Scanner):
+    LEVEL: ClassVar[Level] = "full"
+
+    @staticmethod
+    def repair(source: bytes) -> bytes:
+        """Rewrite valid code that the grammar cannot parse, keeping every offset."""
+        return source
+
     def __init__(self, language: str, source: bytes) -> None:
         super().__init__(source)
         self.language = language
@@ -64,7 +72,7 @@ class Walker(Scanner):
         exports = self.list_exports()
         return Outline(
             self.language,
-            LANGUAGES[self.language].level,
+            self.LEVEL,
             self.package,
             "",
             " ".join(sorted(self.flags)),

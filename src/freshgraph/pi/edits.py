@@ -10,8 +10,8 @@ from freshgraph.git.tree import Tree, differences
 from freshgraph.impact.broken.check import broken
 from freshgraph.impact.changes.rows import changes
 from freshgraph.impact.model import Broken
-from freshgraph.impact.unknown import is_code
-from freshgraph.index.code_index import Project
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.index.file_kinds import is_code
 from freshgraph.selection import ranking as likely
 from freshgraph.text import count, one_line, some
 from freshgraph.workspace import Workspace
@@ -24,11 +24,11 @@ def note(ws: Workspace, before: Tree, after: Tree) -> str:
     """A few lines for the agent; none if the change needs no care."""
     changed = differences(before.files, after.files)
     paths = [path for path in changed if is_code(path) and ws.settings.in_scope(path)]
-    head = Project(ws, after)
-    base = Project(ws, before, head)
-    found = broken(base.program, head.program, changed)
+    head = CodeIndex(ws, after)
+    base = CodeIndex(ws, before, head)
+    found = broken(base, head, changed)
     lines = list(_broken_lines(found)) if found else []
-    problems = {path: head.program.outline(path).problem for path in paths if path in after.files}
+    problems = {path: head.outline(path).problem for path in paths if path in after.files}
     if unread := [f"{path} ({problem})" for path, problem in problems.items() if problem]:
         lines.append(f"[freshgraph] Not checked: {some(unread)}.")
     candidates = [*(row.path for row in found), *_leading_to(base, head, paths)]
@@ -46,9 +46,9 @@ def _broken_lines(found: list[Broken]) -> Iterator[str]:
         yield "  graphify_affected lists the rest."
 
 
-def _leading_to(base: Project, head: Project, paths: list[str]) -> list[str]:
+def _leading_to(base: CodeIndex, head: CodeIndex, paths: list[str]) -> list[str]:
     """The files whose code changed, then the tests that most likely run that code."""
-    edits = [e for e in changes(base.program, head.program, paths) if e.row.change != "docs"]
+    edits = [e for e in changes(base, head, paths) if e.row.change != "docs"]
     files = list(dict.fromkeys(edit.row.path for edit in edits))
     tests: list[str] = []
     for edit in [edit for edit in edits if not head.is_test(edit.row.path)][:_MOST_SYMBOLS]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from freshgraph import engine
 from freshgraph.git.loose import write_private
 from freshgraph.git.tree import Tree, differences
-from freshgraph.outline import language_of
+from freshgraph.languages.registry import dialect_of
 from freshgraph.workspace import Workspace
 
 _MARK = "pi-mark-1"
@@ -35,7 +35,7 @@ def same_files(first: str, second: str) -> bool:
 
 
 def _is_read(path: str) -> bool:
-    return language_of(path) is not None or engine.is_resolution_input(path)
+    return dialect_of(path) is not None or engine.is_resolution_input(path)
 
 
 def recall(ws: Workspace, name: str, now: Tree) -> Tree | None:

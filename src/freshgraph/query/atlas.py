@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from freshgraph.git.tree import Tree
 from freshgraph.graph import Edge, Json, Node
-from freshgraph.index.basic_links import BasicLinks
-from freshgraph.index.code_index import Project
-from freshgraph.languages.program import Program
-from freshgraph.outline import MODULE, Definition, language_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import dialect_of
+from freshgraph.outline import MODULE, Definition
 from freshgraph.query.model import Symbol
 from freshgraph.refresh import semantic_import
 from freshgraph.refresh.semantic import FLAG
@@ -45,8 +44,8 @@ class Atlas:
     def __init__(self, ws: Workspace, view: View) -> None:
         self.ws, self.view = ws, view
         self.tree, self.snapshot = view.tree, view.snapshot
-        self.project = Project(ws, _whole(ws, view.tree))
         overlay = semantic_import.overlay(ws, view.snapshot)
+        self.project = CodeIndex(ws, _whole(ws, view.tree))
         self.items: dict[str, Json] = {item["id"]: item for item in overlay.nodes}
         self.concepts = {name: Node.of(item, semantic=True) for name, item in self.items.items()}
         self._into: dict[str, list[Edge]] = defaultdict(list)
@@ -58,18 +57,13 @@ class Atlas:
         self._matched: dict[str, dict[str, Subject]] = {}
 
     @property
-    def program(self) -> Program:
-        return self.project.program
-
-    @cached_property
-    def basic(self) -> BasicLinks:
-        return BasicLinks(self.project, self.project)
+    def program(self) -> CodeIndex:
+        return self.project
 
     def apart(self) -> "Atlas":
         """The same graph, keeping what it reads to itself."""
         other = copy(self)
-        other.project, other._matched = Project(self.ws, self.project.tree), {}
-        other.basic = BasicLinks(other.project, other.project)
+        other.project, other._matched = CodeIndex(self.ws, self.project.tree), {}
         return other
 
     def edges_into(self, subject: Subject) -> list[Edge]:
@@ -83,7 +77,7 @@ class Atlas:
     @cached_property
     def covered(self) -> set[str]:
         """The graph's files, and those too new for it. Graphify skips some, such as `dist/`."""
-        unseen = filter(language_of, self.view.unseen)
+        unseen = filter(dialect_of, self.view.unseen)
         return self.tree.files.keys() & {*self.snapshot.shards, *unseen}
 
     @cached_property
@@ -141,7 +135,7 @@ class Atlas:
                 nearest = min(same, key=lambda each: abs(each.line - node.line))
                 matched[node.id] = self.defined(path, nearest)
             # A rationale repeats a docstring, and in Dart Graphify takes calls for definitions.
-            elif node.file_type != "rationale" and language_of(path) != "dart":
+            elif node.file_type != "rationale" and dialect_of(path) != "dart":
                 kind = "function" if name != node.label else node.file_type
                 matched[node.id] = Subject(Symbol(name, path, node.line, kind), node=node)
         return matched

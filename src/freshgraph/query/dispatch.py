@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from freshgraph.index.references import is_constructor
-from freshgraph.languages.program import Symbol
+from freshgraph.languages.target import Symbol
 from freshgraph.query.atlas import Atlas, Subject
 from freshgraph.query.relations import Step, steps_into
 
@@ -29,7 +29,11 @@ def overrides(atlas: Atlas, subject: Subject) -> list[Step]:
 
 def _indirect(atlas: Atlas, subject: Subject) -> Iterator[Step]:
     owner = _owner(atlas, subject)
-    if owner and subject.definition and is_constructor(subject.definition):
+    if (
+        owner
+        and subject.definition
+        and is_constructor(Symbol(subject.symbol.path, subject.definition))
+    ):
         called, evidence = [atlas.defined(*owner)], "resolved"
     else:
         called, evidence = [step.target for step in overrides(atlas, subject)], "inferred"

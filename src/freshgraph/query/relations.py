@@ -7,9 +7,9 @@ attributes, has no node for a constant, and keeps one edge of two functions that
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from freshgraph import outline
 from freshgraph.graph import Edge
-from freshgraph.languages.program import Symbol
+from freshgraph.languages.registry import family_of, level_of
+from freshgraph.languages.target import Symbol
 from freshgraph.outline.model import Definition, Use
 from freshgraph.query.atlas import Atlas, Subject
 from freshgraph.query.model import Link
@@ -98,22 +98,31 @@ def _uses_of(atlas: Atlas, subject: Subject, guess: bool) -> Iterator[Step]:
 
 
 def _basic_uses(atlas: Atlas, subject: Subject, guess: bool) -> Iterator[Step]:
-    if subject.definition and not subject.is_file and atlas.basic.covers(subject.symbol.path):
-        for link in atlas.basic.users(Symbol(subject.symbol.path, subject.definition)):
-            if link.user.path in atlas.covered and (guess or link.sureness != "name"):
-                source, path = atlas.defined(*link.user), link.user.path
-                yield Step(source, link.relation, subject, path, link.line, link.sureness)
+    if subject.definition and not subject.is_file:
+        symbol = Symbol(subject.symbol.path, subject.definition)
+        for each in atlas.project.references_to(symbol, graph=False):
+            path = each.source.path
+            basic = "basic" in (level_of(path), level_of(symbol.path))
+            if basic and path in atlas.covered and (guess or each.confidence != "name"):
+                yield Step(
+                    atlas.defined(*each.source),
+                    each.kind,
+                    subject,
+                    path,
+                    each.line,
+                    each.confidence,
+                )
 
 
 def _mentions(atlas: Atlas, home: str, found: Definition) -> Iterator[tuple[str, Definition, Use]]:
     """Each use of a definition's name, or of a name under which it is exported or imported."""
-    family, names = outline.family_of(home), [found.short]
+    family, names = family_of(home), [found.short]
     names += [
         e.name for e in atlas.program.outline(home).exports if e.local == found.name != e.name
     ]
     for name in names:  # it grows
         using = atlas.program.mentions.using(name)
-        paths = [p for p in using if p in atlas.covered and outline.family_of(p) == family]
+        paths = [p for p in using if p in atlas.covered and family_of(p) == family]
         atlas.program.load(paths)
         for path in paths:
             source = atlas.program.outline(path)

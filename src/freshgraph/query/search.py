@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from freshgraph import outline
+from freshgraph.languages.registry import dialect_of
 from freshgraph.query import index, ranking
 from freshgraph.query.atlas import Atlas, Subject
 from freshgraph.query.index import Fields
@@ -62,7 +63,7 @@ def _keys(atlas: Atlas) -> dict[str, str]:
     for path in sorted({*atlas.covered, *atlas.concepts_by_path}):
         concepts = [atlas.items[node.id] for node in atlas.concepts_by_path.get(path, ())]
         sources = files.get(path), shards.get(path), concepts
-        keys[path] = digest(encode([outline.VERSION, outline.language_of(path), path, *sources]))
+        keys[path] = digest(encode([outline.VERSION, dialect_of(path), path, *sources]))
     return keys
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from freshgraph.impact.model import Affected, Broken, Changed, Report
+from freshgraph.languages.registry import language_of
 from freshgraph.report.options import Links
 from freshgraph.text import count, tree_name
 
@@ -91,8 +92,7 @@ def changes(report: Report) -> tuple[list[Changed], list[Changed]]:
 
     What can hurt others comes first, so that it survives when a list is cut.
     """
-    # A Rust file holds tests and code alike.
-    test_files = {test.path for test in report.tests if not test.path.endswith(".rs")}
+    test_files = {test.path for test in report.tests if not language_of(test.path).inline_tests}
     code: list[Changed] = []
     tests: list[Changed] = []
     for row in report.changed:

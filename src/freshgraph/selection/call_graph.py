@@ -6,17 +6,17 @@ is reached, and that its name is used on some value. A file's own node stands fo
 
 from collections import defaultdict
 
-from freshgraph.index.code_index import Project
-from freshgraph.index.file_kinds import suggests_test
-from freshgraph.index.name_index import words_of
-from freshgraph.languages.program import Symbol
-from freshgraph.outline import MODULE, Import, Use, family_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import family_of
+from freshgraph.languages.target import Symbol
+from freshgraph.outline import MODULE, Import, Use
 from freshgraph.outline.model import SELF, SUPER, UNKNOWN
+from freshgraph.outline.name_index import words_of
 from freshgraph.selection import implicit, nodes
 from freshgraph.selection.dynamic_imports import Named, loads_by_name
 from freshgraph.selection.harness import is_runner_settings
 from freshgraph.selection.import_side_effects import Loading
-from freshgraph.selection.nodes import AT_IMPORT, EVERY, PACKAGE, SCRIPT, node_of
+from freshgraph.selection.nodes import AT_IMPORT, EVERY, PACKAGE, SCRIPT, node_of, suggests_test
 from freshgraph.selection.opaque_calls import Escapes
 from freshgraph.selection.reachability import Flow, Node
 
@@ -24,8 +24,8 @@ _NAMESPACE = frozenset(("globals", "eval", "exec"))
 
 
 class Wiring:
-    def __init__(self, project: Project) -> None:
-        self._project, self._program = project, project.program
+    def __init__(self, project: CodeIndex) -> None:
+        self._project, self._program = project, project
         self.flow = Flow(self._expand)
         self.named, self.escapes = Named(project), Escapes(project)
         self._loading = Loading(project, self.flow)
@@ -132,7 +132,7 @@ class Wiring:
         for found in () if is_member and path.endswith(".py") else target.symbols:
             self.flow.edge(node, node_of(found))
         if target.module and target.kind == "module":
-            held = is_value and family_of(path) in ("python", "script")
+            held = is_value and family_of(path) in ("python", "javascript")
             for other in target.module.files:
                 self.flow.edge(node, (other, EVERY if held else MODULE))
         elif target.kind != "foreign":

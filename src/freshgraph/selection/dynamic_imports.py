@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from freshgraph.index.code_index import Project
-from freshgraph.index.file_kinds import folders_above, sample_of, suggests_test
-from freshgraph.languages.program import Symbol
-from freshgraph.outline import Import, family_of
-from freshgraph.selection.nodes import EVERY, node_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.index.file_kinds import sample_of
+from freshgraph.languages.registry import family_of
+from freshgraph.languages.target import Symbol
+from freshgraph.outline import Import
+from freshgraph.selection.nodes import EVERY, folders_above, node_of, suggests_test
 from freshgraph.selection.reachability import Node
 
 _LOADERS = frozenset(
@@ -39,8 +40,8 @@ def assigned_under(title: str, text: str) -> Iterator[str]:
 
 
 class Named:
-    def __init__(self, project: Project) -> None:
-        self._project, self._program = project, project.program
+    def __init__(self, project: CodeIndex) -> None:
+        self._project, self._program = project, project
 
     def by(self, path: str, text: str) -> Iterator[Node]:
         """What a string in a file names, as a path or a dotted name."""

@@ -19,7 +19,7 @@ def fingerprints(found: Outline) -> dict[str, str]:
         header = HEADER + each.name if each.kind in ("function", "method") else each.name
         parts.setdefault(each.name, []).append(each.body_hash)
         parts.setdefault(header, []).append(each.signature_hash)
-        if each.packed_decorators and found.language == "python" and is_registered(each):
+        if each.decorators and found.language == "python" and is_registered(each):
             parts[header].append(each.doc)  # it may be a command's help
         if each.kind == "attribute" and each.parent in parts:
             # The order of fields is that of a dataclass's parameters and of an enum's values.

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from freshgraph.index.code_index import Project
-from freshgraph.index.file_kinds import PYTEST_FILES, folders_above
-from freshgraph.outline import MODULE, family_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.python.pytest_settings import PYTEST_FILES
+from freshgraph.languages.registry import family_of
+from freshgraph.outline import MODULE
 from freshgraph.selection.dynamic_imports import Named, assigned_under
-from freshgraph.selection.nodes import EVERY
+from freshgraph.selection.nodes import EVERY, folders_above
 from freshgraph.selection.reachability import Node
 
 _RUNNER_SETTINGS = re.compile(r"(?:vitest|vite|jest)\.(?:config|workspace)\.")
@@ -21,13 +22,13 @@ def is_runner_settings(path: str) -> bool:
 
 
 class Harness:
-    def __init__(self, project: Project, named: Named) -> None:
-        self._program, self._named = project.program, named
+    def __init__(self, project: CodeIndex, named: Named) -> None:
+        self._program, self._named = project, named
         self._found: dict[tuple[str | None, str], list[Node]] = {}
 
     def around(self, test: str) -> Iterator[Node]:
         family = family_of(test)
-        for folder in folders_above(test) if family in ("python", "script") else ():
+        for folder in folders_above(test) if family in ("python", "javascript") else ():
             if (family, folder) not in self._found:
                 search = self._pytest if family == "python" else self._script
                 self._found[family, folder] = list(search(folder))

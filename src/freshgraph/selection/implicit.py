@@ -4,8 +4,10 @@ import builtins
 import io
 import re
 
-from freshgraph.languages.program import Program, Symbol
-from freshgraph.outline import Definition, family_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import family_of
+from freshgraph.languages.target import Symbol
+from freshgraph.outline import Definition
 
 _INERT_DECORATORS = frozenset(
     """abstractmethod asynccontextmanager cache cached_property classmethod contextmanager dataclass
@@ -56,14 +58,14 @@ def _fixture_decorator(definition: Definition) -> str:
     return next(found, "")
 
 
-def runs_on_import(program: Program, symbol: Symbol) -> bool:
+def runs_on_import(program: CodeIndex, symbol: Symbol) -> bool:
     """Whether loading its file is enough to put a top-level definition to work."""
     path, definition = symbol
     family = family_of(path)
     if family == "go":
         return definition.short in ("init", "TestMain")
     if family != "python":
-        return family == "script" and bool(definition.packed_decorators)
+        return family == "javascript" and bool(definition.decorators)
     if definition.short.startswith("pytest_"):
         return True
     if is_automatic_fixture(definition):
@@ -75,36 +77,36 @@ def runs_on_import(program: Program, symbol: Symbol) -> bool:
     return not handed and _registers(program, symbol)
 
 
-def collectors(program: Program, symbol: Symbol) -> list[Symbol]:
+def collectors(program: CodeIndex, symbol: Symbol) -> list[Symbol]:
     """The ancestors of a Python class that may keep a list of their subclasses."""
     is_class = symbol.definition.kind == "class" and symbol.path.endswith(".py")
     ancestors = program.ancestors(symbol)[0] if is_class else []
     return [ancestor for ancestor in ancestors if _collects_heirs(program, ancestor)]
 
 
-def _collects_heirs(program: Program, symbol: Symbol) -> bool:
+def _collects_heirs(program: CodeIndex, symbol: Symbol) -> bool:
     if program.mentions.using("__subclasses__"):
         return True
     return program.member(symbol, "__init_subclass__").found or symbol.definition.has("metaclass")
 
 
-def comes_with_class(program: Program, owner: Symbol, member: Definition) -> bool:
+def comes_with_class(program: CodeIndex, owner: Symbol, member: Definition) -> bool:
     """Whether a member can run as soon as its class is in use, with no use of its name."""
     family = family_of(owner.path)
     if family == "rust":
-        return member.kind != "method" or bool(member.packed_bases)
+        return member.kind != "method" or bool(member.bases)
     if family != "python":  # interfaces, reflection and computed names reach whatever is visible
-        special = member.kind != "method" or member.packed_decorators or member.has("constructor")
+        special = member.kind != "method" or member.decorators or member.has("constructor")
         return member.exported or bool(special) or member.short == "constructor"
     name = member.short
     if name in _PROTOCOLS or (name.startswith("__") and name.endswith("__")):
         return True
-    if member.kind != "method" and (owner.definition.packed_decorators or is_open(program, owner)):
+    if member.kind != "method" and (owner.definition.decorators or is_open(program, owner)):
         return True
     return is_automatic_fixture(member) or _registers(program, Symbol(owner.path, member))
 
 
-def is_open(program: Program, owner: Symbol) -> bool:
+def is_open(program: CodeIndex, owner: Symbol) -> bool:
     """Whether a Python class has a base or metaclass that may call any of its members."""
     for each in (owner, *program.ancestors(owner)[0]):
         if each.definition.has("metaclass"):
@@ -118,7 +120,7 @@ def is_open(program: Program, owner: Symbol) -> bool:
     return False
 
 
-def _registers(program: Program, symbol: Symbol) -> bool:
+def _registers(program: CodeIndex, symbol: Symbol) -> bool:
     path, definition = symbol
     for name in definition.decorator_names:
         if name.rpartition(".")[2] not in _INERT_DECORATORS and not _VIRTUAL_BASE.search(name):
@@ -128,7 +130,7 @@ def _registers(program: Program, symbol: Symbol) -> bool:
     return False
 
 
-def _only_wraps(program: Program, decorator: Symbol) -> bool:
+def _only_wraps(program: CodeIndex, decorator: Symbol) -> bool:
     """Whether a decorator of ours has nowhere to keep what it is given."""
     path, definition = decorator
     if definition.kind != "function" or _STORING.intersection(definition.attributes):

@@ -3,15 +3,23 @@
 import re
 from functools import cached_property
 
-from freshgraph.impact import unknown
-from freshgraph.index.code_index import Project
-from freshgraph.index.file_kinds import folders_above, nearest, suggests_test
-from freshgraph.index.name_index import words_of
-from freshgraph.index.references import CONSTRUCTORS
-from freshgraph.languages.program import Symbol, Target
+from freshgraph.index import file_kinds
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import language_of
+from freshgraph.languages.target import Symbol, Target
 from freshgraph.outline import MODULE
+from freshgraph.outline.name_index import words_of
+from freshgraph.paths import nearest
 from freshgraph.selection import implicit, nodes
-from freshgraph.selection.nodes import AT_IMPORT, EVERY, PACKAGE, SCRIPT, node_of
+from freshgraph.selection.nodes import (
+    AT_IMPORT,
+    EVERY,
+    PACKAGE,
+    SCRIPT,
+    folders_above,
+    node_of,
+    suggests_test,
+)
 from freshgraph.selection.reachability import Flow, Node
 
 _COMPONENTS = (".vue", ".svelte", ".astro", ".mdx", ".marko")
@@ -22,12 +30,12 @@ _WORD_END = re.compile(r"(?<=\w\w_)(?=\w)|(?<=\w\w[a-z])(?=[A-Z])")
 
 
 class Loading:
-    def __init__(self, project: Project, flow: Flow) -> None:
-        self._project, self._program, self._flow = project, project.program, flow
+    def __init__(self, project: CodeIndex, flow: Flow) -> None:
+        self._project, self._program, self._flow = project, project, flow
 
     def load(self, path: str) -> None:
         node, found = (path, MODULE), self._program.outline(path)
-        is_code = unknown.is_code(path) or path.endswith(_COMPONENTS)
+        is_code = file_kinds.is_code(path) or path.endswith(_COMPONENTS)
         if is_code and (found.problem or found.level != "full"):
             self._flow.edge(node, nodes.BLIND)
         if package := self._package_of(path):
@@ -67,7 +75,7 @@ class Loading:
         if path.endswith(".go"):
             return folders_above(path)[0] + ("_test.go" if path.endswith("_test.go") else ".go")
         if path.endswith(".rs"):
-            return nearest(self._project.tree, path, "Cargo.toml") or "Cargo.toml"
+            return nearest(self._project.files, path, "Cargo.toml") or "Cargo.toml"
         return ""
 
     def open_up(self, path: str) -> None:
@@ -132,7 +140,7 @@ class Loading:
         definition = symbol.definition
         if definition.kind == "variable":  # one that nobody reads is there for what its value does
             unread = definition.short == "_" or not self._project.mentions.using(definition.short)
-            return unread and ",c" in definition.packed_uses
+            return unread and definition.makes_calls
         # Here a method or an `impl` is one for a type that is not ours.
         return definition.kind in ("method", "impl") or implicit.runs_on_import(
             self._program, symbol
@@ -154,7 +162,7 @@ class Loading:
             self.call((path, MODULE), self._program.lookup(path, definition, name))
         if definition.name in ("__getattr__", "__dir__"):  # whatever scans all modules calls it
             self._flow.edge((path, MODULE), (path, AT_IMPORT + definition.name))
-        if definition.kind in ("variable", "attribute") and ",c" in definition.packed_uses:
+        if definition.kind in ("variable", "attribute") and definition.makes_calls:
             self.calls_of((path, MODULE), symbol)
 
     def calls_of(self, node: Node, symbol: Symbol) -> None:
@@ -165,6 +173,10 @@ class Loading:
     def call(self, node: Node, target: Target) -> None:
         for called in target.symbols:
             is_class = called.definition.kind == "class"
-            made = (self._program.member(called, name) for name in CONSTRUCTORS if is_class)
+            made = (
+                self._program.member(called, name)
+                for name in language_of(called.path).constructors
+                if is_class
+            )
             for path, found in (called, *(each for one in made for each in one.symbols)):
                 self._flow.edge(node, (path, AT_IMPORT + found.name))

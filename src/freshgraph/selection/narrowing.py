@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from freshgraph.git.tree import differences
-from freshgraph.impact import unknown
-from freshgraph.index.code_index import Project
-from freshgraph.languages.program import Symbol
-from freshgraph.outline import MODULE, family_of
+from freshgraph.index import file_kinds
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import family_of
+from freshgraph.languages.target import Symbol
+from freshgraph.outline import MODULE
 from freshgraph.selection import implicit
 from freshgraph.selection.fingerprints import HEADER, fingerprints
 from freshgraph.selection.observed import Observation
@@ -15,7 +16,9 @@ from freshgraph.selection.static import Static
 
 
 class Narrowing:
-    def __init__(self, seen: Observation, static: Static, head: Project, notes: list[str]) -> None:
+    def __init__(
+        self, seen: Observation, static: Static, head: CodeIndex, notes: list[str]
+    ) -> None:
         self.seen = seen
         self._static, self._base, self._head, self._notes = static, static.project, head, notes
 
@@ -47,17 +50,17 @@ class Narrowing:
                 mask |= met
         return mask
 
-    def _meeting(self, side: Project, path: str) -> Iterator[int]:
-        if unknown.is_inert(path):
+    def _meeting(self, side: CodeIndex, path: str) -> Iterator[int]:
+        if file_kinds.is_inert(path):
             yield self._static.naming(path)
-        elif family_of(path) != "python" or unknown.is_configuration(path):
+        elif family_of(path) != "python" or file_kinds.is_configuration(path):
             self._notes.append(
                 "The record of `freshgraph observe` was set aside, as a file that is not plain"
                 " Python code has changed since. Run it again."
             )
             yield self._static.reach.everything
         else:
-            now = fingerprints(side.program.outline(path))
+            now = fingerprints(side.outline(path))
             names = differences(self.seen.fingerprints(path), now)
             yield from (self._meeting_name(path, name) for name in names)
 

@@ -1,6 +1,8 @@
 """The nodes that stand for no definition: parts of a file, and events with the path ""."""
 
-from freshgraph.languages.program import Symbol
+from freshgraph.index.file_kinds import kind_of
+from freshgraph.languages.target import Symbol
+from freshgraph.paths import ancestors
 from freshgraph.selection.reachability import Node
 
 EVERY = "<every name>"  # of a file or a class, for code that may compute the name
@@ -38,3 +40,12 @@ def string_event(word: str) -> Node:
 
 def fixture_event(name: str) -> Node:
     return "", f"@{name}"
+
+
+def folders_above(path: str) -> list[str]:
+    """From the nearest to the root, each ready to take a file's name: "a/b/", "a/", ""."""
+    return [f"{folder}/" if folder else "" for folder in ancestors(path)]
+
+
+def suggests_test(path: str) -> bool:
+    return kind_of(path) == "test"

@@ -79,8 +79,9 @@ def _is_sound(document: Any) -> bool:
         masks = [int(text, 16) for names in document["ran"].values() for text in names.values()]
         hashes = (text for names in document["fingerprints"].values() for text in names.values())
         texts = [*document["tests"], *document["files"].values(), *hashes]
-        versions = document["format"], document["outline"]
+        version = document["format"]
     except (KeyError, TypeError, ValueError, AttributeError):
         return False
     well_typed = all(isinstance(text, str) for text in texts) and min(masks, default=0) >= 0
-    return well_typed and versions == (FORMAT, outline.VERSION)
+    # Hashes that another release took otherwise only make code look changed, which is safe.
+    return well_typed and version == FORMAT

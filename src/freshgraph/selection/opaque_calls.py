@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from freshgraph.index.code_index import Project
-from freshgraph.index.file_kinds import suggests_test
-from freshgraph.languages.program import Symbol
-from freshgraph.outline import Definition, Import, family_of
-from freshgraph.selection.nodes import BLIND, FORKS, SPAWNS, node_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import family_of
+from freshgraph.languages.target import Symbol
+from freshgraph.outline import Definition, Import
+from freshgraph.selection.nodes import BLIND, FORKS, SPAWNS, node_of, suggests_test
 from freshgraph.selection.reachability import Node
 
 _ASSET = re.compile(r"\.(?:s?css|less|json|svg|png|jpe?g|txt|html|wasm)\b")
@@ -34,8 +34,8 @@ _OWN_LOOKUP = re.compile(
 
 
 class Escapes:
-    def __init__(self, project: Project) -> None:
-        self._project, self._program = project, project.program
+    def __init__(self, project: CodeIndex) -> None:
+        self._project, self._program = project, project
         self._computing: dict[str, list[Definition]] = {}
 
     def of_import(self, path: str, imported: Import) -> Iterator[Node]:
@@ -52,7 +52,7 @@ class Escapes:
             return suggests_test(path) or imported.module.startswith("django")
         if path.endswith(".java"):
             return self._mixes_jvm_languages
-        if family_of(path) != "script" or imported.type_only or _ASSET.search(imported.module):
+        if family_of(path) != "javascript" or imported.type_only or _ASSET.search(imported.module):
             return False
         return self._program.imported(path, imported).kind == "unknown"
 

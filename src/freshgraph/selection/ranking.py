@@ -11,13 +11,14 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from freshgraph.index.code_index import Project
+from freshgraph.index.code_index import CodeIndex
 from freshgraph.index.file_kinds import sample_of
-from freshgraph.index.name_index import words_of
-from freshgraph.index.references import Link, Links, is_constructor
-from freshgraph.languages.program import Symbol
-from freshgraph.languages.sources import folder_of, stem_of
-from freshgraph.outline import MODULE, family_of
+from freshgraph.index.references import is_constructor
+from freshgraph.languages.registry import family_of
+from freshgraph.languages.target import Reference, Symbol
+from freshgraph.outline import MODULE
+from freshgraph.outline.name_index import words_of
+from freshgraph.paths import folder_of, stem_of
 from freshgraph.selection.implicit import fixture_of
 
 STEPS = 40
@@ -39,11 +40,11 @@ class Candidate(NamedTuple):
     observed: bool = False
 
 
-def for_symbol(project: Project, path: str, name: str, most: int = 3) -> list[str]:
+def for_symbol(project: CodeIndex, path: str, name: str, most: int = 3) -> list[str]:
     """Best first. `name` is qualified in its file."""
     if not project.tests:
         return []
-    ranking = Ranking(Links(project), hasty=True)
+    ranking = Ranking(project, hasty=True)
     found = (
         each
         for symbol in project.symbols(path, name)[:1]
@@ -52,9 +53,9 @@ def for_symbol(project: Project, path: str, name: str, most: int = 3) -> list[st
     return [each.path for each in short_list([each for each in found if each.why], most)]
 
 
-def for_files(project: Project, paths: Iterable[str], most: int = 3) -> dict[str, list[str]]:
+def for_files(project: CodeIndex, paths: Iterable[str], most: int = 3) -> dict[str, list[str]]:
     """For each file, the tests that use most of it or are named after it, best first."""
-    program, paths = project.program, list(paths)
+    program, paths = project, list(paths)
     tests = project.tests if len(paths) > _FEW_FILES else _tests_naming(project, paths)
     program.load(tests)
     uses: dict[str, Counter[str]] = {}
@@ -70,7 +71,7 @@ def for_files(project: Project, paths: Iterable[str], most: int = 3) -> dict[str
     return {path: _best_for_file(project, path, uses.get(path, Counter()), most) for path in paths}
 
 
-def _tests_naming(project: Project, paths: list[str]) -> list[str]:
+def _tests_naming(project: CodeIndex, paths: list[str]) -> list[str]:
     mentions = project.mentions
     text = " ".join(f"{_subject(path)} {mentions.defined(path)}" for path in paths)
     near = {folder_of(path) for path in paths}  # they may import it by a dot alone
@@ -78,7 +79,7 @@ def _tests_naming(project: Project, paths: list[str]) -> list[str]:
     return [t for t in project.tests if folder_of(t) in near or mentions.uses_any(t, words)]
 
 
-def _best_for_file(project: Project, path: str, uses: Counter[str], most: int) -> list[str]:
+def _best_for_file(project: CodeIndex, path: str, uses: Counter[str], most: int) -> list[str]:
     inline = family_of(path) == "rust"
     tests = [t for t in uses if (inline or t != path) and sample_of(t) in ("", sample_of(path))]
     return sorted(tests, key=lambda test: (-_kinship(path, test), -uses[test], test))[:most]
@@ -89,9 +90,9 @@ def short_list(ranked: list[Candidate], most: int) -> list[Candidate]:
 
 
 class Ranking:
-    def __init__(self, links: Links, hasty: bool = False) -> None:
+    def __init__(self, index: CodeIndex, hasty: bool = False) -> None:
         self._hasty = hasty  # stop at the nearest tests
-        self._links, self._project, self._program = links, links.project, links.program
+        self._project = self._program = index
         self._known_topics: dict[str, dict[str, float]] = {}
 
     def of(self, symbol: Symbol, steps: int = STEPS) -> list[Candidate]:
@@ -133,20 +134,24 @@ class Ranking:
 
     def _callers(self, symbol: Symbol) -> list[tuple[Symbol, float, bool]]:
         """Each with the chance that running it runs the symbol, and whether the use is certain."""
-        links = self._links.users(symbol)
-        found = [(each.user, self._share(symbol, each), each.sureness != "guess") for each in links]
+        links = self._project.references_to(symbol, guesses=True, graph=False)
+        found = [
+            (each.source, self._share(symbol, each), each.confidence != "guess")
+            for each in links
+            if each.kind != "overrides"
+        ]
         found += ((user, _CHANCE["resolved"], True) for user in self._asking_for(symbol))
-        if symbol.definition.parent and not is_constructor(symbol.definition):
+        if symbol.definition.parent and not is_constructor(symbol):
             # What nothing names is called for its class, by a protocol or a computed name.
             owner = self._program.owner(symbol)
             found += [(owner, 0.05 if found else 0.5, False)] if owner and owner != symbol else []
         return sorted(found, key=lambda each: -each[1])
 
-    def _share(self, symbol: Symbol, link: Link) -> float:
-        share = _CHANCE[link.sureness]
-        if link.sureness == "guess":
-            share /= 1 + self._links.rivals(symbol)
-        if link.relation == "names" and symbol.definition.kind not in ("type", "interface"):
+    def _share(self, symbol: Symbol, link: Reference) -> float:
+        share = _CHANCE[link.confidence]
+        if link.confidence == "guess":
+            share /= 1 + self._project.outline_references.namesakes(symbol)
+        if link.kind == "names" and symbol.definition.kind not in ("type", "interface"):
             share /= 4
         return share
 
@@ -165,7 +170,7 @@ class Ranking:
         scores = {test: 2.0 * kin for test in tests if (kin := _kinship(path, test))}
         signs = [
             (2.0, dict.fromkeys(filter(self._project.is_test, mentions.using(word)), 1.0))
-            for word in sorted(set(words_of(definition.packed_strings)))[:10]
+            for word in sorted(set(words_of(" ".join(definition.strings))))[:10]
         ]
         title = definition.name.replace(MODULE, "") + " async" * definition.has("async")
         for part in sorted(_parts(title)):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from freshgraph import __version__, outline
 from freshgraph.files import write_atomic
-from freshgraph.index.code_index import Project
+from freshgraph.index.code_index import CodeIndex
 
 _FORMAT = 2
 _TABLES_KEPT = 3
@@ -50,7 +50,7 @@ class Reach(NamedTuple):
         ]
 
 
-def reach_of(project: Project) -> Reach:
+def reach_of(project: CodeIndex) -> Reach:
     """Tables are large and quickly stale, so only the last few are kept."""
     settings = project.ws.settings
     about = (_FORMAT, __version__, outline.VERSION, project.tree.id, settings.scope)

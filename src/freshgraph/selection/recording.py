@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from freshgraph.errors import FreshgraphError
-from freshgraph.index.code_index import Project
+from freshgraph.index.code_index import CodeIndex
 from freshgraph.outline import Definition
 from freshgraph.selection import coverage_file, observed
 from freshgraph.selection.coverage_file import HOW
@@ -22,7 +22,7 @@ Lines = dict[str, int]  # a test file, _OUTSIDE or _SETUP, to a bit for each lin
 def record(ws: Workspace, file: Path) -> tuple[int, int, int, list[str]]:
     """Returns how many test files, source files and functions it holds, and the files left out."""
     measured, runs = coverage_file.read(file)
-    project = Project(ws, ws.worktree())
+    project = CodeIndex(ws, ws.worktree())
     python = [path for path in project.visible.files if path.endswith(".py")]
     sources = _Matcher(python, ws.root, file.resolve().parent)
     contexts = {
@@ -39,7 +39,7 @@ def record(ws: Workspace, file: Path) -> tuple[int, int, int, list[str]]:
         if path := sources.find(name):
             lines[path][contexts[context] or _OUTSIDE] |= bits
             lines[path][_SETUP] |= bits if context.endswith("|setup") else 0
-    project.program.load(python)
+    project.load(python)
     ran = {
         path: _functions(project, path, lines[path], tests) for path in lines if path not in late
     }
@@ -48,7 +48,7 @@ def record(ws: Workspace, file: Path) -> tuple[int, int, int, list[str]]:
         cause = "is older than the code" if late else "shows no function that a test ran"
         raise FreshgraphError(f"{file} {cause}.", HOW)
     files = {path: "" if path in late else blob for path, blob in project.tree.files.items()}
-    prints = {p: fingerprints(project.program.outline(p)) for p in python if p not in late}
+    prints = {p: fingerprints(project.outline(p)) for p in python if p not in late}
     observed.save(ws, observed.Record(tests=tests, files=files, fingerprints=prints, ran=ran))
     return len(tests), sum(map(bool, hit)), sum(hit), sorted(late)
 
@@ -82,7 +82,7 @@ class _Matcher:
         return max((p for p in elsewhere if written.endswith(f"/{p}")), key=len, default=None)
 
 
-def _test_of(project: Project, sources: _Matcher, context: str) -> str | None:
+def _test_of(project: CodeIndex, sources: _Matcher, context: str) -> str | None:
     """pytest-cov writes `path::test|phase`, and coverage.py itself `module.test`."""
     path, marker, _ = context.partition("::")
     parts = context.split(".")
@@ -91,7 +91,7 @@ def _test_of(project: Project, sources: _Matcher, context: str) -> str | None:
     return next((test for test in found if test and project.is_test(test)), None)
 
 
-def _complete(project: Project, contexts: dict[str, str | None], late: set[str]) -> list[str]:
+def _complete(project: CodeIndex, contexts: dict[str, str | None], late: set[str]) -> list[str]:
     """The test files of which most tests ran. Of a run with `-k`, the others say too little."""
     seen: dict[str, set[str]] = defaultdict(set)
     for context, test in contexts.items():
@@ -100,7 +100,7 @@ def _complete(project: Project, contexts: dict[str, str | None], late: set[str])
             seen[test].add(name.replace("::", ".").rpartition(".")[2])
     found = []
     for test, names in sorted(seen.items()):
-        defined = {each.short for each in project.program.outline(test).code() if _is_test(each)}
+        defined = {each.short for each in project.outline(test).code() if _is_test(each)}
         if 2 * len(defined - names) < max(len(defined), 1):
             found.append(test)
     return found
@@ -110,17 +110,17 @@ def _is_test(definition: Definition) -> bool:
     return definition.short.startswith("test") and definition.kind in ("function", "method")
 
 
-def _edited_after(project: Project, file: Path) -> set[str]:
+def _edited_after(project: CodeIndex, file: Path) -> set[str]:
     written = file.stat().st_mtime_ns
     paths = ((path, project.ws.root / path) for path in project.tree.files)
     return {path for path, full in paths if full.exists() and full.stat().st_mtime_ns > written}
 
 
-def _functions(project: Project, path: str, lines: Lines, tests: list[str]) -> dict[str, str]:
-    found = project.program.outline(path)
+def _functions(project: CodeIndex, path: str, lines: Lines, tests: list[str]) -> dict[str, str]:
+    found = project.outline(path)
     names = {each.line: each.name for each in found.definitions}
     bodies: dict[str, int] = defaultdict(int)
-    for line, first, last in _bodies(project.program.text(path)):
+    for line, first, last in _bodies(project.text(path)):
         if line in names:
             bodies[names[line]] |= (1 << last + 1) - (1 << first)
     masks = {}

@@ -3,27 +3,27 @@
 import re
 from collections.abc import Iterator
 
-from freshgraph.index.code_index import Project
-from freshgraph.index.file_kinds import suggests_test
-from freshgraph.index.name_index import words_of
-from freshgraph.languages.program import Symbol
-from freshgraph.outline import MODULE, family_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import family_of
+from freshgraph.languages.target import Symbol
+from freshgraph.outline import MODULE
+from freshgraph.outline.name_index import words_of
 from freshgraph.selection import implicit, nodes
 from freshgraph.selection.call_graph import Wiring
 from freshgraph.selection.dynamic_imports import is_apart
 from freshgraph.selection.harness import Harness
-from freshgraph.selection.nodes import AT_IMPORT, EVERY, PACKAGE, SCRIPT
+from freshgraph.selection.nodes import AT_IMPORT, EVERY, PACKAGE, SCRIPT, suggests_test
 from freshgraph.selection.reach import Reach
 from freshgraph.selection.reachability import Node
 
 _STRING = re.compile(r"""("{3}|'{3})(.*?)\1|(?:(["'])(?:\\.|(?!\3)[^\\\n])*\3\s*)+""", re.DOTALL)
 
 
-def compute(project: Project) -> Reach:
+def compute(project: CodeIndex) -> Reach:
     reach = Reach(project.tests, [], {}, {})
     wiring = Wiring(project)
     flow, harness = wiring.flow, Harness(project, wiring.named)
-    project.program.load(project.tests)
+    project.load(project.tests)
     around: set[str] = set()
     for bit, path in enumerate(project.tests):
         before = list(harness.around(path))
@@ -34,7 +34,7 @@ def compute(project: Project) -> Reach:
         for node in _programs(project, wiring):
             flow.mark(node, reach.spawned)
     masks = flow.solve()
-    code = ((path, each) for path in around for each in project.program.outline(path).code())
+    code = ((path, each) for path in around for each in project.outline(path).code())
     shared = ((path, each.name) for path, each in code if implicit.is_shared_fixture(each))
     for node in flow.beyond(shared, lambda node: node[1] == MODULE):
         masks[node] = masks.get(node, 0) | reach.shared
@@ -42,22 +42,22 @@ def compute(project: Project) -> Reach:
     return reach
 
 
-def _own(project: Project, path: str) -> Iterator[Node]:
+def _own(project: CodeIndex, path: str) -> Iterator[Node]:
     if family_of(path) == "rust" and not suggests_test(path):
-        yield from ((path, each.name) for each in project.program.outline(path).code() if each.test)
+        yield from ((path, each.name) for each in project.outline(path).code() if each.test)
     else:
         yield path, EVERY
 
 
-def _programs(project: Project, wiring: Wiring) -> Iterator[Node]:
+def _programs(project: CodeIndex, wiring: Wiring) -> Iterator[Node]:
     """A new Python can import any module, run it as a script, or run code from a test's string."""
     yield from wiring.named.programs()
     for path in wiring.named.modules:
-        code = (Symbol(path, each) for each in project.program.outline(path).code())
+        code = (Symbol(path, each) for each in project.outline(path).code())
         if not suggests_test(path):
             yield from () if is_apart(path) else [(path, SCRIPT)]
         elif any(map(wiring.escapes.starts_python, code)):
-            texts = (match[0] for match in _STRING.finditer(project.program.text(path)))
+            texts = (match[0] for match in _STRING.finditer(project.text(path)))
             inline = (text.replace("\\n", " ") for text in texts if "import " in text)
             for word in {word for text in inline for word in words_of(text)}:
                 yield from (nodes.name_event(word), nodes.member_event(word))

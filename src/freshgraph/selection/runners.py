@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 
-from freshgraph import outline
 from freshgraph.git.tree import Tree
-from freshgraph.index.code_index import Project
-from freshgraph.index.file_kinds import PYTEST_FILES, folders_above, nearest
-from freshgraph.languages.sources import base_name, folder_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.python.pytest_settings import PYTEST_FILES
+from freshgraph.languages.registry import family_of
+from freshgraph.paths import base_name, folder_of, nearest
+from freshgraph.selection.nodes import folders_above
 
 Command = list[str]
 
@@ -21,13 +22,13 @@ _SCRIPT_RUNNERS = {
 }
 
 
-def commands(project: Project, paths: Sequence[str]) -> list[Command]:
+def commands(project: CodeIndex, paths: Sequence[str]) -> list[Command]:
     """One for each project that holds some of the files. Unknown runners get none."""
     groups: dict[tuple[str, str], list[str]] = {}
     for path in paths:
-        family = outline.family_of(path) or ""
+        family = family_of(path) or ""
         if family in _RUNNERS:
-            manifest = nearest(project.tree, path, *_RUNNERS[family][0]) or ""
+            manifest = nearest(project.files, path, *_RUNNERS[family][0]) or ""
             groups.setdefault((family, manifest), []).append(path)
     return [
         _RUNNERS[family][1](project, manifest, files)
@@ -35,7 +36,7 @@ def commands(project: Project, paths: Sequence[str]) -> list[Command]:
     ]
 
 
-def _python(project: Project, manifest: str, files: list[str]) -> Command:
+def _python(project: CodeIndex, manifest: str, files: list[str]) -> Command:
     uses = project.mentions.uses
     configured = b"pytest" in (project.tree.blob(manifest) or b"")
     plain = all(uses(path, "unittest") for path in files)
@@ -44,7 +45,7 @@ def _python(project: Project, manifest: str, files: list[str]) -> Command:
     return ["python", "-m", "pytest", *map(_argument, files)]
 
 
-def _script(project: Project, manifest: str, files: list[str]) -> Command:
+def _script(project: CodeIndex, manifest: str, files: list[str]) -> Command:
     folder = folder_of(manifest)
     runner = _script_runner(project, manifest, files)
     if runner is None:
@@ -58,7 +59,7 @@ def _script(project: Project, manifest: str, files: list[str]) -> Command:
     return [*_SCRIPT_RUNNERS[runner], *map(_argument, files), *where]
 
 
-def _script_runner(project: Project, manifest: str, files: list[str]) -> str | None:
+def _script_runner(project: CodeIndex, manifest: str, files: list[str]) -> str | None:
     for runner in _SCRIPT_RUNNERS:
         if any(project.mentions.uses(path, runner) for path in files) and runner != "jest":
             return runner
@@ -74,18 +75,18 @@ def _script_runner(project: Project, manifest: str, files: list[str]) -> str | N
     return None
 
 
-def _go(project: Project, manifest: str, files: list[str]) -> Command:
+def _go(project: CodeIndex, manifest: str, files: list[str]) -> Command:
     folder = folder_of(manifest)
     inside = (folder_of(path)[len(folder) :].lstrip("/") for path in files)
     packages = dict.fromkeys(f"./{package}" if package else "." for package in inside)
     return ["go", *(["-C", _argument(folder)] if folder else []), "test", *packages]
 
 
-def _rust(project: Project, manifest: str, files: list[str]) -> Command:
+def _rust(project: CodeIndex, manifest: str, files: list[str]) -> Command:
     return ["cargo", "test", *(["--manifest-path", _argument(manifest)] if "/" in manifest else [])]
 
 
-def _java(project: Project, manifest: str, files: list[str]) -> Command:
+def _java(project: CodeIndex, manifest: str, files: list[str]) -> Command:
     classes = [_java_class(project, path) for path in files]
     tree, folder = project.tree, folder_of(manifest)
     if manifest.endswith(_GRADLE):
@@ -105,9 +106,9 @@ def _java(project: Project, manifest: str, files: list[str]) -> Command:
     return [*command, "-f", _argument(manifest)] if folder else command
 
 
-def _java_class(project: Project, path: str) -> str:
+def _java_class(project: CodeIndex, path: str) -> str:
     name = base_name(path).removesuffix(".java")
-    package = project.program.outline(path).package
+    package = project.outline(path).package
     return f"{package}.{name}" if package else name
 
 
@@ -120,9 +121,9 @@ def _argument(path: str) -> str:
     return f"./{path}" if path.startswith(("-", "@")) else path
 
 
-_RUNNERS: dict[str, tuple[tuple[str, ...], Callable[[Project, str, list[str]], Command]]] = {
+_RUNNERS: dict[str, tuple[tuple[str, ...], Callable[[CodeIndex, str, list[str]], Command]]] = {
     "python": (_PYTHON_PROJECT, _python),
-    "script": (("package.json",), _script),
+    "javascript": (("package.json",), _script),
     "go": (("go.mod",), _go),
     "rust": (("Cargo.toml",), _rust),
     "java": (("pom.xml", *_GRADLE), _java),

@@ -8,14 +8,15 @@ from functools import cached_property, reduce
 from operator import or_
 
 from freshgraph.git.tree import differences
-from freshgraph.impact import unknown
-from freshgraph.index.file_kinds import folders_above
-from freshgraph.index.references import Link, Links
-from freshgraph.languages.program import Symbol
-from freshgraph.outline import MODULE, family_of, level_of
+from freshgraph.index import file_kinds
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import family_of, level_of
+from freshgraph.languages.target import Reference, Symbol
+from freshgraph.outline import MODULE
 from freshgraph.selection import implicit
 from freshgraph.selection.fingerprints import EXPORT, HEADER, IMPORT, fingerprints
 from freshgraph.selection.narrowing import Narrowing
+from freshgraph.selection.nodes import folders_above
 from freshgraph.selection.observed import Observation
 from freshgraph.selection.static import Static
 
@@ -23,9 +24,8 @@ from freshgraph.selection.static import Static
 class Selector:
     """Collects reasons to run tests. Masks are over the base's test files."""
 
-    def __init__(self, base: Links, head: Links) -> None:
-        self._old_links, self._new_links = base, head
-        self._base, self._head = base.project, head.project
+    def __init__(self, base: CodeIndex, head: CodeIndex) -> None:
+        self._base, self._head = base, head
         self._static = Static(self._base)
         self._mask = 0
         self.reasons: dict[str, str] = {}
@@ -37,7 +37,7 @@ class Selector:
         """A file that differs between the base and the head."""
         if not self._head.tests or self._add_unreadable(path, "changed"):
             return
-        old, new = (fingerprints(side.program.outline(path)) for side in (self._base, self._head))
+        old, new = (fingerprints(side.outline(path)) for side in (self._base, self._head))
         names = differences(old, new)
         if self._head.is_test(path) and self._changes_own_tests(path, names):
             self._add_own(path, "changed")
@@ -56,7 +56,7 @@ class Selector:
 
     def add_unread(self, path: str) -> None:
         """A submodule or a link that differs."""
-        if self._head.tests and not unknown.is_inert(path):
+        if self._head.tests and not file_kinds.is_inert(path):
             self.all_tests = self.all_tests or f"`{path}` changed, and it cannot be read."
 
     def of_symbol(self, path: str, name: str) -> list[str] | None:
@@ -102,7 +102,7 @@ class Selector:
 
     def _add_unreadable(self, path: str, event: str) -> bool:
         is_test = self._head.is_test(path) or self._base.is_test(path)
-        if unknown.is_inert(path) and not is_test:
+        if file_kinds.is_inert(path) and not is_test:
             self._take(self._static.naming(path), path, MODULE)
             return True
         obstacle = self._obstacle(path)
@@ -115,12 +115,12 @@ class Selector:
     def _obstacle(self, path: str) -> str:
         if path not in self._head.visible.files and path not in self._base.visible.files:
             return "it lies outside the scope"
-        if unknown.is_configuration(path) or "__mocks__/" in path:
+        if file_kinds.is_configuration(path) or "__mocks__/" in path:
             return "it sets how code is built or tested"
         if level_of(path) != "full":
             return "nothing tells which tests depend on it"
         for side in (self._head, self._base):
-            if path in side.tree.files and (problem := side.program.outline(path).problem):
+            if path in side.tree.files and (problem := side.outline(path).problem):
                 return f"it cannot be read in full ({problem})"
         return ""
 
@@ -137,7 +137,11 @@ class Selector:
             return self._of_added(path, name)
         mask = self._of_definition(path, name)
         # An import of a name that is gone fails, even if nothing goes on to use it.
-        return mask if after else mask | self._of_users(self._old_links.of_import(path, name))
+        return (
+            mask
+            if after
+            else mask | self._of_users(self._base.outline_references.to_binding(path, name))
+        )
 
     def _of_definition(self, path: str, name: str) -> int:
         symbol = self._base.symbols(path, name)[0]
@@ -145,7 +149,7 @@ class Selector:
             return self._narrowing.of(symbol, name)
         mask = self._static.of(path, symbol.definition.name)
         if symbol.definition.kind == "attribute":  # it is a part of every instance
-            mask |= self._of_old(self._base.program.owner(symbol))
+            mask |= self._of_old(self._base.owner(symbol))
         return mask
 
     def _of_header(self, path: str, name: str) -> int:
@@ -157,7 +161,7 @@ class Selector:
 
     def _of_added(self, path: str, name: str) -> int:
         """New code matters where it overrides, registers itself, or gives an old name a meaning."""
-        symbol, program = self._head.symbols(path, name)[0], self._head.program
+        symbol, program = self._head.symbols(path, name)[0], self._head
         if symbol.definition.name != name:  # it is nested in a function
             return self._of_old(symbol)
         if symbol.definition.test:
@@ -165,7 +169,11 @@ class Selector:
         if symbol.definition.parent and (owner := program.owner(symbol)):
             return self._of_old(owner)
         named = self._base.mentions.using(symbol.definition.short)
-        mask = self._of_users(self._new_links.users(symbol)) if named else 0
+        mask = (
+            self._of_users(self._head.references_to(symbol, guesses=True, graph=False))
+            if named
+            else 0
+        )
         offered = implicit.fixture_of(symbol.definition) or implicit.collectors(program, symbol)
         if offered or symbol.definition.parent or implicit.runs_on_import(program, symbol):
             return mask | self._static.of(path, MODULE)
@@ -173,8 +181,10 @@ class Selector:
 
     def _of_binding(self, path: str, key: str) -> int:
         name = key.removeprefix(IMPORT).removeprefix(EXPORT)
-        sides = (self._old_links, self._new_links) if name else ()
-        users = [link for links in sides for link in links.of_import(path, name)]
+        sides = (self._base, self._head) if name else ()
+        users = [
+            link for links in sides for link in links.outline_references.to_binding(path, name)
+        ]
         if users or key.startswith(EXPORT):
             return self._of_users(users)
         # An import that nothing uses is there for what loading the other file does.
@@ -184,12 +194,14 @@ class Selector:
         folder, name, reach = folders_above(path)[0], path.rpartition("/")[2], self._static.reach
         if name == "conftest.py":
             return self._static.bits(test for test in reach.tests if test.startswith(folder))
-        program = self._head.program
-        importers = self._new_links.users(Symbol(path, program.outline(path).module))
+        program = self._head
+        importers = self._head.references_to(
+            Symbol(path, program.outline(path).module), graph=False
+        )
         mask = self._of_users(importers)
         code = program.outline(path).code() if path.endswith(".go") else ()
         if name == "__init__.py" or any(each.short in ("init", "TestMain") for each in code):
-            beside = self._base.program.folders.get(folder[:-1], ())
+            beside = self._base.folders.get(folder[:-1], ())
             mask |= _union(reach.of(other, MODULE) for other in beside)
         if self._head.is_test(path):
             return mask & reach.everything
@@ -197,8 +209,8 @@ class Selector:
             mask |= reach.event("dynamic")
         return self._static.widened(path, mask)
 
-    def _of_users(self, links: Iterable[Link]) -> int:
-        return _union(map(self._of_old, {link.user for link in links}))
+    def _of_users(self, links: Iterable[Reference]) -> int:
+        return _union(map(self._of_old, {link.source for link in links}))
 
     def _of_old(self, symbol: Symbol | None) -> int:
         """For a symbol of either side; nothing if the base lacks it."""

@@ -3,18 +3,19 @@
 from collections.abc import Iterable
 from functools import cached_property
 
-from freshgraph.impact import unknown
-from freshgraph.index.code_index import Project
-from freshgraph.index.file_kinds import pytest_options, sample_of
-from freshgraph.index.name_index import longest_word
-from freshgraph.outline import family_of
+from freshgraph.index import file_kinds
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.index.file_kinds import sample_of
+from freshgraph.languages.python.pytest_settings import pytest_options
+from freshgraph.languages.registry import family_of
+from freshgraph.outline.name_index import longest_word
 from freshgraph.selection.reach import Reach, reach_of
 
 
 class Static:
     """Answers are masks over the project's test files."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: CodeIndex) -> None:
         self.project = project
         self._unfollowed: dict[str | None, int] = {}
 
@@ -43,8 +44,8 @@ class Static:
         """The tests that reach code which names a file, such as a document that it reads."""
         mask = 0
         word = longest_word(path.rpartition("/")[2])
-        for other in filter(unknown.is_code, self.project.mentions.using(word)):
-            for each in self.project.program.outline(other).code():
+        for other in filter(file_kinds.is_code, self.project.mentions.using(word)):
+            for each in self.project.outline(other).code():
                 if any(f"/{path}".endswith("/" + text.lstrip("./")) for text in each.strings):
                     mask |= self.of(other, each.name)
         return mask
@@ -63,7 +64,7 @@ class Static:
         for test, bit in self._bits.items():
             if test.endswith(".py") and (sample := sample_of(test)):
                 found[sample] = found.get(sample, 0) | bit
-        roots = pytest_options(self.project.tree).get("testpaths", []) if found else []
+        roots = pytest_options(self.project).get("testpaths", []) if found else []
         tops = {root.lstrip("./").partition("/")[0] for root in roots}
         narrows = tops and all(top and "*" not in top for top in tops)
         return {s: bits for s, bits in found.items() if narrows and s.partition("/")[0] not in tops}

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from freshgraph import outline
 from freshgraph.git.tree import Tree
+from freshgraph.languages.registry import dialect_of, read_outline
+from freshgraph.outline.codec import dumps, loads
 from freshgraph.outline.model import Outline
 from freshgraph.store.database import Database, unpack
 from freshgraph.store.store import OUTLINE
@@ -26,7 +28,7 @@ class Outlines(Mapping[str, Outline]):
     def __getitem__(self, path: str) -> Outline:
         if path not in self._decoded:
             key = self._keys[path]
-            self._decoded[path] = outline.loads(unpack(key, self._packed[key]))
+            self._decoded[path] = loads(unpack(key, self._packed[key]))
         return self._decoded[path]
 
     def __contains__(self, path: object) -> bool:
@@ -51,7 +53,7 @@ def _keys(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
     return {
         path: f"{outline.VERSION}:{language}:{tree.files[path]}"
         for path in paths
-        if path in tree.files and (language := outline.language_of(path))
+        if path in tree.files and (language := dialect_of(path))
     }
 
 
@@ -60,9 +62,9 @@ def _parse(
 ) -> Iterator[tuple[str, Outline | None]]:
     batch = {}
     for path, data in tree.read(keys):
-        parsed = None if data is None else outline.outline(path, data)
+        parsed = None if data is None else read_outline(path, data)
         if parsed is not None:
-            batch[keys[path]] = outline.dumps(parsed)
+            batch[keys[path]] = dumps(parsed)
         if len(batch) == _BATCH:
             database.put_many(OUTLINE, batch)
             batch = {}

@@ -2,6 +2,13 @@
 
 A gate rests on this, so a reference is reported only when it certainly finds nothing in the
 head, and the same look-up in the base finds something. A call that fails only because its
+from freshgraph.languages.registry import level_of
+from freshgraph.languages.target import Symbol
+from freshgraph.outline.name_index import words_of
+from freshgraph.languages.target import Target
+from freshgraph.paths import folder_of
+from freshgraph.languages.registry import language_of
+from freshgraph.index.code_index import CodeIndex
 import does is left to that import's row.
 """
 
@@ -10,19 +17,21 @@ from functools import cached_property
 
 from freshgraph.git.tree import completed, differences, of_staged_change
 from freshgraph.impact.broken import removed_names as losses
-from freshgraph.impact.broken.local import LocalProgram
-from freshgraph.impact.broken.suppressions import Doubts
+from freshgraph.impact.broken.local import LocalIndex
+from freshgraph.impact.broken.suppressions import lives_on
 from freshgraph.impact.changes.matching import Pairing
 from freshgraph.impact.model import Broken, Unknown
-from freshgraph.index.name_index import words_of
-from freshgraph.languages.program import Program, Symbol, Target
-from freshgraph.languages.sources import folder_of
-from freshgraph.languages.target import UNKNOWN
-from freshgraph.outline import Definition, Import, Outline, family_of, level_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.break_rules import BreakRules
+from freshgraph.languages.registry import language_of, level_of
+from freshgraph.languages.target import Symbol, Target
+from freshgraph.outline import Definition, Import, Outline
+from freshgraph.outline.name_index import words_of
+from freshgraph.paths import folder_of
 from freshgraph.workspace import Workspace
 
 
-def broken(base: Program, head: Program, paths: Iterable[str] | None = None) -> list[Broken]:
+def broken(base: CodeIndex, head: CodeIndex, paths: Iterable[str] | None = None) -> list[Broken]:
     """What the change to `paths`, by default every file that differs, leaves broken."""
     return _Check(base, head, paths).findings()
 
@@ -30,12 +39,12 @@ def broken(base: Program, head: Program, paths: Iterable[str] | None = None) -> 
 def staged(ws: Workspace, parent: str = "HEAD") -> tuple[list[Broken], list[Unknown]]:
     """What committing the index would break, and the changed files that could not be checked."""
     before, after = of_staged_change(ws.repo, parent)
-    base = LocalProgram(ws, before)
-    head = LocalProgram(ws, after, base)
+    base = LocalIndex(ws, before)
+    head = LocalIndex(ws, after, base)
     paths, found = differences(base.files, head.files), []
     # Most commits take nothing away, and for those the size of the repository does not matter.
     if losses.may_lose(base, head):
-        base, head = (LocalProgram(ws, tree, base) for tree in completed(before, after))
+        base, head = (LocalIndex(ws, tree, base) for tree in completed(before, after))
         found = broken(base, head, paths)
     code = (
         p for p in paths if p in head.files and level_of(p) == "full" and ws.settings.in_scope(p)
@@ -48,12 +57,21 @@ def staged(ws: Workspace, parent: str = "HEAD") -> tuple[list[Broken], list[Unkn
 
 
 class _Check:
-    def __init__(self, base: Program, head: Program, paths: Iterable[str] | None) -> None:
+    def __init__(self, base: CodeIndex, head: CodeIndex, paths: Iterable[str] | None) -> None:
         self._base, self._head = base, head
         self._paths = differences(base.files, head.files) if paths is None else list(paths)
         self._pairing = Pairing(base, head, (p for p in self._paths if level_of(p) == "full"))
-        self._doubts = Doubts(base, head, self._paths)
+        self._rules_by_language: dict[str, BreakRules] = {}
         self._was = {new: old for old, new in self._pairing.files if old and new}
+
+    def _rules(self, path: str) -> BreakRules:
+        language = language_of(path)
+        if language.name not in self._rules_by_language:
+            self._rules_by_language[language.name] = language.break_rules(self._base, self._head)
+        return self._rules_by_language[language.name]
+
+    def _lives_on(self, like: str, files: Iterable[str]) -> bool:
+        return any(lives_on(self._head, path, self._rules(like).GENERATED_FROM) for path in files)
 
     def findings(self) -> list[Broken]:
         lost = self._lost_names()
@@ -63,7 +81,7 @@ class _Check:
         found: dict[tuple[str, int, str], Broken] = {}
         for path in dict.fromkeys([*self._head.mentioning(lost), *self._was]):
             outline = self._head.outline(path)
-            if outline.level == "full":
+            if outline.level == "full" and self._head.ws.settings.in_scope(path):
                 for row in self._in_file(path, outline, lost):
                     found.setdefault((row.path, row.line, row.name), row)
         return [found[key] for key in sorted(found)]
@@ -104,13 +122,13 @@ class _Check:
             for name in lost.intersection((*definition.names, *definition.attributes)):
                 yield from self._uses(path, definition, name)
         for export in outline.exports:
-            if export.local in lost and (outline.lists_exports or family_of(path) == "script"):
+            if export.local in lost and self._rules(path).checks_exports(path):
                 target = self._head.lookup(path, outline.module, export.local)
                 yield from self._row(path, outline.module, target, export.line, "exports")
 
     def _uses(self, path: str, definition: Definition, name: str) -> Iterator[Broken]:
         for use in definition.uses_of(name):
-            creates = use.kind == "write" and family_of(path) in ("python", "script")
+            creates = use.kind == "write" and self._rules(path).ASSIGNMENT_CREATES
             if not use.guarded and not creates:
                 target = self._head.resolve(path, definition, use)
                 verb = "calls" if use.kind == "call" else "uses"
@@ -121,7 +139,7 @@ class _Check:
         module = self._head.outline(path).module
         if self._head.resolver(path).module(path, found) is None and target.kind != "missing":
             return self._lost_file(path, found)
-        if target.kind == "missing" and self._doubts.about_import(path, found):
+        if target.kind == "missing" and self._rules(path).may_be_installed(found):
             return None
         return next(self._row(path, module, target, found.line, "imports"), None)
 
@@ -129,7 +147,7 @@ class _Check:
         old_path = self._was.get(path, path)
         module = self._base.resolver(path).module(path, found)
         carried = old_path != path and any(
-            i[:2] == found[:2] for i in self._base.outline(old_path).imports
+            i.origin == found.origin for i in self._base.outline(old_path).imports
         )
         if module and not module.files:  # a namespace package that lost its last module
             module = self._base.imported(path, found).module
@@ -139,10 +157,10 @@ class _Check:
             not module
             or not module.files
             or module.guessed
-            or self._doubts.about_import(path, found)
+            or self._rules(path).may_be_installed(found)
         ):
             return None
-        if self._doubts.about_files(module.files):
+        if self._lives_on(path, module.files):
             return None
         name = found.name if found.name not in ("", "*", "default") else found.module
         if not any(file in self._head.files for file in module.files):
@@ -159,7 +177,10 @@ class _Check:
         if target.kind != "missing":
             return
         was = self._in_base(path, definition, target)
-        if not self._was_there(path, target, was) or self._doubts.about_name(path, target, was):
+        files = [*(each.path for each in was.symbols), *(was.module.files if was.module else ())]
+        if not self._was_there(path, target, was) or self._lives_on(path, files):
+            return
+        if self._rules(path).may_exist(path, target, was):
             return
         name = was.symbols[0].definition.name if target.owner and was.symbols else target.name
         if target.name == "default" and was.symbols:
@@ -177,19 +198,18 @@ class _Check:
             return resolver.module_member(module, missing.name)
         home, around = missing.owner or Symbol(path, definition)
         old_path = self._was.get(home, home)
-        outline = self._base.outline(old_path)
-        twin = next(iter(outline.named(around.name)), None)
-        if missing.owner and twin:
-            found = self._base.member(Symbol(old_path, twin), missing.name)
-            if found.found or family_of(path) != "java":
-                return found
-        if missing.owner and family_of(path) != "java":
-            return UNKNOWN
-        return self._base.lookup(old_path, twin or outline.module, missing.name)
+        names = self._base.names(old_path)
+        twin = next(iter(names.named(around.name)), None)
+        scope = twin or names.outline.module
+        if missing.owner is None:
+            return self._base.lookup(old_path, scope, missing.name)
+        if twin and (member := self._base.member(Symbol(old_path, twin), missing.name)).found:
+            return member
+        return self._rules(path).in_enclosing_scope(old_path, scope, missing.name)
 
     def _was_there(self, path: str, missing: Target, was: Target) -> bool:
         if was.kind == "foreign" and not (missing.module or missing.owner):
-            return family_of(path) == "python"  # elsewhere, the name may also be a global
+            return not self._rules(path).may_be_global(missing.name)
         return was.kind in ("symbol", "module") or (was.kind == "foreign" and bool(missing.module))
 
     # Words
@@ -220,7 +240,7 @@ class _Check:
         now = next((new for new, old in self._was.items() if old == files[0]), None)
         old, now = (
             (folder_of(files[0]), now and folder_of(now))
-            if files[0].endswith(".go")
+            if language_of(files[0]).folder_is_module
             else (files[0], now)
         )
         return f"`{old}` moved to `{now}`" if now else f"`{old}` was removed"

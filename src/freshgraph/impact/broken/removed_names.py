@@ -1,14 +1,13 @@
 """What a change takes away, as far as the changed files alone can tell."""
 
-from freshgraph.index.name_index import longest_word
-from freshgraph.languages.program import Program
-from freshgraph.languages.sources import base_name, folder_of, stem_of
-from freshgraph.outline import Definition, Import, Outline, level_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import language_of, level_of
+from freshgraph.outline import Definition, Import, Outline
+from freshgraph.outline.name_index import longest_word
+from freshgraph.paths import stem_of
 
-_FOLDER_FILES = ("__init__", "index", "mod")
 
-
-def may_lose(base: Program, head: Program) -> bool:
+def may_lose(base: CodeIndex, head: CodeIndex) -> bool:
     """Whether a reference anywhere could break. The programs need hold only the changed files."""
     if base.files.keys() - head.files.keys():
         return True
@@ -31,9 +30,9 @@ def dropped_stars(old: Outline, new: Outline) -> list[Import]:
 
 def rebased(old: Outline, new: Outline) -> list[Definition]:
     """The classes that no longer have the bases that they had."""
-    kept = {(found.name, found.packed_bases) for found in new.definitions}
-    heirs = (found for found in old.definitions if found.kind == "class" and found.packed_bases)
-    return [found for found in heirs if (found.name, found.packed_bases) not in kept]
+    kept = {(found.name, *found.bases) for found in new.definitions}
+    heirs = (found for found in old.definitions if found.kind == "class" and found.bases)
+    return [found for found in heirs if (found.name, *found.bases) not in kept]
 
 
 def provided(outline: Outline) -> set[tuple[str, str]]:
@@ -47,6 +46,4 @@ def provided(outline: Outline) -> set[tuple[str, str]]:
 
 def file_words(path: str) -> list[str]:
     """What an import of a file would say."""
-    by_folder = stem_of(path) in _FOLDER_FILES or path.endswith(".go")
-    names = stem_of(path), base_name(folder_of(path)) if by_folder else ""
-    return [longest_word(name) for name in names]
+    return [longest_word(name) for name in (stem_of(path), language_of(path).module_name(path))]

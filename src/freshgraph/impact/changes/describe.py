@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from freshgraph.languages.base import Language
 from freshgraph.outline import Definition, Parameter
 from freshgraph.outline.draft import clip
 
@@ -29,9 +30,9 @@ def sentence(phrases: list[Phrase]) -> str:
     return "; ".join([*texts[:_MOST_PHRASES], *more] if more else texts)
 
 
-def signature(old: Definition, new: Definition, family: str | None) -> list[Phrase]:
-    """What differs between two signatures. Python checks no types, so there they break nothing."""
-    typed = family != "python"
+def signature(old: Definition, new: Definition, language: Language) -> list[Phrase]:
+    """What differs between two signatures."""
+    typed = language.checks_types
     if old.kind != new.kind and {old.kind, new.kind} != {"function", "method"}:
         return [Phrase(f"{old.kind} → {new.kind}", True)]
     phrases = list(_parameters(old.parameters, new.parameters, typed))
@@ -40,7 +41,7 @@ def signature(old: Definition, new: Definition, family: str | None) -> list[Phra
         text = f"{word} {_arrow(old.returns, new.returns)}"
         phrases.append(Phrase(text.replace("returns changed", "return type changed"), typed))
     phrases += _modifiers(old, new)
-    phrases += _decorators(old, new, "#[{}]" if family == "rust" else "@{}")
+    phrases += _decorators(old, new, language.decorator_format)
     phrases += (Phrase(f"no longer extends `{b}`", True) for b in old.bases if b not in new.bases)
     phrases += (Phrase(f"now extends `{base}`") for base in new.bases if base not in old.bases)
     return phrases or list(_other_words(old, new)) or [Phrase("declaration changed")]

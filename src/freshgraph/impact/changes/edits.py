@@ -5,9 +5,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from freshgraph.impact.changes.matching import Pair
-from freshgraph.impact.changes.names import NameChange
 from freshgraph.impact.model import Change, Changed
-from freshgraph.languages.program import Symbol
+from freshgraph.languages.target import Symbol
 
 RANK: list[Change] = ["docs", "body", "signature", "moved", "renamed", "added", "removed"]
 
@@ -26,21 +25,25 @@ class Edit(NamedTuple):
     inner: tuple[tuple[Symbol | None, Symbol | None], ...] = ()  # members that went along
     shown: bool = True  # False for an import that came or went with the code that uses it
 
+    @property
+    def pairs(self) -> list[tuple[Symbol | None, Symbol | None]]:
+        """The symbol before and after, and then each member that went along."""
+        return [(self.before, self.after), *self.inner]
+
 
 def is_whole(edit: Edit) -> bool:
     return edit.row.change in RANK[3:]
 
 
-def explained(change: NameChange, near: list[Edit]) -> bool:
-    """Whether changed code uses the imported name, or is what the name meant until now."""
-    sides = [pair for edit in near for pair in ((edit.before, edit.after), *edit.inner)]
-    symbols = (symbol.definition for pair in sides for symbol in pair if symbol)
-    return any(change.name == found.name or change.name in found.names for found in symbols)
+def names_in(edits: list[Edit]) -> set[str]:
+    """The names that these edits define or use. An import of one needs no row of its own."""
+    symbols = (symbol for edit in edits for pair in edit.pairs for symbol in pair if symbol)
+    return {name for _, each in symbols for name in (each.name, *each.names)}
 
 
 def with_members(edits: list[Edit], pairs: list[Pair]) -> list[Edit]:
     """Hang each member that only went along with its holder on that holder's edit."""
-    holders = {s.key: i for i, e in enumerate(edits) if is_whole(e) for s in e[1:3] if s}
+    holders = {s.key: i for i, e in enumerate(edits) if is_whole(e) for s in e.pairs[0] if s}
     inner: dict[int, list[tuple[Symbol | None, Symbol | None]]] = {}
     for before, after, carried in pairs:
         symbol = after or before
@@ -68,6 +71,6 @@ def merged(edits: Iterable[Edit]) -> list[Edit]:
         hows = dict.fromkeys(filter(None, f"{main.row.how}; {other.row.how}".split("; ")))
         breaks = main.row.breaks_api or other.row.breaks_api
         row = replace(main.row, how="; ".join(hows), breaks_api=breaks)
-        extra = [other[1:3]] if other[1:3] != main[1:3] else []
+        extra = other.pairs[:1] if other.pairs[0] != main.pairs[0] else []
         found[key] = main._replace(row=row, inner=(*main.inner, *other.inner, *extra))
     return list(found.values())

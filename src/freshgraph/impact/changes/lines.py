@@ -1,40 +1,43 @@
 """The first line at which a definition differs."""
 
-from collections import defaultdict
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.target import Symbol
+from freshgraph.outline import MODULE
 
-from freshgraph.languages.program import Program, Symbol
-from freshgraph.outline import MODULE, Definition
-
+_LONGEST = 1000  # characters of a line that are compared
 _COMMENT = ("//", "/*", "* ", "*/", "# ", "#:", "-- ")
 
 
 class Lines:
-    def __init__(self, program: Program) -> None:
-        self._program = program
+    def __init__(self, index: CodeIndex) -> None:
+        self._index = index
         self._files: dict[str, list[str]] = {}
-        self._members: dict[tuple[str, str], list[Definition]] = defaultdict(list)
 
     def of(self, symbol: Symbol, with_docs: bool) -> list[tuple[int, str]]:
         """A definition's own lines, without layout and without the definitions inside it."""
-        path, found = symbol
-        outline = self._program.outline(path)
+        path, definition = symbol
         if path not in self._files:
-            text = self._program.text(path).replace("\r\n", "\n").replace("\r", "\n")
-            self._files[path] = text.split("\n")
-            for each in outline.definitions:
-                self._members[path, each.parent].append(each)
-        inner = (d for d in self._members[path, found.name] if found.start <= d.start <= found.end)
-        skipped = {line for d in inner for line in range(d.start, d.end + 1)} - {found.line}
-        if found.name == MODULE:
-            skipped = {line for d in outline.definitions for line in range(d.start, d.end + 1)}
-            skipped.update(imported.line for imported in outline.imports)
-        docs = {line.strip() for line in found.doc.split("\n")}
-        lines = enumerate(self._files[path][found.start - 1 : found.end], found.start)
+            # A minified line holds many definitions, and would be read again for each.
+            self._files[path] = [line[:_LONGEST] for line in self._index.text(path).split("\n")]
+        skipped = self._inner_lines(symbol)
+        docs = {line.strip() for line in definition.doc.split("\n")}
+        lines = self._files[path][definition.start - 1 : definition.end]
         return [
             (number, "".join(text.replace("'", '"').split()))
-            for number, text in lines
+            for number, text in enumerate(lines, definition.start)
             if text.strip() and number not in skipped and (with_docs or _is_code(text, docs))
         ]
+
+    def _inner_lines(self, symbol: Symbol) -> set[int]:
+        names, outer = self._index.names(symbol.path), symbol.definition
+        if outer.name == MODULE:
+            definitions = names.outline.definitions
+            lines = {line for each in definitions for line in range(each.start, each.end + 1)}
+            return lines | {imported.line for imported in names.outline.imports}
+        inner = (
+            each for each in names.members(outer.name) if outer.start <= each.start <= outer.end
+        )
+        return {line for each in inner for line in range(each.start, each.end + 1)} - {outer.line}
 
 
 def first_difference(old: list[tuple[int, str]], new: list[tuple[int, str]], default: int) -> int:

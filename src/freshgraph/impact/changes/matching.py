@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from freshgraph.git.tree import differences
-from freshgraph.languages.program import Program, Symbol
-from freshgraph.languages.sources import base_name, folder_of
-from freshgraph.outline import Definition, family_of, language_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import language_of, level_of
+from freshgraph.languages.target import Symbol
+from freshgraph.outline import Definition
+from freshgraph.paths import base_name, folder_of
 
 _SAME_FILE = 0.5
 _SAME_NAME = 0.3  # how alike two definitions of one name must be to count as a move
@@ -29,7 +31,7 @@ class Pair(NamedTuple):
 class Side:
     """The definitions of one tree that have no partner yet."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: CodeIndex) -> None:
         self.program = program
         self.left: dict[int, Symbol] = {}
         self._members: dict[tuple[str, str], list[Symbol]] = defaultdict(list)
@@ -67,10 +69,12 @@ class Side:
 
 
 class Pairing:
-    def __init__(self, base: Program, head: Program, paths: Iterable[str] | None = None) -> None:
+    def __init__(
+        self, base: CodeIndex, head: CodeIndex, paths: Iterable[str] | None = None
+    ) -> None:
         self.base, self.head = base, head
         paths = differences(base.files, head.files) if paths is None else paths
-        self.paths = [p for p in paths if language_of(p) and base.ws.settings.in_scope(p)]
+        self.paths = [p for p in paths if level_of(p) != "none" and base.ws.settings.in_scope(p)]
         base.load(path for path in self.paths if path in base.files)
         head.load(path for path in self.paths if path in head.files)
         self._old, self._new = Side(base), Side(head)
@@ -157,7 +161,7 @@ class Pairing:
         groups: dict[Hashable, tuple[list[Symbol], list[Symbol]]] = defaultdict(lambda: ([], []))
         for index, side in enumerate((self._old, self._new)):
             for symbol in side.outermost():
-                groups[family_of(symbol.path), rule(symbol, side)][index].append(symbol)
+                groups[language_of(symbol.path), rule(symbol, side)][index].append(symbol)
         for old, new in groups.values():
             if len(old) * len(new) > (1 if unique else _MOST_COMPARISONS):
                 continue
@@ -198,7 +202,7 @@ class Pairing:
 
 def _area(path: str) -> str:
     """Where a definition's members may be: a Go method can be in any file of the package."""
-    return folder_of(path) if path.endswith(".go") else path
+    return folder_of(path) if language_of(path).folder_is_module else path
 
 
 def _member_name(found: Definition) -> str:
@@ -214,15 +218,17 @@ def _overlap(old: set[str], new: set[str]) -> float:
     return len(old & new) / len(old | new) if old or new else 0
 
 
-def _neighbours(program: Program, symbol: Symbol) -> tuple[str, str]:
+def _neighbours(program: CodeIndex, symbol: Symbol) -> tuple[str, str]:
     found = symbol.definition
-    siblings = [d for d in program.outline(symbol.path).definitions if d.parent == found.parent]
+    siblings = program.names(symbol.path).members(found.parent)
     names = ["", *(sibling.short for sibling in siblings), ""]
     index = siblings.index(found)
     return names[index], names[index + 2]
 
 
-def _renamed_files(base: Program, head: Program, gone: list[str], new: list[str]) -> dict[str, str]:
+def _renamed_files(
+    base: CodeIndex, head: CodeIndex, gone: list[str], new: list[str]
+) -> dict[str, str]:
     """The old path of each new file that has the same bytes, or mostly the same definitions."""
     if not gone or not new:
         return {}
@@ -235,7 +241,9 @@ def _renamed_files(base: Program, head: Program, gone: list[str], new: list[str]
     for path in new:
         traits = _file_traits(head, path)
         rare = (holders[t] for t in (head.files[path], *traits) if len(holders[t]) <= 20)
-        for old in {old for found in rare for old in found if family_of(old) == family_of(path)}:
+        for old in {
+            old for found in rare for old in found if language_of(old) == language_of(path)
+        }:
             same = base.files[old] == head.files[path]
             score = 2 if same else _overlap(old_traits[old], traits)
             if score >= _SAME_FILE:
@@ -247,7 +255,7 @@ def _renamed_files(base: Program, head: Program, gone: list[str], new: list[str]
     return renamed
 
 
-def _file_traits(program: Program, path: str) -> set[str]:
+def _file_traits(program: CodeIndex, path: str) -> set[str]:
     outline = program.outline(path)
     hashes = (found.body_hash for found in (outline.module, *outline.definitions))
     names = (found.short for found in outline.definitions)

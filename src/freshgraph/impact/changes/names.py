@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from freshgraph.impact.model import Change
-from freshgraph.languages.program import Module, Program
-from freshgraph.outline import Import, Outline, family_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import language_of, level_of
+from freshgraph.languages.target import Module
+from freshgraph.outline import Import, Outline
 
 
 class NameChange(NamedTuple):
@@ -25,7 +27,7 @@ def of_imports(old: Outline, new: Outline) -> Iterator[NameChange]:
             yield NameChange(name, was[0].line, "removed", _origin(was[0]), scope)
         elif not was:
             yield NameChange(name, now[0].line, "added", _origin(now[0]), scope)
-        elif {found[:2] for found in was} != {found[:2] for found in now}:
+        elif {each.origin for each in was} != {each.origin for each in now}:
             how = f"now {_origin(now[0]) or 'a module'}, was {_origin(was[0]) or 'a module'}"
             yield NameChange(name, now[0].line, "body", how, scope)
         elif was[0].type_only != now[0].type_only:
@@ -47,10 +49,10 @@ def of_exports(old: Outline, new: Outline) -> Iterator[NameChange]:
             yield NameChange(name, export.line, "body", f"now exports `{export.local}`")
 
 
-def offered(program: Program, path: str) -> set[str]:
+def offered(program: CodeIndex, path: str) -> set[str]:
     """The names that users of the repository may import from a file."""
     resolver = program.resolver(path)
-    if path not in program.files or family_of(path) not in ("python", "script", "rust"):
+    if path not in program.files or language_of(path).package_scoped or level_of(path) != "full":
         return set()
     if not program.is_shipped(path) or not resolver.is_public_module(path):
         return set()

@@ -6,17 +6,17 @@ from dataclasses import replace
 
 from freshgraph.impact.changes import describe as words
 from freshgraph.impact.changes import names
-from freshgraph.impact.changes.edits import RANK, Edit, explained, is_whole, merged, with_members
+from freshgraph.impact.changes.edits import RANK, Edit, is_whole, merged, names_in, with_members
 from freshgraph.impact.changes.lines import Lines, first_difference
 from freshgraph.impact.changes.matching import Pair, Pairing
 from freshgraph.impact.model import Change, Changed
-from freshgraph.languages.program import Program, Symbol
-from freshgraph.outline import MODULE, Definition, family_of
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import language_of
+from freshgraph.languages.target import Symbol
+from freshgraph.outline import MODULE, Definition
 
-__all__ = ["Edit", "changes"]
 
-
-def changes(base: Program, head: Program, paths: Iterable[str] | None = None) -> list[Edit]:
+def changes(base: CodeIndex, head: CodeIndex, paths: Iterable[str] | None = None) -> list[Edit]:
     """The edits in `paths`, by default every file that differs, in order of path and line."""
     return _Reporter(Pairing(base, head, paths)).edits()
 
@@ -76,7 +76,7 @@ class _Reporter:
     def _content(self, before: Symbol, after: Symbol) -> tuple[Change | None, list[words.Phrase]]:
         old, new = before.definition, after.definition
         if old.signature_hash != new.signature_hash:
-            return "signature", words.signature(old, new, family_of(after.path))
+            return "signature", words.signature(old, new, language_of(after.path))
         if old.body_hash != new.body_hash:
             return "body", [words.Phrase(text) for text in [words.value(old, new)] if text]
         if old.kind == "class" and self._reordered(before, after):
@@ -92,7 +92,7 @@ class _Reporter:
         if symbol is None or symbol.definition.short == "impl":
             return None
         found = symbol.definition
-        twins = other.outline(symbol.path).named(found.name) if symbol.path in other.files else []
+        twins = other.names(symbol.path).named(found.name)
         if twins:
             twin = Symbol(symbol.path, twins[-1])
             return self._overload(before or twin, after or twin, added=after is not None)
@@ -118,16 +118,17 @@ class _Reporter:
         found = (after if added else before).definition
         if found.kind not in ("function", "method"):
             return Edit(self._row(after, "body"), before, after, after.definition.line)
+        language = language_of(after.path)
         setter = any(name.endswith((".setter", ".deleter")) for name in found.decorator_names)
         what = "accessor" if setter or found.signature.startswith(("get ", "set ")) else "overload"
-        if found.has("conditional") or family_of(after.path) in ("go", "rust"):
+        if found.has("conditional") or not language.has_overloads:
             what = "variant"  # for another platform, version or trait
         row = self._row(after, "signature", f"{'new' if added else 'removed'} {what}")
-        checked = what != "variant" and (family_of(after.path) != "python" or setter)
+        checked = what != "variant" and (language.checks_types or setter)
         row = replace(row, breaks_api=row.public and checked and not added)
         return Edit(row, before, after, after.definition.line)
 
-    def _may_be_unread(self, program: Program, symbol: Symbol) -> bool:
+    def _may_be_unread(self, program: CodeIndex, symbol: Symbol) -> bool:
         """Whether a syntax error may have hidden the symbol on the side that seems to lack it."""
         if symbol.path not in program.files or not program.outline(symbol.path).problem:
             return False
@@ -140,24 +141,23 @@ class _Reporter:
         if after and after.definition.name == found.name:
             if not self._base.resolver(path).is_public_module(path):
                 return self._head.is_public(after)
-            if family_of(path) in ("go", "java"):
-                was, now = self._base.outline(path), self._head.outline(after.path)
-                beside = path.rpartition("/")[0] == after.path.rpartition("/")[0]
-                return was.package == now.package and (beside or family_of(path) == "java")
+            language = language_of(path)
+            was = language.module_identity(path, self._base.outline(path))
+            if was == language.module_identity(after.path, self._head.outline(after.path)):
+                return True
+            if language.package_scoped:
+                return False
         if path not in self._head.files:
-            package = path.removesuffix(".py") + "/__init__.py"
-            return bool(after and after.path == package and after.definition.name == found.name)
-        outline = self._head.outline(path)
-        target = self._head.lookup(path, outline.module, found.name)
+            return False
+        target = self._head.lookup(path, self._head.outline(path).module, found.name)
         if target.kind != "unknown":
             return target.found
         # It may come from a foreign base that it only overrode, or from a deprecation shim.
-        shimmed = any(found.short in hook.strings for hook in outline.named("__getattr__"))
-        return shimmed or _overrides(found)
+        return _overrides(found) or self._head.resolver(path).is_shimmed(path, found.short)
 
     def _row(self, symbol: Symbol, change: Change, how: str = "", public: bool = False) -> Changed:
         path, found = symbol
-        public = public or (found.name != MODULE and self._head.is_public(symbol))
+        public = public or self._head.is_public(symbol)
         return Changed(found.name, path, found.line, change, _kind(found), how, public=public)
 
     def _lifted(self, edit: Edit) -> Edit:
@@ -190,7 +190,7 @@ class _Reporter:
             yield self._whole_file(old, new, "moved")
         if not self._pairing.is_readable(old, new):
             yield self._whole_file(old, new, "body", "could not be read")
-        elif family_of(new) == "markdown":
+        elif language_of(new).is_document:
             yield from self._document(old, new)
         else:
             modules = _module(self._base, old), _module(self._head, new)
@@ -213,15 +213,16 @@ class _Reporter:
 
     def _imports(self, old: str, new: str, near: list[Edit]) -> Iterator[Edit]:
         was, now = self._base.outline(old), self._head.outline(new)
+        explained = names_in(near)
         for change in names.of_imports(was, now):
             edit = self._name_edit(old, new, change, "import")
             if change.change in ("added", "removed") and not edit.row.breaks_api:
-                edit = edit._replace(shown=not explained(change, near))
+                edit = edit._replace(shown=change.name not in explained)
             yield edit
 
     def _exports(self, old: str, new: str, near: list[Edit]) -> Iterator[Edit]:
         was, now = self._base.outline(old), self._head.outline(new)
-        if family_of(new) not in ("python", "script"):
+        if not language_of(new).lists_exports:
             return
         told = {s.definition.name for e in near for s in (e.before, e.after) if s and is_whole(e)}
         told.update(change.name for change in names.of_imports(was, now))
@@ -232,8 +233,10 @@ class _Reporter:
                 word = "now exported" if change.change == "added" else "no longer exported"
                 change = change._replace(change="signature", how=word + change.how)
             edit = self._name_edit(old, new, change, "export")
-            if was.named(change.name) and (found := now.named(change.name)):
-                before, after = Symbol(old, was.named(change.name)[0]), Symbol(new, found[0])
+            if (defined := self._base.names(old).named(change.name)) and (
+                found := self._head.names(new).named(change.name)
+            ):
+                before, after = Symbol(old, defined[0]), Symbol(new, found[0])
                 public = self._base.is_public(before)
                 row = self._row(after, change.change, change.how, public)
                 breaks = public and (edit.row.breaks_api or not self._head.is_public(after))
@@ -263,18 +266,18 @@ def _kind(found: Definition) -> str:
     return "constant" if found.kind == "variable" and found.short.isupper() else found.kind
 
 
-def _module(program: Program, path: str, scope: str = "") -> Symbol:
-    outline = program.outline(path)
-    return Symbol(path, next(iter(outline.named(scope)), outline.module))
+def _module(program: CodeIndex, path: str, scope: str = "") -> Symbol:
+    names = program.names(path)
+    return Symbol(path, next(iter(names.named(scope)), names.outline.module))
 
 
-def _twin(program: Program, symbol: Symbol | None) -> Symbol | None:
-    if symbol is None or symbol.path not in program.files:
+def _twin(program: CodeIndex, symbol: Symbol | None) -> Symbol | None:
+    if symbol is None:
         return None
-    found = program.outline(symbol.path).named(symbol.definition.name)
+    found = program.names(symbol.path).named(symbol.definition.name)
     return Symbol(symbol.path, found[0]) if found else None
 
 
-def _fields(program: Program, owner: Symbol) -> dict[str, None]:
-    members = (d for d in program.outline(owner.path).definitions if d.kind == "attribute")
-    return dict.fromkeys(d.short for d in members if d.parent == owner.definition.name)
+def _fields(program: CodeIndex, owner: Symbol) -> dict[str, None]:
+    members = program.names(owner.path).members(owner.definition.name)
+    return dict.fromkeys(each.short for each in members if each.kind == "attribute")

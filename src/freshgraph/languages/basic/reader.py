@@ -89,6 +89,7 @@ _NOT_NAMES = re.compile(r"modifier|attribute|annotation|comment|method_type|data
 
 
 class Reader(Walker):
+    LEVEL = "basic"
     LAYOUT = frozenset(";\n")
 
     def __init__(self, language: str, source: bytes) -> None:

@@ -1,14 +1,16 @@
 """Vue, Svelte and Astro: the script's outline, with the markup as the file's own code."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
+from freshgraph.languages.javascript import GRAMMARS
 from freshgraph.languages.javascript import reader as script
 from freshgraph.outline.draft import Draft, digest
 from freshgraph.outline.model import MODULE, Outline
 from freshgraph.outline.nodes import field, parts
+from freshgraph.outline.parse import parse
 
 _FRONT_MATTER = re.compile(r"\s*---\n(?P<body>.*?)^---", re.DOTALL | re.MULTILINE)
 _BLOCK = re.compile(
@@ -56,14 +58,16 @@ class Reader(script.Reader):
                 self.visit(part)
 
 
-def read(language: str, text: str, read_code: Callable[[str, str, str], Outline]) -> Outline:
-    """`read_code` takes a language, a text and a reader. Every part keeps its line numbers."""
+def read(language: str, text: str) -> Outline:
+    """Every part keeps its line numbers."""
     code, markup, rest, notes = _parts(language, text)
-    found = read_code("tsx" if _JSX.search(" ".join(rest)) else "typescript", code, "components")
+    dialect = "tsx" if _JSX.search(" ".join(rest)) else "typescript"
+    found = parse(Reader, GRAMMARS[dialect], dialect, code)
     if found.level == "none":
         return found._replace(language=language)
     own = Draft(MODULE, MODULE, "", "module", 1, 1, text.rstrip().count("\n") + 1)
     own.uses = {(use.name, use.receiver, use.line): use.kind[0] for use in found.module.uses}
+    own.strings = set(found.module.strings)
     line, offset = 1, 0
     for start, name, kind in sorted(_names(markup)):
         line, offset = line + markup.count("\n", offset, start), start
@@ -73,7 +77,6 @@ def read(language: str, text: str, read_code: Callable[[str, str, str], Outline]
         doc=found.doc,
         body_hash=digest([found.module.body_hash, *layout_free]),
         docs_hash=digest([found.module.docs_hash, *" ".join(notes).split()]),
-        packed_strings=found.module.packed_strings,
     )
     # The compiler decides what a component exports, so an import of it is never called broken.
     return Outline(

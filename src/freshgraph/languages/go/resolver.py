@@ -3,8 +3,7 @@
 import re
 from functools import cached_property
 
-from freshgraph.languages.resolver import TYPES, Resolver, words
-from freshgraph.languages.sources import ancestors, folder_of, join
+from freshgraph.languages.resolver import TYPES, Resolver
 from freshgraph.languages.target import (
     FOREIGN,
     UNKNOWN,
@@ -14,10 +13,12 @@ from freshgraph.languages.target import (
     merged,
     of_module,
 )
-from freshgraph.outline import Definition, Import
+from freshgraph.outline import Definition, Import, Use
+from freshgraph.paths import ancestors, folder_of, join
+from freshgraph.text import word_set
 
 _MODULE = re.compile(r'^[ \t]*module\s+\(?\s*"?([^\s"]+)', re.MULTILINE)
-_BUILTINS = words("""
+_BUILTINS = word_set("""
     any append bool byte cap clear close comparable complex complex64 complex128 copy delete error
     float32 float64 imag int int8 int16 int32 int64 len make max min new panic print println real
     recover rune string uint uint8 uint16 uint32 uint64 uintptr _
@@ -26,6 +27,7 @@ _BUILTINS = words("""
 
 class GoResolver(Resolver):
     PLAIN_TYPES = frozenset({"string", "Mutex", "RWMutex", "WaitGroup", "Builder", "Buffer", "T"})
+    STRUCTURAL = True
 
     @cached_property
     def _modules(self) -> dict[str, str]:
@@ -97,6 +99,17 @@ class GoResolver(Resolver):
     def bases(self, symbol: Symbol) -> list[Target]:
         written = zip(symbol.definition.bases, super().bases(symbol), strict=True)
         return [found for name, found in written if name == "error" or name not in _BUILTINS]
+
+    def may_mean(self, user: Symbol, use: Use, symbol: Symbol) -> bool:
+        if use.name == "_":
+            return False
+        return symbol.definition.exported or folder_of(user.path) == folder_of(symbol.path)
+
+    def satisfies(self, owner: Symbol, interface: Symbol) -> bool:
+        if interface.definition.kind != "interface":
+            return False
+        wanted = self.sources.names(interface.path).members(interface.definition.name)
+        return all(self.in_type(owner, each.short).found for each in wanted)
 
     def is_open(self, owner: Symbol) -> bool:
         files = self._package(folder_of(owner.path)).files

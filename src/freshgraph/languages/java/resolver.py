@@ -2,8 +2,7 @@
 
 from functools import cached_property
 
-from freshgraph.languages.resolver import TYPES, Resolver, words
-from freshgraph.languages.sources import folder_of, stem_of
+from freshgraph.languages.resolver import TYPES, Resolver
 from freshgraph.languages.target import (
     FOREIGN,
     UNKNOWN,
@@ -14,8 +13,10 @@ from freshgraph.languages.target import (
     of_module,
 )
 from freshgraph.outline import Definition, Import
+from freshgraph.paths import folder_of, stem_of
+from freshgraph.text import word_set
 
-_JAVA_LANG = words("""
+_JAVA_LANG = word_set("""
     ArithmeticException AssertionError ClassCastException ClassNotFoundException ClassValue
     CloneNotSupportedException IllegalAccessException IndexOutOfBoundsException LinkageError
     InstantiationException NoSuchFieldException NoSuchMethodException NumberFormatException
@@ -27,10 +28,10 @@ _JAVA_LANG = words("""
     Runtime RuntimeException SafeVarargs SecurityException Short String StringBuffer StringBuilder
     SuppressWarnings System Thread ThreadLocal Throwable UnsupportedOperationException Void
 """)
-_SMALL_INTERFACES = words("""
+_SMALL_INTERFACES = word_set("""
     AutoCloseable Cloneable Closeable Comparable Flushable Iterable Runnable Serializable
 """)
-_THEIR_METHODS = words("close compareTo flush forEach iterator run spliterator")
+_THEIR_METHODS = word_set("close compareTo flush forEach iterator run spliterator")
 
 
 class JavaResolver(Resolver):

@@ -5,9 +5,9 @@ Code that drops its own `fetch` or `Request` in favour of the host's is not brok
 
 import re
 
-from freshgraph.languages.resolver import words
+from freshgraph.text import word_set
 
-_NAMES = words("""
+_NAMES = word_set("""
     AlgorithmIdentifier ArrayBufferLike ArrayBufferView BinaryType ChildNode ConstructorParameters
     DecompressionStream FormDataEntryValue NodeListOf ParentNode RequestCredentials bigint
     AbortController AbortSignal Animation ArrayBuffer ArrayLike AsyncDisposable Atomics Attr Audio
@@ -34,6 +34,11 @@ _NAMES = words("""
     removeEventListener reportError requestAnimationFrame requestIdleCallback require screen scroll
     scrollTo self sessionStorage setImmediate setInterval setTimeout status stop structuredClone
     suite test top undefined unescape vi window
+""")
+NODE_MODULES = word_set("""
+    assert async_hooks buffer child_process cluster console constants crypto dgram dns events fs
+    http http2 https module net os path perf_hooks process querystring readline stream
+    string_decoder timers tls tty url util v8 vm worker_threads zlib
 """)
 _FAMILIES = re.compile(
     r"(?:HTML|SVG|CSS|DOM|IDB|RTC|GPU|XR|WebGL|Media|Audio|Canvas|Performance|ServiceWorker)[A-Z]\w*"

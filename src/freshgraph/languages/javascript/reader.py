@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from freshgraph.languages.javascript.expressions import PATTERN_NAMES
 from freshgraph.languages.javascript.members import FUNCTIONS, MemberReader, is_one_of
+from freshgraph.languages.javascript.repair import repaired
 from freshgraph.outline.model import Kind
 from freshgraph.outline.nodes import child, field, parts
 from freshgraph.outline.scopes import OWN
@@ -22,6 +23,8 @@ _ASSIGNED = re.compile(r"(?:module\.)?exports\.([\w$]+)|([\w$]+)(?:\.prototype)?
 
 
 class Reader(MemberReader):
+    repair = staticmethod(repaired)
+
     _statement: Node | None = None  # the `export` or `declare` around the next declaration
 
     def on_export_statement(self, node: Node) -> None:

@@ -3,7 +3,7 @@
 from freshgraph.languages.javascript.host_globals import is_global
 from freshgraph.languages.javascript.specifiers import ScriptFiles
 from freshgraph.languages.resolver import Resolver
-from freshgraph.languages.sources import Sources, folder_of
+from freshgraph.languages.sources import Sources
 from freshgraph.languages.target import (
     FOREIGN,
     UNKNOWN,
@@ -14,11 +14,15 @@ from freshgraph.languages.target import (
     of_definitions,
     of_module,
 )
-from freshgraph.outline import Definition, Import
+from freshgraph.outline import Definition, Import, Use
+from freshgraph.paths import folder_of
 
 
-class ScriptResolver(Resolver):
+class JavaScriptResolver(Resolver):
     PLAIN_TYPES = frozenset({"string", "number", "boolean", "RegExp", "Date", "URL", "Promise"})
+    INHERITS_PUBLICLY = True
+
+    exports = Resolver.module_exports
 
     def __init__(self, sources: Sources) -> None:
         super().__init__(sources)
@@ -45,7 +49,7 @@ class ScriptResolver(Resolver):
     def in_module(self, module: Module, name: str) -> Target:
         path = module.place
         names = self.sources.names(path)
-        if export := next((e for e in names.outline.exports if e.name == name), None):
+        if export := names.exports.get(name):
             if export.local:
                 return self._top(path, export.local) or UNKNOWN
             passed = (found for found in names.imports(name) if found.reexport)
@@ -91,12 +95,16 @@ class ScriptResolver(Resolver):
                     pending.append(origin.place)
         return names
 
+    def may_mean(self, user: Symbol, use: Use, symbol: Symbol) -> bool:
+        return user.path == symbol.path or not use.name.startswith("#")
+
     def is_open(self, owner: Symbol) -> bool:
         definition = owner.definition
         if definition.kind != "class" or definition.decorators or definition.has("dynamic"):
             return True
-        code = [d for d in self.sources.outline(owner.path).code() if _touches(d, definition)]
-        return any({"assign", "defineProperty"} & {*found.attributes} for found in code)
+        names = self.sources.names(owner.path)
+        setters = (*names.uses_of("assign"), *names.uses_of("defineProperty"))
+        return any(use.receiver and _touches(code, definition) for code, use in setters)
 
     def is_public(self, symbol: Symbol) -> bool:
         lineage = self.lineage(symbol)

@@ -1,1 +1,90 @@
 """Python."""
+
+import io
+import re
+import sys
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from freshgraph.languages.base import Language
+from freshgraph.outline import Definition, Import, Outline
+from freshgraph.paths import base_name, folder_of, join
+
+if TYPE_CHECKING:
+    from freshgraph.languages.break_rules import BreakRules
+    from freshgraph.languages.program import Program
+    from freshgraph.languages.resolver import Resolver
+
+_TEST_METHOD = re.compile(r"test[_A-Z0-9]")
+# The standard library differs between the Pythons that we run on, and answers must not.
+_CAME_OR_WENT = (
+    r"_\w+|aifc|annotationlib|asynchat|asyncore|audioop|cgi|cgitb|chunk|compression|crypt"
+    "|distutils|imghdr|imp|lib2to3|mailcap|msilib|nis|nntplib|ossaudiodev|pipes|smtpd|sndhdr|spwd"
+    "|sunau|telnetlib|uu|xdrlib"
+)
+
+
+class Python(Language):
+    name = platform = "python"
+    dialects = {"python": "py pyi pyw"}
+    level = "full"
+    is_code = True
+    index_stems = ("__init__",)
+    lists_exports = True
+    cycles_hurt = True
+    constructors = ("__init__", "__new__", "__post_init__")
+    library_members = frozenset(
+        {*dir(io.TextIOWrapper), "is_dir", "is_file", "read_text", "write_text", "read_bytes"}
+    )
+    checks_types = False
+    manifests = ("pyproject.toml", "setup.py")
+    build_files = r"setup\.(?:py|cfg)|tox\.ini|\.?pytest\.\w+|requirements.*\.(?:txt|in)"
+    generated_files = r".*_pb2(?:_grpc)?\.pyi?"
+
+    def read(self, dialect: str, text: str) -> Outline:
+        from freshgraph.languages.python.reader import Reader
+        from freshgraph.outline.parse import parse
+
+        return parse(Reader, "python", dialect, text)
+
+    def parameter_words(self, definition: Definition) -> Iterable[str]:
+        # A parameter may ask for a pytest fixture.
+        return (parameter.name for parameter in definition.parameters)
+
+    def module_identity(self, path: str, outline: Outline) -> Hashable:
+        return path.removesuffix(".py").removesuffix("/__init__")
+
+    def outside_package(self, imported: Import) -> str:
+        return "" if imported.module == "__future__" else imported.module.partition(".")[0]
+
+    def is_standard(self, package: str) -> bool:
+        return package in sys.stdlib_module_names or bool(re.fullmatch(_CAME_OR_WENT, package))
+
+    def resolver(self, program: "Program") -> "Resolver":
+        from freshgraph.languages.python.resolver import PythonResolver
+
+        return PythonResolver(program)
+
+    def break_rules(self, base: "Program", head: "Program") -> "BreakRules":
+        from freshgraph.languages.python.breaks import PythonBreaks
+
+        return PythonBreaks(base, head)
+
+    def is_library_folder(self, program: "Program", folder: str) -> bool:
+        # A library ships tools for its users' tests as the subpackage `test`, and keeps its own
+        # suite in `tests`.
+        package = join(folder_of(folder), "__init__.py")
+        return base_name(folder) == "test" and package in program.files
+
+    def names_test(self, name: str) -> bool:
+        is_helper = name in ("conftest.py", "tests.py")
+        return is_helper or name.startswith("test_") or name.endswith(("_test.py", "_tests.py"))
+
+    def test_signs(self, outline: Outline) -> str:
+        methods = (each for each in outline.definitions if each.kind == "method")
+        return "tests" if any(_TEST_METHOD.match(each.short) for each in methods) else ""
+
+    def find_tests(self, program: "Program", paths: Sequence[str]) -> Iterable[str]:
+        from freshgraph.languages.python.pytest_settings import find_tests
+
+        return find_tests(program, paths)

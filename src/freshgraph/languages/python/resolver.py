@@ -4,8 +4,8 @@ import builtins
 import sys
 from functools import cached_property
 
-from freshgraph.languages.resolver import Resolver, words
-from freshgraph.languages.sources import ancestors, folder_of, join, stem_of
+from freshgraph.languages.resolver import Resolver
+from freshgraph.languages.sources import Sources
 from freshgraph.languages.target import (
     FOREIGN,
     UNKNOWN,
@@ -17,15 +17,17 @@ from freshgraph.languages.target import (
     of_module,
 )
 from freshgraph.outline import Definition, Import
+from freshgraph.paths import ancestors, folder_of, join, stem_of
+from freshgraph.text import word_set
 
 _FORMS = ("/__init__.py", ".py", "/__init__.pyi", ".pyi")
 _SOURCE_FOLDERS = ("", "src", "lib")
 _EMPTY_BASES = frozenset({"object", "Generic", "ABC", "Protocol"})
-_PLAIN_DECORATORS = words("""
+_PLAIN_DECORATORS = word_set("""
     staticmethod classmethod abstractmethod overload override final cache lru_cache dataclass
     total_ordering runtime_checkable
 """)
-_MODULE_ATTRIBUTES = words("""
+_MODULE_ATTRIBUTES = word_set("""
     __all__ __annotations__ __builtins__ __cached__ __dict__ __doc__ __file__ __loader__ __name__
     __package__ __path__ __spec__
 """)
@@ -34,6 +36,13 @@ _BUILTINS = frozenset(dir(builtins)) | {"_", "WindowsError", "PythonFinalization
 
 class PythonResolver(Resolver):
     PLAIN_TYPES = frozenset({"str", "bytes", "int", "float", "bool", "list", "tuple", "set"})
+    INHERITS_PUBLICLY = True
+
+    exports = Resolver.module_exports
+
+    def __init__(self, sources: Sources) -> None:
+        super().__init__(sources)
+        self._offered: dict[str, frozenset[str]] = {}
 
     @cached_property
     def _roots(self) -> dict[str, list[str]]:
@@ -113,6 +122,10 @@ class PythonResolver(Resolver):
                 return self.absent(found.name, [path], module)
         return super().imported(path, found)
 
+    def needed_files(self, imported: Import, files: list[str]) -> list[str]:
+        # `from package import module` needs nothing that the package itself defines.
+        return files[-1:]
+
     def _submodule(self, module: Module, name: str) -> Module | None:
         if not name.isidentifier() or (module.files and stem_of(module.place) != "__init__"):
             return None
@@ -149,30 +162,38 @@ class PythonResolver(Resolver):
         stars = [self._starred(path, star, name) for star in reversed(names.imports("*"))]
         if found := merged(star for star in stars if star):
             return found
-        shimmed = any(name in hook.strings for hook in names.definitions("__getattr__"))
-        return UNKNOWN if shimmed or name in _MODULE_ATTRIBUTES or name in names.assigned else None
+        if self.is_shimmed(path, name) or name in _MODULE_ATTRIBUTES or name in names.assigned:
+            return UNKNOWN
+        return None
+
+    def is_shimmed(self, path: str, name: str) -> bool:
+        hooks = self.sources.names(path).definitions("__getattr__")
+        return any(name in hook.strings for hook in hooks)
 
     def _starred(self, path: str, star: Import, name: str) -> Target | None:
         module = self.module(path, star)
         if module is None or not module.files:
             return UNKNOWN
-        source = self.sources.outline(module.files[0])
-        if source.lists_exports and all(export.name != name for export in source.exports):
+        origin = self.sources.names(module.files[0])
+        if origin.outline.lists_exports and name not in origin.exports:
             return None
         found = self.module_member(module, name)
         return None if found.kind == "missing" else found
 
-    def exported_names(self, module: Module, seen: frozenset[str] = frozenset()) -> list[str]:
-        names = super().exported_names(module)
-        if not module.files or module.place in seen:
-            return names
-        source = self.sources.outline(module.place)
-        for found in () if source.lists_exports else source.imports:
-            origin = None if found.scope else self.module(module.place, found)
-            if origin and found.name == "*":
-                names += self.exported_names(origin, seen | {module.place})
-            elif origin and found.name and stem_of(module.place) == "__init__":
-                names += [] if found.bound.startswith("_") or found.type_only else [found.bound]
+    def exported_names(self, module: Module) -> list[str]:
+        names: list[str] = []
+        paths = list(module.files[:1])
+        for path in paths:  # it grows by what star imports name
+            source = self.sources.outline(path)
+            names += (export.name for export in source.exports)
+            if source.lists_exports:
+                continue
+            for imported in source.imports:
+                origin = None if imported.scope else self.module(path, imported)
+                if origin and imported.name == "*":
+                    paths += (file for file in origin.files if file not in paths)
+                elif origin and _is_passed_on(path, imported):
+                    names.append(imported.bound)
         return names
 
     def bases(self, symbol: Symbol) -> list[Target]:
@@ -210,8 +231,7 @@ class PythonResolver(Resolver):
             found.scope == definition.name for found in self.sources.outline(owner.path).imports
         ):
             return True
-        code = self.sources.outline(owner.path).definitions
-        methods = (found for found in code if found.parent == definition.name)
+        methods = self.sources.names(owner.path).members(definition.name)
         sets = any("setattr" in m.names or _own_dict(m) for m in methods)
         return sets or not self.returns_plainly(definition)
 
@@ -229,22 +249,27 @@ class PythonResolver(Resolver):
         if not all(found.exported for found in inner):
             return False
         path = symbol.path
-        if self.is_public_module(path) and top.name in self.exported_names(Module(path, (path,))):
+        if self.is_public_module(path) and top.name in self._offers(path):
             return True
         packages = (join(folder, "__init__.py") for folder in ancestors(path))
         if any(self._passes_on(other, path, top) for other in packages):
             return True
         if self.is_public_module(path):
             return False
-        others = self.sources.mentioning([stem_of(path)], "python")
+        others = self.sources.mentioning([stem_of(path)], path)
         return any(self._passes_on(other, path, top) for other in others)
+
+    def _offers(self, path: str) -> frozenset[str]:
+        if path not in self._offered:
+            self._offered[path] = frozenset(self.exported_names(Module(path, (path,))))
+        return self._offered[path]
 
     def _passes_on(self, other: str, path: str, top: Definition) -> bool:
         if other not in self.sources.files or not self.is_public_module(other):
             return False
         module = Module(other, (other,))
         aliases = {i.bound for i in self.sources.outline(other).imports if i.name == top.name}
-        names = {top.name, *aliases}.intersection(self.exported_names(module))
+        names = {top.name, *aliases} & self._offers(other)
         targets = (self.module_member(module, name) for name in names)
         return any(s.key == f"{path}::{top.name}" for found in targets for s in found.symbols)
 
@@ -254,3 +279,10 @@ class PythonResolver(Resolver):
 
 def _own_dict(method: Definition) -> bool:
     return any(use.receiver == "self" for use in method.uses_of("__dict__"))
+
+
+def _is_passed_on(path: str, imported: Import) -> bool:
+    """Whether a package offers a name just by importing it."""
+    if stem_of(path) != "__init__" or not imported.name:
+        return False
+    return not imported.bound.startswith("_") and not imported.type_only

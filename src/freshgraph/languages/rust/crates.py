@@ -4,8 +4,9 @@ import tomllib
 from contextlib import suppress
 from functools import cached_property
 
-from freshgraph.languages.sources import Sources, base_name, folder_of, join, stem_of
+from freshgraph.languages.sources import Sources
 from freshgraph.outline import Import
+from freshgraph.paths import base_name, folder_of, join, stem_of
 
 _OWNS_FOLDER = ("lib.rs", "main.rs", "mod.rs")
 

@@ -1,8 +1,8 @@
 """Rust: paths, `use`, and the impls of a type."""
 
-from freshgraph.languages.resolver import TYPES, Resolver, words
+from freshgraph.languages.resolver import TYPES, Resolver
 from freshgraph.languages.rust.crates import Crates
-from freshgraph.languages.sources import Sources, base_name
+from freshgraph.languages.sources import Sources
 from freshgraph.languages.target import (
     UNKNOWN,
     Module,
@@ -12,9 +12,11 @@ from freshgraph.languages.target import (
     of_definitions,
     of_module,
 )
-from freshgraph.outline import Definition, Import
+from freshgraph.outline import Definition, Import, Use
+from freshgraph.paths import base_name
+from freshgraph.text import word_set
 
-_PRELUDE = words("""
+_PRELUDE = word_set("""
     _ bool char f32 f64 i8 i16 i32 i64 i128 isize str u8 u16 u32 u64 u128 usize
     AsMut AsRef Box Clone Copy Default DoubleEndedIterator Drop Eq Err ExactSizeIterator Extend Fn
     FnMut FnOnce From FromIterator Future Into IntoIterator Iterator None Ok Option Ord PartialEq
@@ -23,7 +25,7 @@ _PRELUDE = words("""
     eprintln format matches panic print println todo unimplemented unreachable vec write writeln
 """)
 # Traits whose few methods are known, so that they cannot hide a missing one.
-_SMALL_TRAITS = words("""
+_SMALL_TRAITS = word_set("""
     AsMut AsRef Borrow Clone Copy Debug Default Deserialize Display Drop Eq Error From FromStr Hash
     Index Into IntoIterator Ord PartialEq PartialOrd Send Serialize Sync TryFrom
 """)
@@ -31,6 +33,8 @@ _SMALL_TRAITS = words("""
 
 class RustResolver(Resolver):
     PLAIN_TYPES = frozenset({"str", "String", "Vec", "HashMap", "Path", "PathBuf", "usize"})
+
+    exports = Resolver.module_exports
 
     def __init__(self, sources: Sources) -> None:
         super().__init__(sources)
@@ -178,6 +182,16 @@ class RustResolver(Resolver):
             elif found.bound:
                 names.append(found.bound)
         return names
+
+    def needed_files(self, imported: Import, files: list[str]) -> list[str]:
+        return [] if imported.has("mod") else files
+
+    def may_mean(self, user: Symbol, use: Use, symbol: Symbol) -> bool:
+        # A function and a module may share a name, and `parse::lookup` means the module.
+        if symbol.definition.kind != "function" or use.kind == "call":
+            return True
+        qualifiers = {(other.receiver, other.line) for other in user.definition.uses}
+        return (use.chain, use.line) not in qualifiers
 
     # Types
 

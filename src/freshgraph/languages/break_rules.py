@@ -1,0 +1,128 @@
+"""What a language adds to the check for breaks: chiefly, why a missing name may be there."""
+
+import re
+from functools import cached_property
+from typing import ClassVar
+
+from freshgraph.git.tree import differences
+from freshgraph.languages.program import Program
+from freshgraph.languages.target import UNKNOWN, Symbol, Target
+from freshgraph.outline import Definition, Import
+from freshgraph.paths import base_name
+
+
+class BreakRules:
+    MANIFESTS: ClassVar[str] = ""  # a regular expression for the files that declare dependencies
+    # What every value has, or gets from a trait that the language implements for it.
+    UNIVERSAL_MEMBERS: ClassVar[frozenset[str]] = frozenset()
+    GENERATED_FROM: ClassVar[tuple[str, ...]] = ()  # a build makes modules of such files
+    ASSIGNMENT_CREATES: ClassVar[bool] = False  # assigning to a missing name is no fault
+
+    def __init__(self, base: Program, head: Program) -> None:
+        self.base, self.head = base, head
+
+    # Imports
+
+    def may_be_installed(self, imported: Import) -> bool:
+        """Whether the standard library or a new dependency may provide what was our own."""
+        return False
+
+    def is_new_dependency(self, package: str) -> bool:
+        wanted = package.lower().replace("-", "_")
+        pattern = r"[\w./]+" if "/" in wanted else r"\w+"
+        lines = (line.lower().replace("-", "_") for line in self.new_manifest_lines)
+        words = (word for line in lines for word in re.findall(pattern, line))
+        return any(word == wanted or wanted.startswith(f"{word}/") for word in words)
+
+    @cached_property
+    def new_manifest_lines(self) -> set[str]:
+        changed = differences(self.base.files, self.head.files)
+        manifests = [path for path in changed if re.fullmatch(self.MANIFESTS, base_name(path))]
+        old, new = (
+            {line.strip() for path in manifests for line in side.text(path).split("\n")}
+            for side in (self.base, self.head)
+        )
+        return new - old
+
+    def checks_exports(self, path: str) -> bool:
+        """Whether each name that the file exports must be defined in it."""
+        return False
+
+    # Names
+
+    def may_exist(self, path: str, missing: Target, was: Target) -> bool:
+        """Whether a name that a look-up in `path` misses may be there after all.
+
+        `was` is what the same look-up found in the base.
+        """
+        return missing.owner is not None and missing.name in self.UNIVERSAL_MEMBERS
+
+    def may_be_global(self, name: str) -> bool:
+        """Whether a bare name may still work after its import from outside is dropped."""
+        return True
+
+    def in_enclosing_scope(self, path: str, definition: Definition, name: str) -> Target:
+        """What a name that no member of the class had meant in the base."""
+        return UNKNOWN
+
+    def is_hoisted(self, path: str, missing: Target) -> bool:
+        """Whether it is defined further down in a function, where the language allows that."""
+        if missing.module:
+            return False
+        definitions = self.head.outline(path).definitions
+        return any(each.local and each.short == missing.name for each in definitions)
+
+    def is_declared_elsewhere(self, owner: Symbol, name: str) -> bool:
+        """Whether another declaration of the type, which merges with it, has the member."""
+        for path in self.head.mentioning([name], owner.path):
+            names = self.head.names(path)
+            for member in names.called(name):
+                if member.parent.rpartition(".")[2] != owner.definition.short:
+                    continue
+                is_namesake = any(each.kind == "class" for each in names.definitions(member.parent))
+                if path == owner.path or not is_namesake:
+                    return True
+        return False
+
+
+class DynamicBreakRules(BreakRules):
+    """For languages in which code can add a member to an object at run time."""
+
+    ASSIGNMENT_CREATES = True
+    SETTERS: ClassVar[frozenset[str]] = frozenset()  # functions that set an attribute by its name
+
+    def __init__(self, base: Program, head: Program) -> None:
+        super().__init__(base, head)
+        self._assigned: dict[str, bool] = {}
+
+    def may_exist(self, path: str, missing: Target, was: Target) -> bool:
+        name = missing.name
+        if name not in self._assigned:
+            self._assigned[name] = self._is_assigned(path, name)
+        if self._assigned[name] or super().may_exist(path, missing, was):
+            return True
+        if missing.owner is None:
+            return False
+        if name.startswith("__") and name.endswith("__"):
+            return True
+        return any(self._supplies(heir, name) for heir in self.head.descendants(missing.owner))
+
+    def sets_by_name(self, code: Definition, name: str) -> bool:
+        return name in code.strings and not self.SETTERS.isdisjoint([*code.names, *code.attributes])
+
+    def _is_assigned(self, like: str, name: str) -> bool:
+        """Whether any code sets an attribute of that name, on what may be the same thing."""
+        for path in self.head.mentioning([name], like):
+            if any(self.sets_by_name(code, name) for code in self.head.outline(path).code()):
+                return True
+            for code, use in self.head.names(path).uses_of(name):
+                if use.kind != "write" or not use.receiver:
+                    continue
+                # A field of a class that we know is found by look-ups on that class.
+                if use.receiver != "self" or not self.head.resolve(path, code, use).found:
+                    return True
+        return False
+
+    def _supplies(self, heir: Symbol, name: str) -> bool:
+        has_foreign_mixin = any(not base.found for base in self.head.bases(heir))
+        return has_foreign_mixin or self.head.member(heir, name).found

@@ -1,0 +1,30 @@
+"""Python's part of the check for breaks."""
+
+import sys
+
+from freshgraph.languages.break_rules import DynamicBreakRules
+from freshgraph.outline import Definition, Import
+
+
+class PythonBreaks(DynamicBreakRules):
+    MANIFESTS = r"pyproject\.toml|setup\.(?:py|cfg)|.*requirements.*|Pipfile"
+    UNIVERSAL_MEMBERS = frozenset({"mro"})
+    GENERATED_FROM = (".pyx", ".c", ".cpp", ".so", ".pyd", ".in", ".proto")
+    SETTERS = frozenset({"setattr"})
+
+    def may_be_installed(self, imported: Import) -> bool:
+        package = imported.module.partition(".")[0]
+        if not package:
+            return False
+        return package in sys.stdlib_module_names or self.is_new_dependency(package)
+
+    def checks_exports(self, path: str) -> bool:
+        return self.head.outline(path).lists_exports
+
+    def may_be_global(self, name: str) -> bool:
+        return False
+
+    def sets_by_name(self, code: Definition, name: str) -> bool:
+        # pytest's `monkeypatch.setattr` refuses an attribute that is not there.
+        patches = any(parameter.name == "monkeypatch" for parameter in code.parameters)
+        return super().sets_by_name(code, name) and not patches

@@ -1,0 +1,64 @@
+"""pytest's settings, and the files that it and unittest take for tests."""
+
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from freshgraph.languages.manifests import read_toml, table
+from freshgraph.languages.program import Program
+from freshgraph.paths import base_name
+
+PYTEST_FILES = (
+    "pytest.toml",
+    "pytest.ini",
+    ".pytest.ini",
+    "pyproject.toml",
+    "tox.ini",
+    "setup.cfg",
+)
+
+
+def find_tests(program: Program, paths: Sequence[str]) -> Iterator[str]:
+    globs = pytest_options(program).get("python_files", [])
+    for path in paths:
+        if path.endswith(".py") and _is_test(program, path, globs):
+            yield path
+
+
+def _is_test(program: Program, path: str, globs: list[str]) -> bool:
+    name = base_name(path)
+    if name.startswith("test_") or name.endswith("_test.py"):
+        return True
+    if name.startswith("test") and program.mentions.holds_tests(path):  # unittest's `test*.py`
+        return True
+    if name in ("conftest.py", "__init__.py"):
+        return False
+    return any(
+        fnmatchcase(f"/{path}", f"*/{g}") if "/" in g else fnmatchcase(name, g) for g in globs
+    )
+
+
+def pytest_options(program: Program) -> dict[str, list[str]]:
+    """pytest's settings at the root, each as a list of words."""
+    names = [name for name in PYTEST_FILES if name in program.files]
+    for name, text in zip(names, program.texts(names), strict=True):
+        if "pytest" in text and (options := _pytest_table(name, text)):
+            return {
+                key: [str(item) for item in value] if type(value) is list else str(value).split()
+                for key, value in options.items()
+            }
+    return {}
+
+
+def _pytest_table(name: str, text: str) -> dict[str, object]:
+    if name.endswith(".toml"):
+        document = read_toml(text)
+        options = table(document, "pytest") or table(document, "tool", "pytest")
+        return table(options, "ini_options") or options
+    import configparser
+
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string(text)
+    except configparser.Error:
+        return {}
+    return next((dict(parser[s]) for s in ("pytest", "tool:pytest") if s in parser), {})

@@ -1,0 +1,82 @@
+"""Which files define or use a name: a few words for each blob, so that few outlines are decoded."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import NamedTuple
+
+_WORD = re.compile(r"[\w$#]+")
+# One search of every file costs a hundredth of turning the whole index around.
+_MOST_SEARCHES = 100
+
+
+class Row(NamedTuple):
+    defined: str  # words, with a space before and after each
+    used: str
+    test_signs: str  # see `Language.test_signs`
+
+
+class NameIndex:
+    def __init__(self, rows: Mapping[str, Row]) -> None:
+        self._rows = rows
+        self._defined = _Search({path: row.defined for path, row in self._rows.items()})
+        self._used = _Search({path: row.used for path, row in self._rows.items()})
+
+    def defining(self, name: str) -> list[str]:
+        """The files with a definition of this unqualified name."""
+        return self._defined.find(name)
+
+    def using(self, word: str) -> list[str]:
+        """The files with this word in a use, an import, a parameter or a name-like string."""
+        return self._used.find(word)
+
+    def uses(self, path: str, word: str) -> bool:
+        return path in self._rows and f" {word} " in self._rows[path].used
+
+    def uses_any(self, path: str, words: set[str]) -> bool:
+        return path in self._rows and not words.isdisjoint(self._rows[path].used.split())
+
+    def defined(self, path: str) -> str:
+        """The unqualified names that a file defines, with spaces between."""
+        return self._rows[path].defined if path in self._rows else ""
+
+    def names(self) -> set[str]:
+        """Every unqualified name that is defined."""
+        return {name for row in self._rows.values() for name in row.defined.split()}
+
+    def holds_tests(self, path: str) -> bool:
+        return path in self._rows and self._rows[path].test_signs == "tests"
+
+    def may_generate_tests(self, path: str) -> bool:
+        return path in self._rows and self._rows[path].test_signs == "maybe"
+
+
+class _Search:
+    def __init__(self, texts: Mapping[str, str]) -> None:
+        self._texts = texts
+        self._found: dict[str, list[str]] = {}
+        self._complete = False
+
+    def find(self, word: str) -> list[str]:
+        if word not in self._found and not self._complete:
+            if len(self._found) < _MOST_SEARCHES:
+                padded = f" {word} "
+                self._found[word] = [path for path, text in self._texts.items() if padded in text]
+            else:
+                self._invert()
+        return self._found.get(word, [])
+
+    def _invert(self) -> None:
+        self._found, self._complete = defaultdict(list), True
+        for path, text in self._texts.items():
+            for word in text.split():
+                self._found[word].append(path)
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
+def longest_word(text: str) -> str:
+    """The word to search the index for, given a name that may have several."""
+    return max(words_of(text), key=len, default="")
