@@ -10,6 +10,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV, TOOLS = ROOT / ".venv", ROOT / ".tools"
 BIN = VENV / ("Scripts" if os.name == "nt" else "bin")
+# With the suffix, because before Python 3.12 `shutil.which` adds none to a full path.
+PYTHON = BIN / ("python.exe" if os.name == "nt" else "python")
 CONDA_PACKAGES = (
     "act=0.2.87",
     "actionlint=1.7.12",
@@ -29,6 +31,8 @@ def run(*argv: object) -> int:
         return 127
     # Without cached bytecode, each of the tests' many processes would compile all that it imports.
     env = {**os.environ, "PATH": path, "PYTHONDONTWRITEBYTECODE": ""}
+    if os.name == "nt":  # the tests read and write their own text files as UTF-8
+        env["PYTHONUTF8"] = "1"
     return subprocess.call([program, *map(str, argv[1:])], cwd=ROOT, env=env)
 
 
@@ -40,7 +44,7 @@ def install_python(extra: str = "") -> None:
     wanted = "".join(
         (ROOT / name).read_text("utf-8") for name in ("pyproject.toml", "constraints.txt")
     )
-    pip = (BIN / "python", "-m", "pip", "install", "--quiet", "--constraint", "constraints.txt")
+    pip = (PYTHON, "-m", "pip", "install", "--quiet", "--constraint", "constraints.txt")
     if not _once(VENV / f"installed{extra}", wanted, *pip, "--editable", f".{extra}"):
         sys.exit("pip could not install freshgraph.")
 
@@ -59,9 +63,8 @@ def install_tools() -> None:
         folder.mkdir(parents=True, exist_ok=True)
         manifest = Path(shutil.copy(ROOT / "tests" / name / "package.json", folder))
         quiet = ("--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock", "--silent")
-        _once(
-            folder / "installed", manifest.read_text(), "npm", "install", "--prefix", folder, *quiet
-        )
+        wanted = manifest.read_text("utf-8")
+        _once(folder / "installed", wanted, "npm", "install", "--prefix", folder, *quiet)
 
 
 def _once(stamp: Path, wanted: str, *argv: object) -> bool:

@@ -23,6 +23,9 @@ GITCONFIG = """\
 [user]
 name = Test
 email = test@example.invalid
+[core]
+longpaths = true
+symlinks = true
 [protocol "file"]
 allow = always
 [gc]
@@ -51,6 +54,7 @@ def sealed_home(tmp_path_factory, shared_folder):
                 patch.delenv(name)
         for name in ("HOME", "USERPROFILE", "LOCALAPPDATA", "APPDATA"):
             patch.setenv(name, str(home))
+        patch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", str(home))  # platformdirs asks Windows itself
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("GIT_EDITOR", "true")
         patch.setenv("FRESHGRAPH_STORE", str(shared_folder / "store"))

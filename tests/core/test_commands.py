@@ -16,6 +16,7 @@ from freshgraph.errors import FreshgraphError
 from freshgraph.operations import refresh
 from freshgraph.refresh import worker
 from freshgraph.refresh.publish import publish
+from tests.support.platforms import odd_file_names
 from tests.support.repos import FRESHGRAPH
 from tests.support.waiting import eventually
 
@@ -48,6 +49,7 @@ def test_flags_that_contradict_each_other(repo, cli, flags):
     assert not (repo.root / GRAPH).exists()
 
 
+@odd_file_names
 def test_status_names_what_differs_and_never_builds(repo, cli, no_builds):
     cli(repo, "sync", "--rev", "HEAD")
     no_builds()

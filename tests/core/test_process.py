@@ -4,11 +4,14 @@ import pytest
 
 from freshgraph import process
 from freshgraph.errors import FreshgraphError
+from tests.support.platforms import not_on_windows
 from tests.support.waiting import eventually, is_gone
 
 
 def python(code, **options):
-    return process.run([sys.executable, "-IS", "-c", code], **{"timeout": 60, **options})
+    return process.run(
+        [sys.executable, "-IS", "-X", "utf8", "-c", code], **{"timeout": 60, **options}
+    )
 
 
 def test_lines_arrive_whole_and_stdin_is_empty():
@@ -19,6 +22,7 @@ def test_lines_arrive_whole_and_stdin_is_empty():
     assert (done.code, done.last_words) == (1, "no")
 
 
+@not_on_windows("taskkill cannot find the children of a process that has ended")
 def test_a_grandchild_does_not_outlive_the_call():
     sleeper = "[sys.executable, '-c', 'import time; time.sleep(99)']"
     done = python(f"import subprocess, sys; print(subprocess.Popen({sleeper}).pid)")

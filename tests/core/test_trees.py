@@ -10,6 +10,7 @@ from freshgraph.git.exclude import exclude
 from freshgraph.git.history import default_branch, merge_base
 from freshgraph.git.repo import Repo
 from freshgraph.workspace import Workspace
+from tests.support.platforms import names_that_are_not_utf8, not_on_windows, odd_file_names
 from tests.support.programs import need
 from tests.support.repos import BASIC, Repository
 
@@ -43,6 +44,7 @@ def scratch(tmp_path_factory):
     return Repository.create(tmp_path_factory.mktemp("names") / "r:epo é", BASIC)
 
 
+@odd_file_names
 @given(
     st.dictionaries(st.text(" \t\n\"\\'é*:-#ab", min_size=1, max_size=6), st.binary(), max_size=4)
 )
@@ -65,17 +67,15 @@ def test_an_edit_that_git_was_told_to_overlook_is_seen(repo):
 
 def test_what_is_left_out_is_named_and_generated_files_are_not(repo):
     (repo.root / "link.py").symlink_to("a.py")
-    repo.write({os.fsdecode(b"caf\xe9.py"): "", "graphify-out/x": "", "d/.pi-map.md": ""})
+    repo.write({"graphify-out/x": "", "d/.pi-map.md": ""})
     repo.commit()
     (repo.root / "new-link").symlink_to("/")
     repo.write({"big.py": b"#" * (limits.PARSED_FILE_BYTES + 1)})
-    os.mkfifo(repo.root / "pipe.py")
     with repo.workspace() as ws:
         assert ws.worktree().files.keys() == BASIC.keys()
         assert ws.worktree().left_out == {
             "link.py": "a symbolic link",
             "new-link": "a symbolic link",
-            "caf\udce9.py": "its name is not UTF-8",
             "big.py": "larger than 5 MiB",
         }
         repo.git("add", "big.py")
@@ -83,6 +83,21 @@ def test_what_is_left_out_is_named_and_generated_files_are_not(repo):
             ("big.py", None),
             ("a.py", BASIC["a.py"].encode()),
         ]
+
+
+@names_that_are_not_utf8
+def test_a_name_that_is_not_utf8_is_left_out(repo):
+    repo.commit({os.fsdecode(b"caf\xe9.py"): ""})
+    with repo.workspace() as ws:
+        assert ws.worktree().files.keys() == BASIC.keys()
+        assert ws.worktree().left_out == {"caf\udce9.py": "its name is not UTF-8"}
+
+
+@not_on_windows("it has no named pipes among files")
+def test_a_named_pipe_is_not_read(repo):
+    os.mkfifo(repo.root / "pipe.py")
+    with repo.workspace() as ws:
+        assert (ws.worktree().files.keys(), ws.worktree().left_out) == (BASIC.keys(), {})
 
 
 def test_a_crafted_tree_cannot_name_a_path_outside(repo):
@@ -95,7 +110,7 @@ def test_a_crafted_tree_cannot_name_a_path_outside(repo):
 
 def test_no_configured_program_runs(repo, cli, tmp_path):
     repo.commit({".gitattributes": "*.py filter=my.driver diff=mine\n"})
-    trap = f"touch {tmp_path}/ran"
+    trap = f"touch {tmp_path.as_posix()}/ran"
     for key in (
         "filter.my.driver.clean",
         "filter.my.driver.smudge",
@@ -152,7 +167,9 @@ def test_too_many_files_are_refused(repo, cli, monkeypatch):
 
 def test_a_missing_object_is_explained(repo):
     blob = repo.git("rev-parse", "HEAD:a.py")
-    (repo.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    file = repo.root / ".git/objects" / blob[:2] / blob[2:]
+    file.chmod(0o600)
+    file.unlink()
     with repo.workspace() as ws, pytest.raises(FreshgraphError, match="could not read the object"):
         ws.head().blob("a.py")
 

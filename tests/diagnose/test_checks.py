@@ -18,6 +18,7 @@ from tests.support import semantic
 from tests.support.clean import assert_exact
 from tests.support.fakes import Fake
 from tests.support.hooked import commit, script, settle
+from tests.support.platforms import shell_stand_ins
 from tests.support.programs import lacking
 from tests.support.repos import BASIC
 from tests.support.waiting import eventually
@@ -262,6 +263,7 @@ def test_graphify_hooks(patient):
     patient.clear("graphify-hooks")
 
 
+@shell_stand_ins
 def test_own_graphify(patient, monkeypatch, tmp_path):
     old = script(tmp_path / "graphify", "#!/bin/sh\necho graphify 0.7.19\n")
     monkeypatch.setenv("GRAPHIFY_PATH", str(old))

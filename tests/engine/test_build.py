@@ -1,7 +1,6 @@
 import os
 import signal
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -14,6 +13,7 @@ from freshgraph.errors import FreshgraphError
 from freshgraph.git.repo import Repo
 from freshgraph.git.worktree import TOO_LARGE, of_worktree
 from tests.support.clean import as_graph, clean_build, differences
+from tests.support.platforms import posix_signals
 from tests.support.repos import BASIC, FRESHGRAPH
 
 both_ways = pytest.mark.parametrize("plain", [False, True], ids=["quick", "plain"])
@@ -224,7 +224,7 @@ def test_a_full_disk_is_named(repo, build, in_child):
         build(repo)
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="POSIX signals")
+@posix_signals
 @pytest.mark.usefixtures("own_store")
 def test_the_child_cleans_up_after_a_killed_parent(repo, in_child, tmp_path):
     scratch, started = tmp_path / "scratch", tmp_path / "started"

@@ -1,7 +1,6 @@
 import base64
 import json
 import os
-import sys
 from pathlib import Path
 
 import pytest
@@ -10,6 +9,7 @@ from freshgraph import engine
 from freshgraph.github.comment import MARKER
 from tests.github.standin import TOKEN, Fault
 from tests.github.world import DROP_F, EDIT_F, ZEROS
+from tests.support.platforms import odd_file_names
 from tests.support.repos import BASIC
 
 ELSEWHERE = {"test_c.py": "def test_c():\n    assert len('cc') == 2\n"}
@@ -206,7 +206,7 @@ def test_a_comment_only_change_gets_no_comment(world, github):
     assert github.writes() == []
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no such file names")
+@odd_file_names
 @pytest.mark.parametrize("flags", [[], ["--json"]])
 def test_titles_branches_and_file_names_stay_text(world, github, flags):
     name = "test_$(touch ran),@ada|<b>%0A##[error]x\n::set-output name=tests::y.py"

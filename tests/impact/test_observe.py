@@ -79,6 +79,7 @@ def record(tmp_path_factory):
     def run(*options):
         repo = Repository.create(tmp_path_factory.mktemp("run") / "repo", FILES)
         env = {k: v for k, v in os.environ.items() if not k.startswith(("COV_", "COVERAGE_"))}
+        env["COVERAGE_CORE"] = "ctrace"  # the default on Python 3.14 loses test contexts
         repo.run(sys.executable, "-m", "pytest", "-k", "not skip", "--cov", *options, env=env)
         return repo.root / ".coverage"
 
@@ -194,7 +195,7 @@ def change(file, *statements):
 def test_other_ways_to_write_paths_and_contexts(cli, repo, recorded, folder):
     change(
         repo.root / ".coverage",
-        f"UPDATE file SET path = replace(path, '{recorded.parent}/', '{folder}')",
+        f"UPDATE file SET path = replace(path, '{recorded.parent}{os.sep}', '{folder}')",
         "UPDATE context SET context = replace(replace(context, '.py::', '.'), '|run', '')",
     )
     cli(repo, "observe", ".coverage")

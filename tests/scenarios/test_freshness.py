@@ -13,6 +13,7 @@ import pytest
 from freshgraph.files import lock, user_cache
 from tests.support.clean import assert_exact, clean_build, differences
 from tests.support.hooked import assert_fresh, assert_refreshed, commit, script, settle
+from tests.support.platforms import not_on_windows
 from tests.support.programs import need
 from tests.support.repos import BASIC, Repository
 from tests.support.waiting import eventually
@@ -191,6 +192,7 @@ def test_a_commit_in_a_linked_worktree(repo, tmp_path):
     assert (repo.root / GRAPH).read_bytes() == before
 
 
+@not_on_windows("git finds its shell through PATH there")
 def test_a_client_with_a_bare_path(make_repo, cli, tmp_path):
     repo = make_repo(BASIC)
     script(repo.root / ".git/hooks/post-commit", "#!/bin/sh\necho mine\n")
@@ -214,9 +216,10 @@ def test_under_husky(make_repo, cli):
 
 def test_a_commit_after_the_tools_environment_is_removed(make_repo, tmp_path):
     repo, environment = make_repo(BASIC), tmp_path / "environment"
-    venv.create(environment, symlinks=True)
+    venv.create(environment, symlinks=os.name != "nt")
+    python = shutil.which("python", path=environment / Path(sys.executable).parent.name)
     found = os.pathsep.join(folder for folder in sys.path if Path(folder).is_absolute())
-    init = (environment / "bin/python", "-P", "-m", "freshgraph", "init")
+    init = (python, "-P", "-m", "freshgraph", "init")
     repo.run(*init, env={**os.environ, "PYTHONPATH": found})
     shutil.rmtree(environment)
     for options in ((), ("--amend",)):

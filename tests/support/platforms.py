@@ -16,3 +16,4 @@ def only_on_linux(reason):
 shell_stand_ins = not_on_windows("the stand-ins are scripts with a #! line")
 odd_file_names = not_on_windows("Windows allows no such file names")
 names_that_are_not_utf8 = only_on_linux("other systems refuse such names")
+posix_signals = not_on_windows("needs POSIX signals")

@@ -1,5 +1,6 @@
 """Real git repositories for tests."""
 
+import io
 import json
 import subprocess
 import sys
@@ -16,6 +17,10 @@ BASIC = {
 }
 
 FRESHGRAPH = (sys.executable, "-P", "-m", "freshgraph")
+
+
+def _as_text(output):
+    return io.TextIOWrapper(io.BytesIO(output), "utf-8").read()
 
 
 class Repository:
@@ -37,7 +42,11 @@ class Repository:
         return Repository(root)
 
     def run(self, *argv, check=True, **options):
-        done = subprocess.run(argv, cwd=self.root, capture_output=True, text=True, **options)
+        # Not in text mode, in which Windows would give the program CRLF for each line of `input`.
+        if "input" in options:
+            options["input"] = options["input"].encode()
+        done = subprocess.run(argv, cwd=self.root, capture_output=True, **options)
+        done.stdout, done.stderr = _as_text(done.stdout), _as_text(done.stderr)
         assert not (check and done.returncode), f"{argv}: {done.stdout}{done.stderr}"
         return done
 

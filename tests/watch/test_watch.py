@@ -4,7 +4,6 @@ import queue
 import shutil
 import signal
 import subprocess
-import sys
 import threading
 import time
 from contextlib import contextmanager
@@ -17,6 +16,7 @@ from freshgraph.git.repo import Repo
 from freshgraph.operations.watching import Refresher
 from freshgraph.refresh import watch as watching
 from tests.support.clean import assert_exact
+from tests.support.platforms import names_that_are_not_utf8, not_on_windows, posix_signals
 from tests.support.repos import BASIC, FRESHGRAPH
 from tests.support.waiting import eventually, is_gone
 
@@ -100,7 +100,7 @@ def test_folders_that_come_go_and_stop_being_ignored(repo):
             listener.hears({path: "x = 1"})
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+@names_that_are_not_utf8
 @pytest.mark.parametrize("name", [b"caf\xe9/x.py", b"na\xefve.py"])
 def test_it_polls_where_a_name_is_not_utf8(repo, name):
     repo.write({os.fsdecode(name): ""})
@@ -120,6 +120,7 @@ def test_it_polls_when_the_system_has_no_watch_to_spare(repo, monkeypatch):
     assert "watch limit" in listener.said[0]
 
 
+@not_on_windows("a folder that is in use cannot be removed")
 def test_it_ends_when_the_repository_goes(repo):
     with listening(repo) as listener:
         shutil.rmtree(repo.root)
@@ -152,6 +153,7 @@ def running(repo, *options, stdout=subprocess.PIPE):
             child.kill()
 
 
+@posix_signals
 def test_the_command_follows_edits_switches_and_what_others_publish(repo, cli):
     repo.git("branch", "old")
     repo.commit(WITH_H)
@@ -178,6 +180,7 @@ def test_the_command_follows_edits_switches_and_what_others_publish(repo, cli):
         assert (child.wait(60), child.stderr.read()) == (0, b"")
 
 
+@posix_signals
 def test_its_own_log_does_not_feed_it(repo):
     log = repo.root / "watch.log"
     with log.open("wb") as stdout, running(repo, stdout=stdout) as child:
@@ -188,6 +191,7 @@ def test_its_own_log_does_not_feed_it(repo):
     assert len(log.read_text().splitlines()) == 1
 
 
+@posix_signals
 def test_it_ends_with_its_parent_and_takes_its_build_along(repo, own_store):
     def builders():
         return repo.run("pgrep", "-P", str(child.pid), "-f", "engine.child", check=False).stdout
