@@ -5,6 +5,9 @@ MIB = 1024 * 1024
 TREE_FILES = 500_000
 PARSED_FILE_BYTES = 5 * MIB
 PARSED_FILE_NESTING = 400
+# Processor time for one file: so many seconds, and so many more for each MiB of it.
+PARSE_SECONDS, PARSE_SECONDS_PER_MIB = 1, 10  # for its outline
+EXTRACT_SECONDS, EXTRACT_SECONDS_PER_MIB = 5, 60  # for Graphify
 GRAPH_BYTES = 512 * MIB
 SETTINGS_BYTES = 1 * MIB
 EVENT_BYTES = 25 * MIB

@@ -1,16 +1,11 @@
 """Text from outside: reading it however it was saved, and showing it harmlessly."""
 
 import codecs
+import io
+import json
 import re
 from collections.abc import Sequence
 
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 # Controls, line separators, direction overrides, and bytes that were not UTF-8.
 _UNSAFE = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff"
 _IN_BLOCK = re.compile(f"[{_UNSAFE}]")
@@ -19,25 +14,19 @@ _COMMIT = re.compile("[0-9a-f]{40,64}")
 _TREES = {"worktree": "the working tree", "staged": "the index", "empty": "no commit"}
 
 
-def decode(data: bytes) -> str:
-    """Read UTF-8, UTF-16, UTF-32 or Windows Latin text, with any line ends, as LF text."""
-    text = _decode(data)
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """Return the text of UTF-8, UTF-16 or UTF-32 bytes, or of `encoding`, with LF line ends."""
+    encoding = encoding or json.detect_encoding(data)
+    return io.TextIOWrapper(io.BytesIO(data), encoding, errors="freshgraph-latin").read()
 
 
-def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    head = data[:4]
-    if len(head) == 4 and head.count(0) == 2 and b"\0\0" in (head[::2], head[1::2]):
-        return data.decode("utf-16-le" if head[0] else "utf-16-be", "replace")
-    for encoding in ("utf-8", "cp1252"):
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return data.decode("latin-1")
+def _as_latin(error: UnicodeError) -> tuple[str, int]:
+    """Like `replace`, but each byte keeps its Windows Latin character, so an edit to it shows."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "backslashreplace"), error.end
+
+
+codecs.register_error("freshgraph-latin", _as_latin)
 
 
 def _escape(match: re.Match[str]) -> str:

@@ -243,3 +243,48 @@ def test_the_child_cleans_up_after_a_killed_parent(repo, in_child, tmp_path):
         assert pipe.read() == b""  # the child has gone
     assert time.monotonic() - begun < 25
     assert list(scratch.iterdir()) == []
+
+
+@both_ways
+def test_a_file_that_graphify_never_finishes_is_left_out(make_repo, build, in_child, plain):
+    """Among enough files for the quick path to start workers."""
+    in_child("from freshgraph import limits\nlimits.EXTRACT_SECONDS = 0.4\n")
+    others = {f"m{number}.py": f"def f{number}(): pass\n" for number in range(30)}
+    repo = make_repo({**others, "endless.m": '#import "a.h"\n<e><s">{{h)/<'})
+    result = build(repo, plain=plain)
+    assert paths(result) == sorted(others)
+    assert result.left_out == {"endless.m": "too slow for Graphify to read"}
+
+
+def slow_on(name, action):
+    """Code for the child that does `action` while Graphify extracts the named file."""
+    return (
+        "import os, re, time, graphify.extract as graphify\n"
+        "from freshgraph import limits\n"
+        "limits.EXTRACT_SECONDS = 0.4\n"
+        "def extract(extractor, path, real=graphify._safe_extract, **options):\n"
+        "    started = time.process_time()\n"
+        f"    if path.name == {name!r}:\n"
+        f"        {action}\n"
+        "    return real(extractor, path, **options)\n"
+        "graphify._safe_extract = extract\n"
+    )
+
+
+def test_a_slow_file_is_waited_for_once_until_it_changes(repo, build, in_child):
+    in_child(slow_on("test_c.py", "re.match('(a+)+b', 'a' * 28)"))
+    result = build(repo)
+    assert list(result.left_out) == ["test_c.py"]
+
+    in_child("")
+    assert build(repo) == result
+    repo.commit({"test_c.py": "def test_d(): pass\n"})
+    assert paths(build(repo)) == sorted(BASIC)
+
+
+def test_a_file_that_is_slow_only_among_others_stays_in_the_graph(repo, build, in_child):
+    busy = "while os.path.exists('a.py') and time.process_time() < started + 0.6: pass"
+    in_child(slow_on("test_c.py", busy))
+    result = build(repo)
+    assert (paths(result), result.left_out) == (sorted(BASIC), {})
+    assert build.said.count("Extracting 4 files") == 2

@@ -173,7 +173,8 @@ def test_any_bytes_give_an_outline(path, data):
         ("a.py", b"#" * (limits.PARSED_FILE_BYTES + 1), "larger than 5 MiB"),
         ("a.py", b"x = " + b"[" * 5000 + b"]" * 5000, "nested more than 400 levels deep"),
         ("a.ts", b"let f = " + b"(" * 900 + b"1" + b")" * 900, "nested more than 400 levels deep"),
-        ("a.ts", b"\x47\0\0\0\x10\xff\0\0" * 99, "not a text file"),
+        ("a.ts", b"\x47\x40\0\x10\0\0\xb0\x0d".ljust(188, b"\xff") * 9, "not a text file"),
+        ("a.ts", b"\0\0\0\x18ftypmp42\0\0\0\0" * 99, "not a text file"),
         (
             "a.py",
             b"version https://git-lfs.github.com/spec/v1\noid sha256:0\n",

@@ -12,6 +12,7 @@ from pathlib import Path
 from freshgraph import limits, process
 from freshgraph.engine import wire
 from freshgraph.engine.inputs import SOUGHT_ABOVE, root_name
+from freshgraph.engine.time_limit import timed_out_file
 from freshgraph.engine.versions import VERSION, identity, installed
 from freshgraph.errors import FreshgraphError
 from freshgraph.files import read_json, system_temp, user_cache, write_json
@@ -22,6 +23,8 @@ from freshgraph.graph import Build
 _CRASHED = "crashed.1.json"
 _CRASHES = "it crashes Graphify"
 _MOST_CRASHING_FILES = 20
+_SLOW_FILES = "slow.1.json"
+_TOO_SLOW = "too slow for Graphify to read"
 _DROPPED = ("GRAPHIFY_", "PYTHONINSPECT", "PYTHONOPTIMIZE", "PYTHONWARNINGS", "PYTHONDEVMODE")
 
 
@@ -32,6 +35,11 @@ class _Crash(FreshgraphError):
         cause = done.last_words.rstrip(".") if self.raised else f"exit code {done.code}"
         super().__init__(f"Graphify failed: {cause}.", mend)
         self.suspect = suspect
+
+
+class _TimedOut(Exception):
+    def __init__(self, path: str) -> None:
+        self.path = path
 
 
 def build(
@@ -105,6 +113,38 @@ def _crashes_alone(tree: Tree, path: str) -> bool:
 
 
 def _run(tree: Tree, skip: list[str], memo: Path | None, progress: Callable[[str], None]) -> Build:
+    """Build without the files over which Graphify takes too long, and list those as left out."""
+    noted = read_json(memo / _SLOW_FILES) if memo else {}
+    slow = [path for path in noted if path in tree.files and noted[path] == _version(tree, path)]
+    patience = 1
+    while True:
+        try:
+            result = _run_child(tree, [*skip, *slow], memo, progress, patience)
+        except _TimedOut as timed_out:
+            if not _times_out_alone(tree, timed_out.path):
+                # The first file of a kind can make Graphify index the whole tree.
+                patience *= 4
+                continue
+            slow.append(timed_out.path)
+            if memo:
+                with suppress(OSError):  # noted, so that the next build does not wait again
+                    write_json(memo / _SLOW_FILES, {path: _version(tree, path) for path in slow})
+        else:
+            result.left_out |= {path: _TOO_SLOW for path in slow if path not in skip}
+            return result
+
+
+def _times_out_alone(tree: Tree, path: str) -> bool:
+    try:
+        _run_child(tree.only([path]), [], None, lambda _: None, patience=1)
+    except _TimedOut:
+        return True
+    return False
+
+
+def _run_child(
+    tree: Tree, skip: list[str], memo: Path | None, progress: Callable[[str], None], patience: int
+) -> Build:
     def on_line(line: str) -> None:
         if line.startswith(wire.PROGRESS):
             progress(line.removeprefix(wire.PROGRESS))
@@ -115,7 +155,7 @@ def _run(tree: Tree, skip: list[str], memo: Path | None, progress: Callable[[str
     with tempfile.TemporaryDirectory("", "freshgraph-", place, ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
         remembered = str(memo.resolve()) if memo else None
-        wire.Request(dict(tree.files), skip, remembered, os.getpid()).write(folder)
+        wire.Request(dict(tree.files), skip, remembered, os.getpid(), patience).write(folder)
         done = process.run(
             [sys.executable, "-P", "-m", "freshgraph.engine.child", folder],
             timeout=limits.BUILD_SECONDS,
@@ -125,6 +165,8 @@ def _run(tree: Tree, skip: list[str], memo: Path | None, progress: Callable[[str
         )
         if done.code == 0:
             return wire.read_build(folder)
+        if slow := timed_out_file(folder):
+            raise _TimedOut(slow)
         marker = folder / wire.LAST_READ
         suspect = marker.read_bytes().partition(b"\0")[0].decode() if marker.exists() else ""
         raise _Crash(done, suspect)

@@ -23,6 +23,7 @@ class Request(NamedTuple):
     skip: list[str]  # present, but not indexed
     memo: str | None  # None for the plain path
     parent: int
+    patience: int  # multiplies the time limit for each file
 
     def write(self, folder: Path) -> None:
         (folder / REQUEST).write_text(json.dumps(self), "ascii")

@@ -10,8 +10,9 @@ from freshgraph.hints import answers, config, update
 from freshgraph.hints.files import is_code, surface
 from freshgraph.hints.folder_facts import covered
 from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.registry import language_of
 from freshgraph.paths import within
-from freshgraph.text import decode, printable
+from freshgraph.text import printable
 from freshgraph.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -60,9 +61,9 @@ def undescribed(ws: Workspace, tree: Tree, folder: str, skip: Collection[str] = 
 
 
 def questions(tree: Tree, paths: list[str]) -> list[Question]:
-    texts = ((path, decode(data or b"")[:_SOURCE_CHARACTERS]) for path, data in tree.read(paths))
+    texts = ((path, language_of(path).decode(data or b"")) for path, data in tree.read(paths))
     return [
-        Question(path, tree.files[path], printable(f"File: {path}\n\n{text}"))
+        Question(path, tree.files[path], printable(f"File: {path}\n\n{text[:_SOURCE_CHARACTERS]}"))
         for path, text in texts
     ]
 

@@ -12,10 +12,9 @@ from freshgraph.hints.names import is_standard, likeness, subject
 from freshgraph.hints.nearest import Nearest, distance
 from freshgraph.hints.purpose import sentence
 from freshgraph.index.code_index import CodeIndex
-from freshgraph.languages.registry import family_of
+from freshgraph.languages.registry import family_of, language_of
 from freshgraph.languages.target import Target
 from freshgraph.outline import Outline
-from freshgraph.text import decode
 
 _DOCUMENTS = (".md", ".mdx", ".markdown", ".rst")
 _TITLE = re.compile(r"^# +(.+)|^(\S.*)\n={3,} *$", re.MULTILINE)
@@ -47,7 +46,9 @@ class Files:
             for user, names in users.items():
                 self.uses[user][path] = len(names)
         wanted = [path for path in paths if path.endswith(_DOCUMENTS) or is_readme(path)]
-        self.texts = {path: decode(data or b"") for path, data in program.tree.read(wanted)}
+        self.texts = {
+            path: language_of(path).decode(data or b"") for path, data in program.tree.read(wanted)
+        }
 
     def demand(self, path: str) -> Counter[str]:
         """For each top-level name of a file, how many other files use it."""

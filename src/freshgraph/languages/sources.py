@@ -106,7 +106,7 @@ class Sources(ABC):
         self.files = tree.files
         self._outlines: dict[tuple[str, str], Outline] = share._outlines if share else {}
         self._names: dict[tuple[str, str], Names] = share._names if share else {}
-        self._texts: dict[str, str] = share._texts if share else {}
+        self._texts: dict[tuple[str, str], str] = share._texts if share else {}
 
     @abstractmethod
     def _read_outlines(self, paths: list[str]) -> Mapping[str, Outline]:
@@ -152,10 +152,10 @@ class Sources(ABC):
         return self.texts([path])[0] if path in self.files else ""
 
     def texts(self, paths: Collection[str]) -> list[str]:
-        if new := [path for path in paths if self.files[path] not in self._texts]:
+        if new := [path for path in paths if (path, self.files[path]) not in self._texts]:
             for path, text in self._read_texts(new):
-                self._texts[self.files[path]] = text
-        return [self._texts.get(self.files[path], "") for path in paths]
+                self._texts[path, self.files[path]] = text
+        return [self._texts.get((path, self.files[path]), "") for path in paths]
 
     @cached_property
     def folders(self) -> dict[str, list[str]]:

@@ -10,6 +10,7 @@ from freshgraph import limits
 from freshgraph.outline.draft import empty
 from freshgraph.outline.model import Outline
 from freshgraph.outline.scanner import TooDeep
+from freshgraph.outline.syntax_tree import TooSlow, syntax_tree
 from freshgraph.outline.walker import Walker
 
 _FRAMES_PER_LEVEL = 8
@@ -21,7 +22,10 @@ def parse(reader: type[Walker], grammar_name: str, dialect: str, text: str) -> O
     if grammar is None:
         return empty(dialect, f"the {dialect} grammar is not installed")
     source = text.removesuffix("\n").encode("utf-8", "replace") + b"\n"
-    root = _syntax_tree(reader, grammar, source)
+    try:
+        root = _syntax_tree(reader, grammar, source)
+    except TooSlow:
+        return empty(dialect, "too slow to parse")
     # Calls between Python functions use no C stack, so a higher limit is safe.
     needed = 1000 + limits.PARSED_FILE_NESTING * _FRAMES_PER_LEVEL
     sys.setrecursionlimit(max(sys.getrecursionlimit(), needed))
@@ -35,10 +39,9 @@ def parse(reader: type[Walker], grammar_name: str, dialect: str, text: str) -> O
 def _syntax_tree(
     reader: type[Walker], grammar: tree_sitter.Language, source: bytes
 ) -> tree_sitter.Node:
-    parser = tree_sitter.Parser(grammar)
-    root = parser.parse(source).root_node
+    root = syntax_tree(grammar, source)
     if root.has_error and (repaired := reader.repair(source)) != source:
-        second = parser.parse(repaired).root_node
+        second = syntax_tree(grammar, repaired)
         if not second.has_error:
             return second
     return root

@@ -2,14 +2,16 @@
 
 import json
 import logging
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from freshgraph import limits
 from freshgraph.engine.child.communities import communities
-from freshgraph.engine.wire import MOUNT
+from freshgraph.engine.time_limit import time_limit
+from freshgraph.engine.wire import MOUNT, Request
 from freshgraph.git.checkout import Checkout
 from freshgraph.git.worktree import TOO_LARGE
 from freshgraph.graph import Build, Json, into_shards
@@ -27,7 +29,9 @@ class Pipeline:
         self.scratch = scratch
         self.progress = progress
 
-    def build(self, skip: Collection[str]) -> Build:
+    def build(self, request: Request) -> Build:
+        self._limit_time_per_file(request.patience)
+        skip = set(request.skip)
         sources = [path for path in self.detect() if path not in skip]
         left_out = dict.fromkeys(self.checkout.too_large(sources), TOO_LARGE)
         paths = [self.root / path for path in sources if path not in left_out]
@@ -90,6 +94,18 @@ class Pipeline:
             raise RuntimeError(f"{self._relative(path)} failed once but not twice")
         error: str | None = again.get("error")
         return error
+
+    def _limit_time_per_file(self, patience: int) -> None:
+        graphify: Any = import_module("graphify.extract")
+        extract_file = graphify._safe_extract_with_xaml_root
+
+        def extract_in_time(extractor: object, path: Path, root: Path) -> Any:
+            mebibytes = path.stat().st_size / limits.MIB
+            seconds = limits.EXTRACT_SECONDS + limits.EXTRACT_SECONDS_PER_MIB * mebibytes
+            with time_limit(self.scratch, self._relative(path), seconds * patience):
+                return extract_file(extractor, path, root)
+
+        graphify._safe_extract_with_xaml_root = extract_in_time
 
     def _why_failed(self, path: Path) -> str:
         error = self.error_of(path)

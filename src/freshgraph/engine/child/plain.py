@@ -1,4 +1,4 @@
-"""Runs the plain path on real files, in a real repository, with nothing patched."""
+"""Runs the plain path on real files, in a real repository, with only a time limit added."""
 
 import os
 import sys
@@ -24,7 +24,7 @@ def build(
     checkout.track_in(root)
     os.chdir(root)
     _note_reads(root, folder / wire.LAST_READ)
-    result = Pipeline(checkout, root, folder, progress).build(set(request.skip))
+    result = Pipeline(checkout, root, folder, progress).build(request)
     result.left_out |= dict.fromkeys(refused, "this file system cannot hold its name")
     return result
 

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING
 from freshgraph.languages.base import Language
 from freshgraph.outline import Definition, Import, Outline
 from freshgraph.paths import base_name, folder_of, join
+from freshgraph.text import decode
 
 if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
 
+_HEAD_BYTES = 4096
 _TEST_METHOD = re.compile(r"test[_A-Z0-9]")
 # The standard library differs between the Pythons that we run on, and answers must not.
 _CAME_OR_WENT = (
@@ -40,6 +42,19 @@ class Python(Language):
     manifests = ("pyproject.toml", "setup.py")
     build_files = r"setup\.(?:py|cfg)|tox\.ini|\.?pytest\.\w+|requirements.*\.(?:txt|in)"
     generated_files = r".*_pb2(?:_grpc)?\.pyi?"
+
+    def decode(self, data: bytes) -> str:
+        """Follows the file's `# coding:` line."""
+        import tokenize
+
+        # Unlike the interpreter, `tokenize` refuses a comment there that is not UTF-8.
+        first_lines = data[:_HEAD_BYTES].decode(errors="replace").encode().splitlines()
+        try:
+            encoding, _ = tokenize.detect_encoding(iter(first_lines).__next__)
+            return decode(data, None if encoding == "utf-8" else encoding)
+        except (SyntaxError, LookupError, UnicodeError):
+            # The line names no text encoding that we know: a package may register its own.
+            return decode(data)
 
     def read(self, dialect: str, text: str) -> Outline:
         from freshgraph.languages.python.reader import Reader

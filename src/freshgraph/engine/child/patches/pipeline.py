@@ -51,7 +51,7 @@ def build(
     memo = Memo(Path(request.memo))
     mount = ObservedMount(checkout)
     with mount.mounted(folder):
-        result = QuickPipeline(mount, folder, progress, memo).build(set(request.skip))
+        result = QuickPipeline(mount, folder, progress, memo).build(request)
     memo.save()
     return result
 

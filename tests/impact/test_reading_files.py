@@ -1,0 +1,114 @@
+"""Source files in unusual encodings, and files that a grammar never finishes."""
+
+import ast
+import time
+
+import pytest
+
+from freshgraph import limits
+from freshgraph.languages.registry import language_of, read_outline
+
+ENDLESS = '<e><s">{{h)/<'  # sends the Objective-C grammar's error recovery into a loop
+
+
+def report(cli, repo, *options, code=0):
+    return cli(repo, "affected", "--base", "HEAD", "--json", *options, code=code).json
+
+
+def names(path, data):
+    found = read_outline(path, data)
+    assert not found.problem
+    return [definition.name for definition in found.definitions]
+
+
+@pytest.mark.parametrize(
+    ("first_lines", "encoding", "name"),
+    [
+        ("# coding: cp1251", "cp1251", "итог"),
+        ("# -*- coding: shift_jis -*-", "shift_jis", "表"),
+        ("#!/usr/bin/python\n# vim: set fileencoding=koi8-r :", "koi8-r", "итог"),
+        ("# Иван\n# coding=cp1251", "cp1251", "итог"),
+        ("# coding: gbk", "gbk", "总计"),
+        ("# coding: utf-8", "utf-8-sig", "größe"),
+        ("x = 1\n# coding: cp1251", "utf-8", "größe"),  # which counts only in the first comments
+    ],
+)
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_python_is_read_as_the_interpreter_reads_it(first_lines, encoding, name, line_end):
+    source = f'{first_lines}\ndef {name}():\n    return "{name}"\n'
+    data = source.replace("\n", line_end).encode(encoding)
+    assert ast.parse(data).body[-1].name == name
+    assert names("a.py", data)[-1] == name
+    assert language_of("a.py").decode(data) == source
+
+
+@pytest.mark.parametrize("coding", ["future_fstrings", "hex", "undefined", "utf-16"])
+def test_a_coding_line_that_cannot_be_followed_is_ignored(coding):
+    assert names("a.py", f"# coding: {coding}\ndef größe(): pass\n".encode()) == ["größe"]
+
+
+def test_only_python_has_a_coding_line():
+    assert names("a.rb", "# coding: cp1251\ndef größe\nend\n".encode()) == ["größe"]
+
+
+def test_a_removed_name_in_another_encoding_is_a_broken_reference(cli, make_repo):
+    kept = '# coding: shift_jis\ndef keep():\n    return "表"\n'
+    before = kept + "def 合計(): pass\n"
+    use = "# coding: euc_jp\nfrom lib import 合計\n".encode("euc_jp")
+    repo = make_repo({"lib.py": before.encode("shift_jis"), "use.py": use})
+    repo.write({"lib.py": kept.encode("shift_jis")})
+    repo.git("add", "-A")
+    assert "use.py:2" in "".join(cli(repo, "hook", "broken", code=1)[1:])
+    found = report(cli, repo)
+    assert [(row["name"], row["change"]) for row in found["changed"]] == [("合計", "removed")]
+    assert [(row["path"], row["line"]) for row in found["broken"]] == [("use.py", 2)]
+    assert found["unknown"] == []
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "comment"),
+    [
+        ("m.js", "export function größe() {}\n", b"// \xa9 2020\n"),
+        ("m.py", "def größe(): pass\n", b"# \xa9 2020\n"),
+        ("m.go", "package m\nfunc größe() {}\n", b"// \x81\x93\n"),
+        ("m.rs", "fn größe() {}\n", b"// caf\xe9\n"),
+    ],
+)
+def test_a_stray_byte_changes_no_name(path, source, comment):
+    assert names(path, source.encode() + comment) == ["größe"]
+    assert names(path, comment + source.encode()) == ["größe"]
+
+
+def test_a_stray_byte_breaks_nothing(cli, make_repo):
+    source = "export function größe() {}\n".encode()
+    repo = make_repo({"m.js": source, "use.js": "import { größe } from './m.js'\ngröße()\n"})
+    repo.write({"m.js": source + b"// \xa9 2020\n"})
+    found = report(cli, repo, "--fail-on", "broken")
+    assert {row["change"] for row in found["changed"]} <= {"docs"}
+
+
+def test_every_byte_that_is_not_utf8_reads_differently():
+    sources = [b"def f():\n    return '%c'\n" % byte for byte in range(0x80, 0x100)]
+    hashes = {read_outline("a.py", source).definitions[0].body_hash for source in sources}
+    assert len(hashes) == len(sources)
+
+
+def test_a_file_that_never_parses_is_listed_and_stalls_nothing(cli, repo, monkeypatch):
+    monkeypatch.setattr(limits, "PARSE_SECONDS", 0.1)
+    repo.write({"x.m": ENDLESS, "a.py": "def f():\n    return 2\n"})
+    found = report(cli, repo)
+    assert found["unknown"] == [{"path": "x.m", "reason": "too slow to parse"}]
+    assert "f" in [row["name"] for row in found["changed"]]
+    assert "`x.m`" in found["all_tests"]
+    cli(repo, "sync")
+
+
+def test_a_busy_machine_changes_no_outline(monkeypatch):
+    source = "".join(f"def f{number}(): pass\n" for number in range(2000)).encode()
+    expected = read_outline("a.py", source)
+    monkeypatch.setattr(limits, "PARSE_SECONDS", 0.0001)
+    monkeypatch.setattr(limits, "PARSE_SECONDS_PER_MIB", 0)
+    assert read_outline("a.py", source).problem == "too slow to parse"
+    # The clock runs, but this thread is given no processor time.
+    monkeypatch.setattr(time, "thread_time", lambda: 0.0)
+    assert read_outline("a.py", source) == expected
