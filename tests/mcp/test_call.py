@@ -44,6 +44,7 @@ def test_a_finding_is_no_error_and_a_miss_is(repo, cli):
         ("explain", '{"target": "f", "depth": 1}', "It takes target, limit, rev, wait."),
         ("explain", '{"target": "f", "rev": "a\\u0000"}', "rev: holds a NUL"),
         ("context", '{"targets": ["a\\u0000"]}', "targets: holds a NUL"),
+        ("affected", '{"targets": ["f"], "base": "main"}', "Leave out `base`."),
         ("wait", '{"timeout": NaN}', "finite"),
         ("status", "[1]", "arguments: Input should be"),
         ("status", "{", "not JSON"),
@@ -93,8 +94,8 @@ def listing(ws: Workspace, copy: Annotated[int, "How many"], name: str = "row") 
 LISTING = Tool(Operation("listing", listing, writes=False, mcp=True))
 
 
-def call(repo, **arguments):
-    caller = Caller(repo.root, {"listing": LISTING}, lambda: "the log")
+def call(repo, full_json=True, **arguments):
+    caller = Caller(repo.root, {"listing": LISTING}, lambda: "the log", full_json)
     reply = caller.call("listing", arguments, lambda message: None)
     jsonschema.validate(reply["structuredContent"], LISTING.output_schema)
     return reply["content"][0]["text"], reply["structuredContent"]
@@ -114,6 +115,39 @@ def test_long_replies_are_cut_and_say_so(repo):
     assert text.endswith("more characters were cut. Ask for less.]")
     assert len(json.dumps(structured)) <= bounds.STRUCTURED_BYTES
     assert (structured["truncated"], structured["sizes"]) == (["rows"], {"one": 1 / 20_000})
+
+
+def test_a_model_that_sees_only_the_json_loses_nothing(repo):
+    text, structured = call(repo, full_json=False, copy=500)
+    assert structured["text"] == text and structured["warnings"] == ["warning: careful"]
+    assert len(json.dumps(structured)) < 2 * len(text)
+    assert structured["truncated"] == ["rows"] and structured["rows"]
+
+
+def test_real_replies_keep_their_budget_and_can_be_opened(make_repo, cli):
+    users = {
+        f"test_{n}.py": f"from a import shared\n\n\ndef test_shared_{n}():\n    shared()\n"
+        for n in range(60)
+    }
+    repo = make_repo({"a.py": "def shared():\n    pass\n", **users})
+
+    def ask(name, *flags, **arguments):
+        reply = cli(repo, "call", *flags, name, json.dumps(arguments)).json
+        jsonschema.validate(reply["structuredContent"], tools(everything=True)[name].output_schema)
+        return reply["content"][0]["text"], reply["structuredContent"]
+
+    for budget in (200, 1000):
+        _, found = ask("query", text="shared", budget=budget)
+        assert found["matches"] and len(json.dumps(found)) <= budget * 4
+
+    text, cut = ask("affected", targets=["shared"])
+    assert "The option `all`" in text and "--" not in text and "freshgraph tests" not in text
+    assert cut["text"] == text and len(json.dumps(cut)) < 4100
+    _, full = ask("affected", "--full-json", targets=["shared"])
+    assert cut["test_commands"] in ([], full["test_commands"])
+    text, opened = ask("affected", targets=["shared"], all=True)
+    assert opened == full and all(path in text for path in users)
+    assert ask("tests", targets=["shared"])[1]["text"].split() == [t["path"] for t in full["tests"]]
 
 
 def test_odd_characters_reach_the_client_escaped(repo):

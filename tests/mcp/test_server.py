@@ -80,10 +80,9 @@ def test_every_tool(repo, tmp_path, monkeypatch, own_store):
             reply = session.call(name, arguments)
             schema = tools[name].output_schema
             jsonschema.validate(reply.structured_content, schema)
+            described = {*schema["properties"], *schema["anyOf"][0]["properties"]}
             # Objects may gain keys, so validation alone would accept a schema that names none.
-            assert reply.is_error or set(reply.structured_content) <= set(
-                schema["anyOf"][0]["properties"]
-            ), name
+            assert reply.is_error or set(reply.structured_content) <= described, name
             said = f"{reply.content[0].text}\n{json.dumps(reply.structured_content)}"
             if reply.is_error or expected not in said:
                 wrong[name] = said

@@ -16,12 +16,14 @@ class LazyGroup(click.Group):
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         files = os.listdir(Path(commands.__file__).parent)
-        return sorted(name[:-3] for name in files if name.endswith(".py") and name[0] != "_")
+        modules = (name[:-3] for name in files if name.endswith(".py") and name[0] != "_")
+        return sorted(module.replace("_", "-") for module in modules)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
-        command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
+        module = import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}")
+        command: click.Command = module.command
         return command
 
     def resolve_command(

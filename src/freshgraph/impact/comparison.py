@@ -29,7 +29,7 @@ def choose(ws: Workspace, base: str | None, head: str | None, staged: bool) -> C
         return Comparison(ws.tree(_fork_point(ws, branch, new.commit)), new, [])
     if head:
         raise FreshgraphError("There is no default branch to compare with.", "Pass --base.")
-    note = "No default branch was found, so the base is `HEAD`. `--base` names another."
+    note = "No default branch was found, so the base is `HEAD`. The option `base` names another."
     return Comparison(ws.head(), new, [note])
 
 

@@ -1,12 +1,18 @@
 """Replies that fit in a model's context, and that say what was cut."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from freshgraph.graph import Json
 
 TEXT_CHARACTERS = 48_000
 STRUCTURED_BYTES = 256 * 1024
+
+_CHARACTERS_PER_TOKEN = 4
+_SMALL_RESULT = 4000  # JSON of this size is never cut, unless a budget says so
+_BESIDE_TEXT = 1500  # the room for rows, when a cut result holds its text
+_SHORT_VALUE = 200  # a path, a name or a sentence is never cut
 
 
 def bounded_text(text: str) -> str:
@@ -18,31 +24,52 @@ def bounded_text(text: str) -> str:
     return f"{kept}\n[{len(text) - len(kept):,} more characters were cut. Ask for less.]"
 
 
-def bounded_json(value: Json) -> Json:
-    """Halve the largest list or string until it fits. `truncated` names the keys that lost some."""
-    value = _encodable(value)
-    cut = set()
-    while _size(value) > STRUCTURED_BYTES:
+def json_for_model(value: Json, text: str, arguments: Mapping[str, Any]) -> Json:
+    """Return a result at about the size of its text, since some clients show a model only this.
+
+    A tool with a budget keeps its first rows. Any other large result gains the whole text.
+    """
+    if "budget" in arguments:
+        return bounded_json(value, arguments["budget"] * _CHARACTERS_PER_TOKEN)
+    wants_all = arguments.get("all") or arguments.get("limit") == 0
+    limit = TEXT_CHARACTERS if wants_all else _SMALL_RESULT
+    if _size(value) <= limit:
+        return bounded_json(value)
+    return {"text": text, **bounded_json(value, max(limit - _size(text), _BESIDE_TEXT))}
+
+
+def bounded_json(value: Json, limit: int | None = None) -> Json:
+    """Shorten the largest values until the whole fits. `truncated` names the keys that were cut."""
+    limit = min(limit or STRUCTURED_BYTES, STRUCTURED_BYTES)
+    value = dict(_encodable(value))
+    sizes = {key: _size(item) for key, item in value.items() if key not in ("warnings", "notes")}
+    while sizes and _size(value) > limit:
+        key = max(sizes, key=sizes.__getitem__)
+        shorter = _shortened(value[key])
+        if shorter == value[key]:
+            del sizes[key]
+            continue
+        value[key], sizes[key] = shorter, _size(shorter)
+        value["truncated"] = sorted({key, *value.get("truncated", ())})
+    return value
+
+
+def _shortened(value: Any) -> Any:
+    """Return the value without its last quarter, or unchanged if it cannot be cut."""
+    if isinstance(value, str) and len(value) > _SHORT_VALUE:
+        return value[: len(value) * 3 // 4]
+    if isinstance(value, list) and value:
+        if isinstance(value[0], list):
+            return []  # these are commands, and a part of them would pass for the whole
+        if len(value) == 1:
+            return [_shortened(value[0])]
+        return value[: len(value) * 3 // 4]
+    if isinstance(value, dict) and value:
+        if len(value) > 100:  # a map; a record must keep its keys
+            return dict(list(value.items())[: len(value) * 3 // 4])
         key = max(value, key=lambda key: _size(value[key]))
-        smaller = _halved(value[key])
-        if smaller == value[key]:
-            break
-        value[key] = smaller
-        cut.add(key)
-    return {**value, "truncated": sorted(cut)} if cut else value
-
-
-def _halved(value: Any) -> Any:
-    if isinstance(value, list) and len(value) == 1:
-        return [_halved(value[0])]
-    if isinstance(value, str | list):
-        return value[: len(value) // 2]
-    if not isinstance(value, dict) or not value:
-        return value
-    if len(value) > 100:  # a map; a record must keep its keys
-        return dict(list(value.items())[: len(value) // 2])
-    key = max(value, key=lambda key: _size(value[key]))
-    return {**value, key: _halved(value[key])}
+        return {**value, key: _shortened(value[key])}
+    return value
 
 
 def _size(value: object) -> int:

@@ -5,11 +5,12 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 from freshgraph import __version__
 from freshgraph.errors import FreshgraphError, explained
 from freshgraph.graph import Json
-from freshgraph.mcp.bounds import bounded_json, bounded_text
+from freshgraph.mcp.bounds import bounded_json, bounded_text, json_for_model
 from freshgraph.mcp.tools import Tool
 from freshgraph.operations.base import Result
 from freshgraph.text import one_line, printable
@@ -21,6 +22,7 @@ class Caller:
     folder: Path
     tools: Mapping[str, Tool]
     log_bug: Callable[[], str]
+    full_json: bool = False  # a program reads the structured content, not a model
 
     def call(self, name: str, arguments: object, progress: Progress) -> Json:
         """The reply, in the shape of MCP's CallToolResult. It never raises."""
@@ -32,16 +34,24 @@ class Caller:
             progress(one_line(message))
 
         try:
-            result = self._run(name, arguments, report)
-            return _reply(result.text() or "Done.", result.json(), warnings, result.exit_code)
+            tool = self._tool(name)
+            values = tool.check(arguments)
+            result = self._run(tool, values, report)
+            warnings += map(one_line, result.remarks())
+            text, structured = _forms(result.text() or "Done.", result.json(), warnings)
+            if tool.operation.mcp and not self.full_json:
+                structured = json_for_model(structured, text, values)
+            return _reply(text, structured, result.exit_code)
         except Exception as error:  # noqa: BLE001
             return failure(explained(error, self.log_bug), warnings)
 
-    def _run(self, name: str, arguments: object, progress: Progress) -> Result:
-        if (tool := self.tools.get(name)) is None:
+    def _tool(self, name: str) -> Tool:
+        if name not in self.tools:
             near = get_close_matches(name[:100], self.tools) or list(self.tools)
             raise FreshgraphError(f"There is no tool {name[:100]!r}.", "Use one of these:", near)
-        values = tool.check(arguments)
+        return self.tools[name]
+
+    def _run(self, tool: Tool, values: dict[str, Any], progress: Progress) -> Result:
         with ExitStack() as stack:
             try:
                 ws = stack.enter_context(Workspace.open(self.folder, progress))
@@ -49,18 +59,30 @@ class Caller:
                 if tool.needs_repository:
                     raise
                 ws = None
-            result: Result = tool.operation.run(ws, **values)
+            try:
+                result: Result = tool.operation.run(ws, **values)
+            except FreshgraphError as error:
+                error.cause, error.mend = tool.reworded(error.cause), tool.reworded(error.mend)
+                raise
             return result
 
 
 def failure(error: FreshgraphError, warnings: list[str]) -> Json:
-    return {**_reply(str(error), error.json(), warnings, error.exit_code), "isError": True}
+    text, structured = _forms(str(error), error.json(), warnings)
+    return {**_reply(text, structured, error.exit_code), "isError": True}
 
 
-def _reply(text: str, structured: Json, warnings: list[str], code: int) -> Json:
-    text = "\n".join([*dict.fromkeys(warnings), text.rstrip("\n")])
+def _forms(text: str, structured: Json, warnings: list[str]) -> tuple[str, Json]:
+    """Return the text and the JSON of a reply, each with the warnings."""
+    warnings = list(dict.fromkeys(warnings))
+    if warnings:
+        structured["warnings"] = [*structured.get("warnings", ()), *warnings]
+    return bounded_text(printable("\n".join([*warnings, text.rstrip("\n")]))), structured
+
+
+def _reply(text: str, structured: Json, code: int) -> Json:
     return {
-        "content": [{"type": "text", "text": bounded_text(printable(text))}],
+        "content": [{"type": "text", "text": text}],
         "structuredContent": bounded_json(structured),
         "isError": False,
         "_meta": {"freshgraph/version": __version__, "freshgraph/exit": code},

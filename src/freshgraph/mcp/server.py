@@ -20,7 +20,9 @@ from freshgraph.mcp.calls import Caller
 
 _INSTRUCTIONS = (
     "A code graph of this repository that is current at every call, edits included. Use query to"
-    " find code, explain and path to see how it connects, and affected and tests around a change."
+    " find code, explain and path to see how it connects, affected and tests around a change, and"
+    " check_edit after editing. Search text with rg or git grep: grep -r also reads the generated"
+    " graphify-out/ and .pi-map files."
 )
 _SECONDS_TO_END = 2.0
 

@@ -1,6 +1,7 @@
 """An operation as a tool: its description, its two schemas and the check of its arguments."""
 
 import inspect
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +17,10 @@ from freshgraph.operations.table import table
 from freshgraph.text import some
 
 _PAID = "It sends files to a model, which can cost money: ask the user first."
+_FLAG_OR_QUOTE = re.compile(r"`[^`]*`|'[^']*'|--[a-z-]+")
+_STRINGS = {"type": "array", "items": {"type": "string"}}
+# What a reply may add to any result.
+_ADDED_KEYS = {"warnings": _STRINGS, "truncated": _STRINGS, "text": {"type": "string"}}
 
 
 class _Error(NamedTuple):
@@ -50,7 +55,12 @@ class Tool:
         result = self._hints["return"]
         success, failure = document_schema(result.json_type or result), document_schema(_Failure)
         definitions = success.pop("$defs") | failure.pop("$defs")
-        return {"type": "object", "anyOf": [success, failure], "$defs": definitions}
+        return {
+            "type": "object",
+            "properties": _ADDED_KEYS,
+            "anyOf": [success, failure],
+            "$defs": definitions,
+        }
 
     @property
     def needs_repository(self) -> bool:
@@ -69,6 +79,11 @@ class Tool:
             if any("\0" in text for text in _strings(value)):
                 raise self._refusal(f"{name}: holds a NUL character")
         return values
+
+    def reworded(self, message: str) -> str:
+        """Return a message with `name` for each `--name` of ours, except in quoted text."""
+        names = {f"--{each.name.replace('_', '-')}": f"`{each.name}`" for each in self._parameters}
+        return _FLAG_OR_QUOTE.sub(lambda match: names.get(match[0], match[0]), message)
 
     def _refusal(self, faults: str) -> FreshgraphError:
         names = ", ".join(parameter.name for parameter in self._parameters[1:])

@@ -219,7 +219,7 @@ def agent_edits(
         return EditCheck(True, "", mark)
     from freshgraph.pi.edits import note
 
-    return EditCheck(True, note(ws, before, tree), mark)
+    return EditCheck(True, note(ws, before, tree, "graphify_affected").text, mark)
 
 
 @operation(writes=True, mcp=False, outside="model")

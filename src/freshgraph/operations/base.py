@@ -29,6 +29,10 @@ class Result:
         """The result in plain words, for a terminal or a model."""
         raise NotImplementedError
 
+    def remarks(self) -> list[str]:
+        """What a reader must know that `text` leaves out, as that may be piped to a program."""
+        return []
+
     @property
     def exit_code(self) -> int:
         """1 for a finding."""

@@ -24,12 +24,13 @@ Staged = Annotated[bool, "Compare HEAD with the index"]
 @dataclass(frozen=True)
 class Reported(Result):
     report: Report
+    all_rows: bool = False
     json_type = Report
 
     def text(self) -> str:
         from freshgraph.report import render
 
-        return render(self.report, "text")
+        return render(self.report, "text", everything=self.all_rows, for_tool=True)
 
     def json(self) -> dict[str, Any]:
         return document(self.report)
@@ -43,11 +44,12 @@ def affected(
     head: Head = None,
     staged: Staged = False,
     depth: Annotated[int, "How many steps of dependents to follow"] = analysis.DEPTH,
+    all: Annotated[bool, "Show every row, and the safe set of tests"] = False,
 ) -> Reported:
     """Report what a change breaks and affects, and which tests to run."""
     if depth < 1:
         raise FreshgraphError(f"A depth of {depth} follows nothing.", "Give 1 or more.")
-    return Reported(_ask(ws, targets, base, head, staged).report(depth))
+    return Reported(_ask(ws, targets, base, head, staged).report(depth), all)
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,11 @@ class Selected(Result):
 
     def text(self) -> str:
         return "\n".join(one_line(test.path) for test in self.tests) or "No path to a test found."
+
+    def remarks(self) -> list[str]:
+        if self.all_tests:
+            return [f"Run all tests: {self.all_tests}", *self.notes]
+        return self.notes
 
     def shell(self) -> str:
         return "\n".join(map(shlex.join, self.test_commands))

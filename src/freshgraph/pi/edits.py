@@ -5,6 +5,7 @@ grows with the repository.
 """
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from freshgraph.git.tree import Tree, differences
 from freshgraph.impact.broken.check import broken
@@ -20,30 +21,35 @@ _MOST_BROKEN = 10
 _MOST_SYMBOLS = 5
 
 
-def note(ws: Workspace, before: Tree, after: Tree) -> str:
-    """A few lines for the agent; none if the change needs no care."""
+class Note(NamedTuple):
+    text: str  # empty if the change needs no care
+    broken: list[Broken]
+
+
+def note(ws: Workspace, before: Tree, after: Tree, report_tool: str) -> Note:
+    """Return a few lines for the agent. `report_tool` is its name for `affected`."""
     changed = differences(before.files, after.files)
     paths = [path for path in changed if is_code(path) and ws.settings.in_scope(path)]
     head = CodeIndex(ws, after)
     base = CodeIndex(ws, before, head)
     found = broken(base, head, changed)
-    lines = list(_broken_lines(found)) if found else []
+    lines = list(_broken_lines(found, report_tool)) if found else []
     problems = {path: head.outline(path).problem for path in paths if path in after.files}
     if unread := [f"{path} ({problem})" for path, problem in problems.items() if problem]:
         lines.append(f"[freshgraph] Not checked: {some(unread)}.")
     candidates = [*(row.path for row in found), *_leading_to(base, head, paths)]
     if tests := list(dict.fromkeys(filter(head.is_test, candidates))):
         lines.append(f"[freshgraph] Tests to run first: {some(tests)}.")
-    return "\n".join(lines)
+    return Note("\n".join(lines), found)
 
 
-def _broken_lines(found: list[Broken]) -> Iterator[str]:
+def _broken_lines(found: list[Broken], report_tool: str) -> Iterator[str]:
     yield f"[freshgraph] This change broke {count(len(found), 'reference')}:"
     for row in found[:_MOST_BROKEN]:
         place = f"{row.path}:{row.line}"
         yield "  " + one_line(row.reason if place in row.reason else f"{place}: {row.reason}")
     if len(found) > _MOST_BROKEN:
-        yield "  graphify_affected lists the rest."
+        yield f"  {report_tool} lists the rest."
 
 
 def _leading_to(base: CodeIndex, head: CodeIndex, paths: list[str]) -> list[str]:

@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 
 from freshgraph import engine
+from freshgraph.files import lock
 from freshgraph.git.loose import write_private
 from freshgraph.git.tree import Tree, differences
 from freshgraph.languages.registry import dialect_of
@@ -11,7 +12,8 @@ from freshgraph.workspace import Workspace
 
 _MARK = "pi-mark-1"
 _BLOB = "pi-blob-1"
-_MOST_FILES = 200  # more than this is a generator or a checkout, not an edit
+_SESSION = "edit-session-1"
+MOST_FILES = 200  # more than this is a generator or a checkout, not an edit
 
 
 def mark(ws: Workspace, tree: Tree) -> str:
@@ -30,6 +32,16 @@ def mark(ws: Workspace, tree: Tree) -> str:
     return name
 
 
+def advance(ws: Workspace, session: str, name: str) -> str:
+    """Make `name` the session's mark in this worktree, and return the one before it, or ""."""
+    key = ascii([str(ws.root), session])
+    # The hooks of tool calls run side by side, and only one of them should report a change.
+    with lock(ws.state.folder / "edit-session.lock"):
+        earlier = ws.store.cache.get(_SESSION, key) or b""
+        ws.store.cache.put(_SESSION, key, name.encode())
+    return earlier.decode()
+
+
 def same_files(first: str, second: str) -> bool:
     return first.partition(":")[2] == second.partition(":")[2]
 
@@ -46,7 +58,7 @@ def recall(ws: Workspace, name: str, now: Tree) -> Tree | None:
     dirty = json.loads(stored)
     files = {path: blob for path, blob in {**head.files, **dirty}.items() if blob}
     changed = differences(files, now.files)
-    if len(changed) > _MOST_FILES:
+    if len(changed) > MOST_FILES:
         return None
     overwritten = [path for path in changed if dirty.get(path)]
     kept = ws.store.cache.get_many(_BLOB, {files[path] for path in overwritten})

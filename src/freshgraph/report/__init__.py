@@ -27,6 +27,7 @@ def render(
     limit: int | None = None,
     color: bool = False,
     everything: bool = False,
+    for_tool: bool = False,
     head: Tree | None = None,
 ) -> str:
     """The report as text that is safe to show, ending in a newline.
@@ -39,5 +40,5 @@ def render(
         raise FreshgraphError(f"There is no format {format!r}.", f"Use {', '.join(FORMATS)}.")
     # Only the chosen format is imported: text is on the fast path, and HTML needs Jinja.
     module = import_module(f"{__name__}.{_MODULES[format]}")
-    text: str = module.render(report, Options(links, limit, color, everything, head))
+    text: str = module.render(report, Options(links, limit, color, everything, for_tool, head))
     return text

@@ -15,6 +15,7 @@ class Options(NamedTuple):
     limit: int | None
     color: bool
     everything: bool
+    for_tool: bool = False  # the reader passes arguments, not flags
     head: Tree | None = None
 
 

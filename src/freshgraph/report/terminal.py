@@ -168,7 +168,9 @@ class _Writer:
             lines.insert(1, f"  Run all: {self.prose(report.all_tests)}")
         elif rest := len(report.tests) - len(shown):
             self.cut = True
-            more = f"  … {count(rest, 'more file')} for a safe run (see freshgraph tests)"
+            more = f"  … {count(rest, 'more file')} for a safe run"
+            if not self.options.for_tool:
+                more += " (see freshgraph tests)"
             lines.append(self.paint(more, _DIM))
         commands = [one_line(words.command(argv)) for argv in report.test_commands]
         # All or none: some of the commands would pass for the whole selection.
@@ -186,7 +188,9 @@ class _Writer:
         parts = [f"{subject[0].upper()}{subject[1:]}.", words.levels(self.report)]
         if not (self.report.changed or self.report.unknown or self.report.tests):
             parts.append("To look further back, give a base, such as HEAD~1.")
-        if self.cut:
+        if self.cut and self.options.for_tool:
+            parts.append("The option `all` shows every row.")
+        elif self.cut:
             parts.append("Rows were left out." if self.options.limit else "--all shows every row.")
         return [self.paint(" ".join(filter(None, parts)), _DIM)]
 

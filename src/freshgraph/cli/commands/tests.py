@@ -27,8 +27,7 @@ def command(ws: Workspace, runner: bool, **change: Any) -> Result | None:
     found = tests(ws, **change)
     if wants_json():
         return found
-    remarks = [f"Run all tests: {found.all_tests}"] if found.all_tests else []
-    for remark in (*remarks, *found.notes, *([] if found.tests else [found.text()])):
+    for remark in (*found.remarks(), *([] if found.tests else [found.text()])):
         click.echo(one_line(remark), err=True)
     if found.tests and (text := found.shell() if runner else found.text()):
         click.echo(printable(text))

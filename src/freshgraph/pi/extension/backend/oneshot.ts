@@ -15,7 +15,10 @@ export class OneShot {
       const value = parseLine<Reply>(line);
       if (Array.isArray(value?.content)) this.reply = { ...value, content: value.content };
     };
-    this.child = new Child([...command, "call", operation], cwd, { out, err: onProgress });
+    this.child = new Child([...command, "call", "--full-json", operation], cwd, {
+      out,
+      err: onProgress,
+    });
     this.child.write(args);
     this.child.closeInput();
   }

@@ -29,7 +29,9 @@ export class Server {
   private lastId = 0;
 
   constructor(command: Command, cwd: string) {
-    this.child = new Child([...command, "mcp", "--all"], cwd, { out: (line) => this.hear(line) });
+    this.child = new Child([...command, "mcp", "--all", "--full-json"], cwd, {
+      out: (line) => this.hear(line),
+    });
     void this.child.gone.then((words) => {
       this.state = "gone";
       for (const { reject } of this.pending.values()) reject(new BackendDown(words));
