@@ -112,3 +112,58 @@ def test_a_busy_machine_changes_no_outline(monkeypatch):
     # The clock runs, but this thread is given no processor time.
     monkeypatch.setattr(time, "thread_time", lambda: 0.0)
     assert read_outline("a.py", source) == expected
+
+
+ALIASED = {
+    "tsconfig.json": '{"extends": "./config/base.json"}',
+    "config/base.json": '{"compilerOptions": {"baseUrl": "..", "paths": {"@lib/*": ["lib/*"]}}}',
+    "lib/t.ts": "export function t() { return 1 }\n",
+    "web/package.json": '{"name": "web"}',
+    "web/u.ts": 'import { t } from "@lib/t"\nexport const u = () => t()\n',
+    "web/u.test.ts": 'import { u } from "./u"\ntest("u", () => u())\n',
+    "tool.py": "def tool(): pass\n",
+}
+REMOVAL = {"lib/t.ts": "export const k = 2\n"}
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "reason"),
+    [
+        ("tsconfig.json", "```json\n{}\n```\n", "not valid JSON at line 1"),
+        ("config/base.json", "/* one\ntwo */ {\n<<<<<<< HEAD\n}", "not valid JSON at line 3"),
+        ("web/jsconfig.json", "[]", "not a JSON object"),
+        ("web/package.json", '{"name": "web', "not valid JSON at line 1"),
+        ("web/package.json", "[" * 100_000, "nested too deeply"),
+        ("web/package.json", '"' + '\\"' * 100_000, "not valid JSON at line 1"),
+    ],
+    ids=["fenced", "conflict", "array", "cut off", "deep", "many quotes"],
+)
+def test_settings_that_cannot_be_read_are_named(cli, make_repo, path, text, reason):
+    repo = make_repo({**ALIASED, path: text})
+    repo.write({"tool.py": "def tool(): return 1\n"})
+    assert report(cli, repo)["unknown"] == []  # they hide no user of Python code
+
+    repo.write(REMOVAL)
+    found = report(cli, repo)
+    assert [row["path"] for row in found["unknown"]] == [path]
+    assert found["unknown"][0]["reason"].startswith(reason)
+    assert path in found["all_tests"]
+    assert "in full, except as listed." in cli(repo, "affected", "--base", "HEAD").out
+    assert [test["path"] for test in found["tests"]] == ["web/u.test.ts"]
+    repo.git("add", "-A")
+    assert f"{path} ({reason}" in "".join(cli(repo, "hook", "broken", code=None)[1:])
+
+
+def test_readable_settings_and_fixtures_are_not_named(cli, make_repo):
+    harmless = {
+        "tsconfig.json": '// Ours\r\n{"extends": "./config/base.json",}'.encode("utf-16"),
+        "lib/tsconfig.json": "/* nothing yet */",
+        "test/fixtures/bad/package.json": "{",
+        "test/fixtures/bad/index.js": "export {}\n",
+        "templates/package.json": "{% if name %}",
+    }
+    repo = make_repo({**ALIASED, **harmless})
+    repo.write(REMOVAL)
+    found = report(cli, repo)
+    assert (found["unknown"], found["all_tests"]) == ([], None)
+    assert [row["path"] for row in found["broken"]] == ["web/u.ts"]

@@ -76,6 +76,8 @@ class Analysis:
     def _pick(self) -> Picked:
         selector = Selector(self._base, self._head)
         self._select(selector)
+        for path in self._head.unreadable_settings(self._unread([])):
+            selector.add_unreadable_settings(path)
         return pick(selector, (self._base, self._head), self._edits if self._head.tests else [])
 
     def tests(self, short: bool) -> Report:

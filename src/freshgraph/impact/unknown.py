@@ -1,6 +1,6 @@
-"""Changed files that cannot be analysed, each with the reason."""
+"""Changed files that cannot be analysed, and settings that cannot be read, with the reasons."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from freshgraph.impact.model import Unknown
 from freshgraph.index import file_kinds
@@ -8,8 +8,9 @@ from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.registry import level_of
 
 
-def rows(base: CodeIndex, head: CodeIndex, paths: Iterable[str]) -> list[Unknown]:
-    return [Unknown(path, reason) for path in paths if (reason := _reason(base, head, path))]
+def rows(base: CodeIndex, head: CodeIndex, paths: Collection[str]) -> list[Unknown]:
+    reasons = {path: _reason(base, head, path) for path in paths} | head.unreadable_settings(paths)
+    return [Unknown(path, reason) for path, reason in reasons.items() if reason]
 
 
 def _reason(base: CodeIndex, head: CodeIndex, path: str) -> str:

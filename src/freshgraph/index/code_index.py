@@ -125,6 +125,25 @@ class CodeIndex(Program):
             self._resolvers[language.name] = language.resolver(self)
         return self._resolvers[language.name]
 
+    def unreadable_settings(self, changed: Iterable[str]) -> dict[str, str]:
+        """The settings files that cannot be read, and so may hide users of the changed files.
+
+        Each has its reason. One that steers only fixtures or examples does not count.
+        """
+        touched = set(changed)
+        platforms = {language_of(path).platform for path in touched}
+        problems: dict[str, str] = {}
+        for language, paths in self.languages.items():
+            if language.is_code and language.platform in platforms:
+                users = (
+                    p for p in paths if p in touched or self.kind(p) == "source" or self.is_test(p)
+                )
+                problems |= self.resolver(paths[0]).unreadable_settings(users)
+        return {
+            path: f"{problem}, so imports that rely on it were not followed"
+            for path, problem in sorted(problems.items())
+        }
+
     # Kinds of files
 
     def kind(self, path: str) -> FileKind:

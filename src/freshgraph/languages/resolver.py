@@ -60,6 +60,10 @@ class Resolver:
         """The module of ours that an import names."""
         return None
 
+    def unreadable_settings(self, paths: Iterable[str]) -> dict[str, str]:
+        """The files that steer the imports of `paths` and cannot be read, each with the reason."""
+        return {}
+
     def in_module(self, module: Module, name: str) -> Target:
         return UNKNOWN
 

@@ -155,7 +155,10 @@ def levels(report: Report) -> str:
         languages = sorted(name for name, found in report.levels.items() if found == level)
         names = (_LANGUAGES.get(name, name.capitalize()) for name in languages)
         parts.append(f"{', '.join(names)} {meanings.get(level, level)}")
-    return f"Analysed {'; '.join(parts)}." if parts else ""
+    if not parts:
+        return ""
+    exception = ", except as listed" if report.unknown else ""
+    return f"Analysed {'; '.join(parts)}{exception}."
 
 
 def command(argv: list[str]) -> str:

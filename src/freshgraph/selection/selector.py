@@ -59,6 +59,11 @@ class Selector:
         if self._head.tests and not file_kinds.is_inert(path):
             self.all_tests = self.all_tests or f"`{path}` changed, and it cannot be read."
 
+    def add_unreadable_settings(self, path: str) -> None:
+        """A file that steers imports, without which it is not known what the tests reach."""
+        if self._head.tests:
+            self.all_tests = self.all_tests or f"`{path}` cannot be read, so imports may be missed."
+
     def of_symbol(self, path: str, name: str) -> list[str] | None:
         """The tests that may reach one symbol; None if that cannot be told."""
         if level_of(path) != "full" or not self._base.symbols(path, name):

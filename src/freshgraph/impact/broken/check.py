@@ -2,13 +2,6 @@
 
 A gate rests on this, so a reference is reported only when it certainly finds nothing in the
 head, and the same look-up in the base finds something. A call that fails only because its
-from freshgraph.languages.registry import level_of
-from freshgraph.languages.target import Symbol
-from freshgraph.outline.name_index import words_of
-from freshgraph.languages.target import Target
-from freshgraph.paths import folder_of
-from freshgraph.languages.registry import language_of
-from freshgraph.index.code_index import CodeIndex
 import does is left to that import's row.
 """
 
@@ -42,15 +35,18 @@ def staged(ws: Workspace, parent: str = "HEAD") -> tuple[list[Broken], list[Unkn
     base = LocalIndex(ws, before)
     head = LocalIndex(ws, after, base)
     paths, found = differences(base.files, head.files), []
+    settings: dict[str, str] = {}
     # Most commits take nothing away, and for those the size of the repository does not matter.
     if losses.may_lose(base, head):
         base, head = (LocalIndex(ws, tree, base) for tree in completed(before, after))
         found = broken(base, head, paths)
+        settings = head.unreadable_settings(paths)
     code = (
         p for p in paths if p in head.files and level_of(p) == "full" and ws.settings.in_scope(p)
     )
     problems = ((path, head.outline(path).problem) for path in code)
     unchecked = [Unknown(path, problem) for path, problem in problems if problem]
+    unchecked += [Unknown(path, problem) for path, problem in settings.items()]
     if absent := sum(level_of(path) == "full" for path in head.absent):
         unchecked.append(Unknown(".", f"this partial clone lacks {absent:,} of the source files"))
     return found, unchecked

@@ -1,5 +1,7 @@
 """TypeScript and JavaScript: exports, re-exports and entry points."""
 
+from collections.abc import Iterable
+
 from freshgraph.languages.javascript.host_globals import is_global
 from freshgraph.languages.javascript.specifiers import ScriptFiles
 from freshgraph.languages.resolver import Resolver
@@ -35,6 +37,9 @@ class JavaScriptResolver(Resolver):
             return of_module(Module(file, (file,)) if file else None)
 
         return self.once((folder_of(path), found.module), search).module
+
+    def unreadable_settings(self, paths: Iterable[str]) -> dict[str, str]:
+        return self._files.unreadable_settings(paths)
 
     def imported(self, path: str, found: Import) -> Target:
         module = self.module(path, found)

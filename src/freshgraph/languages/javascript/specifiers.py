@@ -2,18 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from freshgraph.languages.sources import Sources
-from freshgraph.paths import ancestors, folder_of, join
+from freshgraph.paths import ancestors, base_name, folder_of, join
 
 _EXTENSIONS = (".ts", ".tsx", ".d.ts", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".json")
 _COMPILED = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _OUTPUT = re.compile(r"(?:dist|build|lib|out|esm|cjs|types)(?:/(?:esm?|cjs|types|src))*/")
-_NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*")|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*")|,(?=\s*[\]}])')
+# A string need not be closed: else each quote in an unclosed one would start a new search.
+_NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
+_LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*"?)|,(?=\s*[\]}])')
+_CONFIGS = ("tsconfig.json", "jsconfig.json")
 _ENTRY_KEYS = ("source", "types", "typings", "module", "main")
 
 
@@ -24,19 +26,29 @@ class Aliases(NamedTuple):
 
 
 def loose_json(text: str) -> dict[str, Any]:
-    """A JSON object with comments and trailing commas; empty if it is anything else."""
+    """Return the object in JSON with comments and trailing commas, or raise ValueError."""
     for pattern in (_NOT_JSON, _LAST_COMMA):
-        text = pattern.sub(lambda match: match[1] or " ", text)
+        # Line breaks stay, so that an error names the right line.
+        text = pattern.sub(lambda match: match[1] or " " + "\n" * match[0].count("\n"), text)
+    if not text.strip():
+        return {}  # as the compiler reads it
     try:
-        return _table(json.loads(text))
-    except (ValueError, RecursionError):
-        return {}
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"not valid JSON at line {error.lineno}") from error
+    except RecursionError as error:
+        raise ValueError("nested too deeply") from error
+    if not isinstance(value, dict):
+        raise ValueError("not a JSON object")
+    return value
 
 
 class ScriptFiles:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
         self._aliases: dict[str, Aliases] = {}
+        self._inherits: dict[str, list[str]] = {}  # the configurations that each one draws on
+        self._problems: dict[str, str] = {}  # by settings file
 
     def find(self, folder: str, specifier: str) -> str | None:
         specifier = specifier.partition("?")[0]
@@ -45,7 +57,7 @@ class ScriptFiles:
         return next(filter(None, self._bare(folder, specifier)), None)
 
     def _bare(self, folder: str, specifier: str) -> Iterator[str | None]:
-        aliases = self._aliases_of(self.nearest(folder, "tsconfig.json", "jsconfig.json"))
+        aliases = self._aliases_of(self.nearest(folder, *_CONFIGS))
         start = aliases.home if aliases.base is None else aliases.base
         for place in _mapped(aliases.paths or {}, specifier):
             yield self._file(join(start, place))
@@ -111,10 +123,38 @@ class ScriptFiles:
         options = (join(above, name) for above in ancestors(join(folder, "x")) for name in names)
         return next((path for path in options if path in self._sources.files), "")
 
+    def unreadable_settings(self, paths: Iterable[str]) -> dict[str, str]:
+        """Return the settings files of these scripts that cannot be read, each with the reason."""
+        files = self._sources.files
+        configs = [path for path in files if "config." in path and path.endswith(".json")]
+        self._sources.texts(configs)  # one read for them all
+        for path in configs:
+            if base_name(path) in _CONFIGS:
+                self._aliases_of(path)
+        _ = self._manifests
+        if not self._problems:
+            return {}
+        in_use: set[str] = set()
+        for folder in {folder_of(path) for path in paths}:
+            pending = [self.nearest(folder, *_CONFIGS), self.nearest(folder, "package.json")]
+            while pending:
+                if (path := pending.pop()) not in in_use:
+                    in_use.add(path)
+                    pending += self._inherits.get(path, ())
+        return {path: problem for path, problem in self._problems.items() if path in in_use}
+
+    def _read_json(self, path: str) -> dict[str, Any]:
+        try:
+            return loose_json(self._sources.text(path))
+        except ValueError as error:
+            self._problems[path] = str(error)
+            return {}
+
     @cached_property
     def _manifests(self) -> dict[str, dict[str, Any]]:
         paths = self._sources.called("package.json")
-        return dict(zip(paths, map(loose_json, self._sources.texts(paths)), strict=True))
+        self._sources.texts(paths)  # one read for them all
+        return {path: self._read_json(path) for path in paths}
 
     @cached_property
     def _packages(self) -> dict[str, str]:
@@ -128,14 +168,16 @@ class ScriptFiles:
         return self._aliases[path]
 
     def _read_aliases(self, path: str) -> Aliases:
-        data, folder = loose_json(self._sources.text(path)), folder_of(path)
+        data, folder = self._read_json(path), folder_of(path)
         references = data.get("references")
         listed = [_table(r).get("path") for r in references] if isinstance(references, list) else []
         found = Aliases()
         # A solution file has no options: its sibling projects hold them, as Vite sets it up.
         siblings = [p for p in _strings(listed) if folder_of(join(folder, p)) == folder]
-        for other in [*siblings, *_strings(data.get("extends"))]:
-            inherited = self._aliases_of(self._config(folder, other))
+        others = [*siblings, *_strings(data.get("extends"))]
+        self._inherits[path] = [self._config(folder, other) for other in others]
+        for other in self._inherits[path]:
+            inherited = self._aliases_of(other)
             found = found if inherited.base is None else found._replace(base=inherited.base)
             found = inherited._replace(base=found.base) if inherited.paths else found
         options = _table(data.get("compilerOptions"))
