@@ -21,7 +21,7 @@ from pathlib import Path
 from common import clone, git, print_table
 
 from freshgraph.git.tree import Tree
-from freshgraph.impact.broken.check import broken
+from freshgraph.impact.broken.check import find_breaks
 from freshgraph.impact.model import Broken
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.registry import family_of, level_of
@@ -54,7 +54,7 @@ def main() -> None:
 
 def _check(ws: Workspace, before: Tree, after: Tree, label: str = "") -> list[Broken]:
     base = CodeIndex(ws, before)
-    found = broken(base, CodeIndex(ws, after, base))
+    found = find_breaks(base, CodeIndex(ws, after, base)).broken
     for row in found if label else ():
         print(f"{label}: {row.reason}")
     return found

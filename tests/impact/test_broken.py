@@ -1,6 +1,7 @@
 import pytest
 
-from freshgraph.impact.broken.check import broken, staged
+from freshgraph.impact.broken.check import find_breaks
+from freshgraph.impact.broken.staged import check_staged
 from freshgraph.index.code_index import CodeIndex
 from tests.support.repos import BASIC
 
@@ -306,6 +307,11 @@ HARMLESS = {
 }
 
 
+def staged(ws):
+    breaks, unchecked = check_staged(ws)
+    return breaks.broken, unchecked
+
+
 @pytest.fixture
 def check(make_repo):
     def run(before, after):
@@ -313,7 +319,7 @@ def check(make_repo):
         repo.write(after)
         with repo.workspace() as ws:
             base = CodeIndex(ws, ws.head())
-            found = broken(base, CodeIndex(ws, ws.worktree(), base))
+            found = find_breaks(base, CodeIndex(ws, ws.worktree(), base)).broken
             repo.git("add", "-A")
             assert staged(ws)[0] == found
             return found

@@ -96,7 +96,7 @@ class Analysis:
         )
 
     def report(self, depth: int) -> Report:
-        from freshgraph.impact.broken.check import broken
+        from freshgraph.impact.broken.check import find_breaks
         from freshgraph.impact.changes.graph_only import graph_only_changes
         from freshgraph.impact.dependents import find_dependents
         from freshgraph.impact.owners import owners
@@ -114,15 +114,16 @@ class Analysis:
         ]
         report = self._with_tests(picked)
         importing = structure.with_new_imports(base, head, inside)
-        breaks = broken(base, head, inside)
+        broken, suspect = find_breaks(base, head, inside)
         touched = [
             *self._paths,
-            *(row.path for rows in (changed, breaks, affected) for row in rows),
+            *(row.path for rows in (changed, broken, affected) for row in rows),
         ]
         return replace(
             report,
             changed=changed,
-            broken=breaks,
+            broken=broken,
+            suspect=suspect,
             affected=affected,
             unknown=unknown.rows(base, head, self._unread(edits)),
             levels=_levels(changed),

@@ -24,10 +24,11 @@ class Changed:
 
 @dataclass(frozen=True)
 class Broken:
-    name: str  # the missing symbol
-    path: str  # with `line`, where it is still used
+    name: str  # of what is missing, called or left unimplemented
+    path: str  # with `line`, where the fault is
     line: int
     reason: str
+    kind: Literal["missing", "call", "unimplemented", "string"] = "missing"
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ class Report:
     base: str  # a commit
     head: str  # a commit, "staged" or "worktree"
     changed: list[Changed] = field(default_factory=list)
-    broken: list[Broken] = field(default_factory=list)
+    broken: list[Broken] = field(default_factory=list)  # certain
+    suspect: list[Broken] = field(default_factory=list)  # probable
     affected: list[Affected] = field(default_factory=list)
     tests: list[SelectedTest] = field(default_factory=list)  # the safe set, likeliest first
     unknown: list[Unknown] = field(default_factory=list)

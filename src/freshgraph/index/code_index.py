@@ -1,7 +1,7 @@
 """One tree, with all that answers about it share. Each part loads when it is first needed."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 from freshgraph import settings
@@ -12,6 +12,8 @@ from freshgraph.index.imports import Imports
 from freshgraph.index.name_cache import load_name_index
 from freshgraph.index.references import OutlineReferences
 from freshgraph.languages.base import Language
+from freshgraph.languages.checks import Checks
+from freshgraph.languages.framework import Framework, Link
 from freshgraph.languages.program import FileKind, Program
 from freshgraph.languages.registry import LANGUAGES, dialect_of, language_of
 from freshgraph.languages.resolver import Resolver
@@ -36,6 +38,8 @@ class CodeIndex(Program):
         self.graph = GraphEdges(ws, self)
         self.imports = Imports(self)
         self._resolvers: dict[str, Resolver] = {}
+        self._checks: dict[str, Checks] = {}
+        self._frameworks: dict[str, list[Framework]] = {}
 
     @classmethod
     def pair(cls, ws: Workspace, base: Tree, head: Tree) -> tuple[Self, Self]:
@@ -122,7 +126,8 @@ class CodeIndex(Program):
     def resolver(self, path: str) -> Resolver:
         language = language_of(path)
         if language.name not in self._resolvers:
-            self._resolvers[language.name] = language.resolver(self)
+            self._resolvers[language.name] = resolver = language.resolver(self)
+            resolver.frameworks = partial(self.frameworks, language)
         return self._resolvers[language.name]
 
     def unreadable_settings(self, changed: Iterable[str]) -> dict[str, str]:
@@ -143,6 +148,37 @@ class CodeIndex(Program):
             path: f"{problem}, so imports that rely on it were not followed"
             for path, problem in sorted(problems.items())
         }
+
+    def checks(self, path: str) -> Checks:
+        language = language_of(path)
+        if language.name not in self._checks:
+            self._checks[language.name] = language.checks(self)
+        return self._checks[language.name]
+
+    # Frameworks
+
+    def frameworks(self, language: Language) -> list[Framework]:
+        if language.name not in self._frameworks:
+            self._frameworks[language.name] = [each(self) for each in language.frameworks()]
+        return self._frameworks[language.name]
+
+    def links(self, symbol: Symbol) -> list[Link]:
+        """The references that a definition, or a data file, makes through frameworks."""
+        language = language_of(symbol.path)
+        if language.level == "full":
+            return [link for each in self.frameworks(language) for link in each.links(symbol)]
+        readers = self.data_files.get(symbol.path, ())
+        return [link for each in readers for link in each.data_links(symbol.path)]
+
+    @cached_property
+    def data_files(self) -> dict[str, list[Framework]]:
+        """The files without an outline that have links, each with the frameworks that read it."""
+        files: dict[str, list[Framework]] = {}
+        for language in self.languages:
+            for framework in self.frameworks(language):
+                for path in framework.data_files():
+                    files.setdefault(path, []).append(framework)
+        return files
 
     # Kinds of files
 

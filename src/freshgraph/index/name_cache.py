@@ -65,8 +65,7 @@ def _encode(path: str, source: Outline | None) -> bytes:
     defined = {name for name in named if len(name.split()) == 1}
     used: set[str] = set()
     for each in source.code():
-        used.update(each.names, each.attributes, language.parameter_words(each))
-        used.update(words_of(" ".join(each.strings)))
+        used.update(each.words, language.implicit_words(each))
     for imported in source.imports:
         used.update(words_of(f"{imported.module} {imported.name}"))
     lines = _padded(defined), _padded(used), language.test_signs(source)

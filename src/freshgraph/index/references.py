@@ -169,9 +169,7 @@ class OutlineReferences:
     def _is_only_meaning(self, member: Symbol, user: Symbol) -> bool:
         """Whether the name is so particular that a use on any value must mean this member."""
         name = member.definition.short
-        if not _DISTINCTIVE.search(name) or name.startswith("__"):
-            return False
-        if name in language_of(member.path).library_members:
+        if not is_distinctive(name, member.path):
             return False
         if sample_of(member.path) not in ("", sample_of(user.path)):
             return False
@@ -361,6 +359,13 @@ class OutlineReferences:
                 for use in method.uses:
                     if (use.kind, use.line) == ("read", write.line):
                         yield from self._program.resolve(path, method, use).symbols
+
+
+def is_distinctive(name: str, like: str) -> bool:
+    """Whether a member's name is unlikely to be that of a library's member too."""
+    if name.startswith("__") or name in language_of(like).library_members:
+        return False
+    return _DISTINCTIVE.search(name) is not None
 
 
 def is_constructor(symbol: Symbol) -> bool:

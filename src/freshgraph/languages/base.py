@@ -11,6 +11,8 @@ from freshgraph.text import decode
 
 if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
+    from freshgraph.languages.checks import Checks
+    from freshgraph.languages.framework import Framework
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
     from freshgraph.languages.target import Reference, Symbol
@@ -36,8 +38,8 @@ class Language:
     def read(self, dialect: str, text: str) -> Outline:
         return empty("", "no parser for this kind of file")
 
-    def parameter_words(self, definition: Definition) -> Iterable[str]:
-        """Those of its parameters that refer to other code, for the index of names."""
+    def implicit_words(self, definition: Definition) -> Iterable[str]:
+        """Further words by which a definition may refer to other code."""
         return ()
 
     def implied_words(self, text: str) -> Iterable[str]:
@@ -82,6 +84,9 @@ class Language:
 
         return Resolver(program)
 
+    def frameworks(self) -> Sequence[type["Framework"]]:
+        return ()
+
     def references_to(self, program: "Program", symbol: "Symbol") -> Iterable["Reference"]:
         """References that no resolver finds, to a symbol of any language on this platform."""
         return ()
@@ -96,6 +101,11 @@ class Language:
     checks_types = True  # a changed type or a removed overload can break a caller
     has_overloads = True  # if not, namesakes in one file are variants for a platform or trait
     decorator_format = "@{}"
+
+    def checks(self, program: "Program") -> "Checks":
+        from freshgraph.languages.checks import Checks
+
+        return Checks(program)
 
     def break_rules(self, base: "Program", head: "Program") -> "BreakRules":
         from freshgraph.languages.break_rules import BreakRules

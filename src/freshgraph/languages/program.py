@@ -72,6 +72,21 @@ class Program(Sources):
         """The same for a dotted name or a receiver chain, such as a decorator's."""
         return self.resolver(path).chain(Symbol(path, definition), chain)
 
+    def outside_name(self, symbol: Symbol, chain: str) -> str:
+        """The full name of a chain that leads out of the repository, or "".
+
+        After `from fastapi import FastAPI` and `app = FastAPI()`, in any file, the chain
+        "app.get" is "fastapi.FastAPI().get".
+        """
+        return self.resolver(symbol.path).outside_name(symbol, chain)
+
+    def line_with(self, symbol: Symbol, text: str) -> int:
+        """The first line of a definition that holds a text, or else its own line."""
+        path, definition = symbol
+        lines = self.text(path).split("\n")[definition.start - 1 : definition.end]
+        numbers = (number for number, line in enumerate(lines, definition.start) if text in line)
+        return next(numbers, definition.line)
+
     def member(self, owner: Symbol, name: str) -> Target:
         """A member of a type, its own or inherited."""
         return self.resolver(owner.path).in_type(owner, name)

@@ -1,7 +1,7 @@
 """What resolving has in common across languages: chains, members and inheritance."""
 
-from collections.abc import Callable, Hashable, Iterable
-from typing import ClassVar
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import ClassVar, Protocol
 
 from freshgraph.languages.sources import Sources
 from freshgraph.languages.target import (
@@ -13,6 +13,7 @@ from freshgraph.languages.target import (
     merged,
     of_definitions,
     of_module,
+    wrapped,
 )
 from freshgraph.outline import Definition, Import, Use
 from freshgraph.outline.model import SELF, SUPER
@@ -23,6 +24,16 @@ _MOST_STEPS = 60
 _MOST_CHAINS = 50_000  # remembered at once; a walk through a large tree asks for millions
 
 
+class TypeRules(Protocol):
+    """The part of `framework.Framework` that resolving needs."""
+
+    WRAPPERS: ClassVar[Mapping[str, Mapping[str, str]]]
+
+    def inherited(self, base: str, owner: Symbol, name: str) -> Target | None: ...
+
+    def value_of(self, symbol: Symbol) -> Target | None: ...
+
+
 class Resolver:
     """On its own it serves the basic languages, where a name means only what its file defines."""
 
@@ -31,12 +42,21 @@ class Resolver:
     # Whether a member of a hidden class is public where a public class inherits it.
     INHERITS_PUBLICLY: ClassVar[bool] = False
     STRUCTURAL: ClassVar[bool] = False  # a type implements an interface without naming it
+    # The chain "Order().<list>" is a list of orders. For each such wrapper, this gives what its
+    # members are: the wrappers that are then around the order, if any. "<item>" is a step of a
+    # loop, "<index>" a subscript, and "call" the wrapper of a method that is yet to be called.
+    WRAPPERS: ClassVar[Mapping[str, Mapping[str, str]]] = {
+        "list": {"<item>": "", "<index>": ""},
+        "dict": {"<index>": "", "get": "call", "values": "call list"},
+        "awaitable": {"<awaited>": ""},
+    }
 
     def __init__(self, sources: Sources) -> None:
         self.sources = sources
         self._known: dict[Hashable, Target] = {}
         self._chains: dict[Hashable, Target] = {}
         self._steps = 0
+        self.frameworks: Callable[[], Sequence[TypeRules]] = list
 
     def once(self, key: Hashable, compute: Callable[[], Target]) -> Target:
         """Remember an answer. A question that leads back to itself has none."""
@@ -149,7 +169,7 @@ class Resolver:
     def absent(self, name: str, files: Iterable[str], module: Module | None = None) -> Target:
         """`missing`, unless one of the files that were searched could hide the name."""
         outlines = map(self.sources.outline, files)
-        if (module and module.guessed) or any(o.open or o.problem for o in outlines):
+        if (module and module.guessed) or any(o.open or o.hides(name) for o in outlines):
             return UNKNOWN
         return Target("missing", module=module, name=name)
 
@@ -197,6 +217,8 @@ class Resolver:
 
     def member(self, target: Target, name: str) -> Target:
         target = self._value(target)
+        if target.kind == "wrapped" or name.startswith("<"):
+            return self._rewrap(target, name)
         if target.kind == "module" and target.module:
             return self.module_member(target.module, name)
         if target.kind != "symbol":
@@ -206,6 +228,22 @@ class Resolver:
             return options[0]
         return merged(options) or UNKNOWN
 
+    def _rewrap(self, target: Target, name: str) -> Target:
+        """Put a value in a wrapper, or take a member of the outermost wrapper around it."""
+        element, wrappers = target.owner, target.name
+        if target.kind != "wrapped":
+            element, wrappers = (target.symbols[0] if target.instance else None), ""
+        if element is None:
+            return UNKNOWN
+        tables = [self.WRAPPERS, *(each.WRAPPERS for each in self.frameworks())]
+        if name.startswith("<") and any(name[1:-1] in table for table in tables):
+            return wrapped(element, f"{name[1:-1]} {wrappers}")
+        outer, _, inner = wrappers.partition(" ")
+        for table in tables:
+            if name in table.get(outer, ()):
+                return wrapped(element, f"{table[outer][name]} {inner}")
+        return UNKNOWN
+
     def _value(self, target: Target) -> Target:
         """Go from a variable or a field to what it holds."""
         if target.kind == "field" and target.owner:
@@ -214,6 +252,9 @@ class Resolver:
         if not any(self.holds_value(symbol.definition) for symbol in target.symbols):
             return target
         first = target.symbols[0]
+        for framework in self.frameworks():
+            if value := framework.value_of(first):
+                return value
         if len({symbol.definition.result for symbol in target.symbols} - {""}) != 1:
             return UNKNOWN
         return self._follow(first, first.definition.result)
@@ -227,6 +268,8 @@ class Resolver:
         target = self._value(target)
         if target.kind == "foreign" and name in self.PLAIN_TYPES:
             return FOREIGN
+        if target.owner and target.kind == "wrapped" and target.name.startswith("call"):
+            return wrapped(target.owner, target.name.removeprefix("call"))
         if target.kind != "symbol" or target.instance:
             return UNKNOWN
         if any(symbol.definition.kind in TYPES for symbol in target.symbols):
@@ -236,6 +279,42 @@ class Resolver:
             return UNKNOWN
         plain = self.returns_plainly(first.definition)
         return self._follow(first, first.definition.result) if plain else UNKNOWN
+
+    def outside_name(self, symbol: Symbol, chain: str, steps: int = 0) -> str:
+        if steps > _MOST_STEPS or chain in ("", "?"):
+            return ""
+        is_call = chain.endswith("()")
+        target = self.chain(symbol, chain.removesuffix("()"))
+        if target.kind == "field" and target.owner:
+            held = self.outside_name(
+                target.owner, target.owner.definition.fields[target.name], steps + 1
+            )
+            return f"{held}()" if held and is_call else held
+        for each in target.symbols[:1]:
+            held = self.outside_name(each, each.definition.result, steps + 1)
+            if self.holds_value(each.definition):
+                return f"{held}()" if held and is_call else held
+            return held if is_call and each.definition.kind not in TYPES else ""
+        if target.kind == "module":
+            return ""
+        if is_call:
+            called = self.outside_name(symbol, chain[:-2], steps + 1)
+            return called and f"{called}()"
+        start, _, name = chain.rpartition(".")
+        if start:
+            outer = self.outside_name(symbol, start, steps + 1)
+            return outer and f"{outer}.{name}"
+        return self._imported_as(symbol, name)
+
+    def _imported_as(self, symbol: Symbol, name: str) -> str:
+        names = self.sources.names(symbol.path)
+        for imported in (*names.imports(name, symbol.definition.name), *names.imports(name)):
+            if imported.has("root"):
+                return name
+            return (
+                imported.module if imported.name in ("", "default") else ".".join(imported.origin)
+            )
+        return ""
 
     # Inheritance
 
@@ -271,10 +350,16 @@ class Resolver:
         for ancestor in types:
             if name in ancestor.definition.fields:
                 return Target("field", owner=ancestor, name=name)
-        hidden = (self.is_open(t) or self.sources.outline(t.path).problem for t in types)
-        if any(hidden) or (not complete and self.may_inherit(types, name)):
+        hidden = (self.is_open(t) or self.sources.outline(t.path).hides(name) for t in types)
+        if any(hidden):
             return UNKNOWN
+        if not complete and (outside := self.from_outside_bases(types, name)):
+            return outside
         return Target("missing", owner=owner, name=name)
+
+    def from_outside_bases(self, types: list[Symbol], name: str) -> Target | None:
+        """What the foreign bases of these types make of a member; None if they surely lack it."""
+        return UNKNOWN if self.may_inherit(types, name) else None
 
     def _inherited(self, symbol: Symbol, name: str) -> Target:
         owner = self.owner(symbol)

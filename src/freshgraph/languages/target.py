@@ -45,12 +45,13 @@ class Target(NamedTuple):
     | symbol  | `symbols`: several for overloads or for definitions in `if` branches   |
     | module  | `module`, one of ours                                                  |
     | field   | an attribute that the methods of `owner` assign, with no definition    |
+    | wrapped | instances of `owner` inside the wrappers in `name`, outermost first    |
     | foreign | surely outside the repository                                          |
     | unknown | it could be anything of that name                                      |
     | missing | `name` is not in `module`, in the class `owner`, or else in the file   |
     """
 
-    kind: Literal["symbol", "module", "field", "foreign", "unknown", "missing"]
+    kind: Literal["symbol", "module", "field", "wrapped", "foreign", "unknown", "missing"]
     symbols: tuple[Symbol, ...] = ()
     module: Module | None = None
     owner: Symbol | None = None
@@ -72,6 +73,13 @@ UNKNOWN = Target("unknown")
 
 def of_definitions(path: str, definitions: Iterable[Definition]) -> Target:
     return Target("symbol", tuple(Symbol(path, definition) for definition in definitions))
+
+
+def wrapped(owner: Symbol, wrappers: str) -> Target:
+    """Instances of a class inside some wrappers, such as "awaitable list"; with none, just one."""
+    if not wrappers.strip():
+        return Target("symbol", (owner,), instance=True)
+    return Target("wrapped", owner=owner, name=wrappers.strip())
 
 
 def of_module(module: Module | None) -> Target:

@@ -43,11 +43,11 @@ def request_refresh(ws: Workspace) -> Said:
 @recovering
 def check_broken(ws: Workspace, *, block: bool) -> Said:
     """Look for references that the staged change breaks. Never builds."""
-    from freshgraph.impact.broken.check import staged
+    from freshgraph.impact.broken.staged import check_staged
     from freshgraph.impact.model import Report
     from freshgraph.report.gates import judge
 
-    broken, unknown = staged(ws)
+    (broken, _), unknown = check_staged(ws)
     verdict = judge(Report("", "staged", broken=broken), ["broken"], ws.settings.waive)
     lines = []
     if verdict.tripped and block:

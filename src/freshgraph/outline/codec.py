@@ -14,7 +14,7 @@ def dumps(outline: Outline) -> bytes:
 def loads(data: bytes) -> Outline:
     """Raises ValueError for anything that `dumps` did not write."""
     try:
-        version, *head, module, definitions, imports, exports = json.loads(data)
+        version, *head, module, definitions, imports, exports, unparsed_words = json.loads(data)
         if version != FORMAT:
             raise ValueError(f"outline format {version!r} is not {FORMAT}")
         return Outline._make(
@@ -24,6 +24,7 @@ def loads(data: bytes) -> Outline:
                 list(map(Definition._make, definitions)),
                 list(map(Import._make, imports)),
                 list(map(Export._make, exports)),
+                unparsed_words,
             ]
         )
     except (TypeError, RecursionError) as error:

@@ -4,6 +4,7 @@ import hashlib
 import re
 from dataclasses import dataclass, field
 
+from freshgraph.outline.calls import Call, pack
 from freshgraph.outline.model import MODULE, UNKNOWN, Definition, Kind, Outline, Parameter
 
 DOC_CHARACTERS = 2000
@@ -37,6 +38,7 @@ class Draft:
     decorators: list[str] = field(default_factory=list)
     bases: list[str] = field(default_factory=list)
     fields: dict[str, str] = field(default_factory=dict)
+    calls: list[Call] = field(default_factory=list)
 
     def finish(self) -> Definition:
         # After a syntax error a "name" can be any text, which would not unpack again.
@@ -70,6 +72,8 @@ class Draft:
             "\n".join(self.decorators),
             " ".join(self.bases),
             " ".join(f"{name},{chain}" for name, chain in fields),
+            pack((call for call in self.calls if not _SEPARATOR.search(call.chain)), self.line),
+            " ".join(sorted({keyword for call in self.calls for keyword in call.keywords})),
         )
 
 

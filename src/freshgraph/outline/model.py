@@ -9,6 +9,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from freshgraph.outline.calls import Call, unpack
+from freshgraph.outline.name_index import words_of
+
 MODULE = "<module>"
 SELF = "self"
 SUPER = "super"
@@ -41,6 +44,7 @@ class Use(NamedTuple):
     dotted chain that starts at SELF (`self`, `cls`, `this`, a Go receiver), SUPER or a name of
     the file. "()" after a link means "what calling it gives", so a local variable that is
     declared as or made by `Session` reads "Session()". Rust's `::` is written as a dot.
+    A link in angle brackets wraps or unwraps a value: see `Resolver.WRAPPERS`.
     """
 
     name: str
@@ -96,6 +100,8 @@ class Definition(NamedTuple):
     packed_decorators: str
     packed_bases: str
     packed_fields: str
+    packed_calls: str
+    packed_keywords: str
 
     @property
     def names(self) -> list[str]:
@@ -137,6 +143,16 @@ class Definition(NamedTuple):
     def strings(self) -> list[str]:
         """Its string literals that look like a name, a dotted name or a path, each once."""
         return self.packed_strings.split()
+
+    @property
+    def calls(self) -> list[Call]:
+        return unpack(self.packed_calls, self.line)
+
+    @property
+    def words(self) -> list[str]:
+        """The names that it uses, the keywords that it passes, and the words of its strings."""
+        keywords = self.packed_keywords.split()
+        return [*self.names, *self.attributes, *keywords, *words_of(self.packed_strings)]
 
     @property
     def parameters(self) -> list[Parameter]:
@@ -250,6 +266,7 @@ class Outline(NamedTuple):
     definitions: Sequence[Definition]  # in source order, holders first
     imports: Sequence[Import]
     exports: Sequence[Export]  # what `import *` adds is not here: see `Program.exports`
+    unparsed_words: str = ""  # those in the definitions and statements that hold a syntax error
 
     @property
     def doc(self) -> str:
@@ -260,6 +277,15 @@ class Outline(NamedTuple):
     def open(self) -> bool:
         """Whether it may provide names that are not listed: `__getattr__`, a macro call."""
         return "open" in self.flags
+
+    def hides(self, name: str) -> bool:
+        """Whether a part of the file that could not be read may define this name."""
+        if not self.problem:
+            return False
+        if self.level == "none" or not {name, "*"}.isdisjoint(self.unparsed_words.split()):
+            return True
+        # After an error, a definition may have been read under the wrong parent.
+        return any(each.short == name for each in self.definitions)
 
     @property
     def lists_exports(self) -> bool:

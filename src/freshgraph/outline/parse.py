@@ -10,6 +10,7 @@ from freshgraph import limits
 from freshgraph.outline.draft import empty
 from freshgraph.outline.model import Outline
 from freshgraph.outline.scanner import TooDeep
+from freshgraph.outline.syntax_errors import mark_errors
 from freshgraph.outline.syntax_tree import TooSlow, syntax_tree
 from freshgraph.outline.walker import Walker
 
@@ -33,7 +34,7 @@ def parse(reader: type[Walker], grammar_name: str, dialect: str, text: str) -> O
         result = reader(dialect, source).read(root)
     except (TooDeep, RecursionError):
         return empty(dialect, f"nested more than {limits.PARSED_FILE_NESTING} levels deep")
-    return result._replace(problem=_syntax_error(root))
+    return mark_errors(result, root, text) if root.has_error else result
 
 
 def _syntax_tree(
@@ -55,11 +56,3 @@ def _grammar(name: str) -> tree_sitter.Language | None:
         return tree_sitter.Language(getattr(module, function or "language")())
     except (ImportError, ValueError):
         return None
-
-
-def _syntax_error(node: tree_sitter.Node) -> str:
-    if not node.has_error:
-        return ""
-    while inner := next((child for child in node.children if child.has_error), None):
-        node = inner
-    return f"syntax error at line {node.start_point[0] + 1}"

@@ -75,6 +75,15 @@ class Scanner:
                 self.visit(child)
         self.tokens.append(")")
 
+    def descend_for_chains(self, node: Node | None) -> list[tuple[Node, str | None]]:
+        """Like `descend`, and returns each named child that is no comment, with its chain."""
+        if node is None:
+            return []
+        self.tokens.append(node.type)
+        visited = [(child, self.visit(child)) for child in node.children]
+        self.tokens.append(")")
+        return [(child, chain) for child, chain in visited if child.is_named and not child.is_extra]
+
     def _punctuated(self, children: list[Node]) -> None:
         children = [child for child in children if not child.is_extra or self.visit(child)]
         for index, child in enumerate(children):

@@ -13,6 +13,7 @@ from typing import ClassVar
 from tree_sitter import Node
 
 from freshgraph.outline import comments
+from freshgraph.outline.calls import Argument, Call
 from freshgraph.outline.draft import OWN_NAME, Draft
 from freshgraph.outline.model import (
     MODULE,
@@ -32,6 +33,9 @@ from freshgraph.outline.scopes import FIXED, OWN, Binding, Scope, called, joined
 _NAME_OR_PATH = re.compile(r"[\w./:@$#~-]*[^\W\d][\w./:@$*-]*")
 _STRONGEST_FIRST = "cwrCWRtT"  # of the kinds of use; a capital is guarded
 _LONGEST_STRING = 160
+
+# The holder, the scope, the byte offset, the line, the name, the receiver and the kind's letter.
+_Use = tuple[Draft, Scope, int, int, str, str, str]
 
 
 class Walker(Scanner):
@@ -57,7 +61,8 @@ class Walker(Scanner):
         self.scope = Scope(None, "file")
         self.guarded = False
         self.conditional = False
-        self._uses: list[tuple[Draft, Scope, int, int, str, str, str]] = []
+        self._uses: list[_Use] = []
+        self._calls: list[tuple[_Use, list[Argument], set[str]]] = []
         self.later: list[Callable[[], object]] = []
 
     def read(self, root: Node) -> Outline:
@@ -65,6 +70,7 @@ class Walker(Scanner):
         for step in self.later:
             step()
         self._settle_uses()
+        self._settle_calls()
         code = (child for child in root.children if "comment" not in child.type)
         first = next((child for child in code if "bang" not in child.type), None)
         first_line = line_of(first) if first else self.module.end + 1
@@ -128,6 +134,16 @@ class Walker(Scanner):
         self.mark(node, "c")
         return called(chain)
 
+    def begin_call(self, function: Node | None, *flags: str) -> list[Argument]:
+        """Record a call of what `callee` has just visited. Add its arguments to the list."""
+        arguments: list[Argument] = []
+        if function and self._uses:
+            last = self._uses[-1]
+            if last[2] + len(last[4].encode()) == function.end_byte:
+                words = {*flags, "guarded" if self.guarded else ""} - {""}
+                self._calls.append((last, arguments, words))
+        return arguments
+
     def mark(self, node: Node | None, code: str) -> None:
         """Set the kind of the use that a node, just visited, ends with."""
         if node and self._uses:
@@ -145,6 +161,14 @@ class Walker(Scanner):
                 receiver = OWN[1:]
             key = name, receiver, line
             holder.uses[key] = min(code, holder.uses.get(key, code), key=_STRONGEST_FIRST.index)
+
+    def _settle_calls(self) -> None:
+        for (holder, scope, offset, line, name, receiver, _), arguments, flags in self._calls:
+            if not receiver and scope.find(name, offset):
+                continue
+            receiver = scope.expand(receiver, offset) if receiver else ""
+            settled = [each._replace(chain=scope.expand(each.chain, offset)) for each in arguments]
+            holder.calls.append(Call(name, receiver, line, settled, " ".join(sorted(flags))))
 
     # Scopes
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from freshgraph.git.tree import Tree, differences
-from freshgraph.impact.broken.check import broken
+from freshgraph.impact.broken.check import find_breaks
 from freshgraph.impact.changes.rows import changes
 from freshgraph.impact.model import Broken
 from freshgraph.index.code_index import CodeIndex
@@ -32,7 +32,7 @@ def note(ws: Workspace, before: Tree, after: Tree, report_tool: str) -> Note:
     paths = [path for path in changed if is_code(path) and ws.settings.in_scope(path)]
     head = CodeIndex(ws, after)
     base = CodeIndex(ws, before, head)
-    found = broken(base, head, changed)
+    found = find_breaks(base, head, changed).broken
     lines = list(_broken_lines(found, report_tool)) if found else []
     problems = {path: head.outline(path).problem for path in paths if path in after.files}
     if unread := [f"{path} ({problem})" for path, problem in problems.items() if problem]:

@@ -84,7 +84,7 @@ class JavaScriptResolver(Resolver):
             return found
         if is_global(name):
             return FOREIGN
-        return UNKNOWN if names.outline.problem else Target("missing", name=name)
+        return UNKNOWN if names.outline.hides(name) else Target("missing", name=name)
 
     def exported_names(self, module: Module) -> list[str]:
         names: list[str] = []

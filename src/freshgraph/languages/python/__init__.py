@@ -62,7 +62,7 @@ class Python(Language):
 
         return parse(Reader, "python", dialect, text)
 
-    def parameter_words(self, definition: Definition) -> Iterable[str]:
+    def implicit_words(self, definition: Definition) -> Iterable[str]:
         # A parameter may ask for a pytest fixture.
         return (parameter.name for parameter in definition.parameters)
 

@@ -1,0 +1,54 @@
+"""Whether the code of one tree fits together, by the rules of one language.
+
+The check for breaks asks about the head, and drops the faults that the base has too.
+"""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from freshgraph.languages.program import Program
+from freshgraph.languages.target import Symbol, Target
+from freshgraph.outline import Import, Use
+from freshgraph.outline.calls import Call
+
+FaultKind = Literal["missing", "call", "unimplemented", "string"]
+
+
+class Fault(NamedTuple):
+    kind: FaultKind
+    name: str  # of what is missing, called or left unimplemented
+    line: int
+    reason: str  # a sentence with no path or line, so that it is the same when code moves
+    certain: bool = True  # False makes it a suspect
+
+
+class Checks:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+
+    def imported(self, path: str, imported: Import, target: Target) -> Fault | None:
+        """Whether an import names a module of ours that is not there, or something hidden."""
+        return None
+
+    def use(self, user: Symbol, use: Use, target: Target) -> Fault | None:
+        """Whether a name that is there may not be used here, as for its visibility."""
+        return None
+
+    def call(self, caller: Symbol, call: Call, target: Target) -> Fault | None:
+        """Whether a call fits none of `target.symbols`, or its result is used the wrong way."""
+        return None
+
+    def definition(self, symbol: Symbol) -> Iterable[Fault]:
+        """The faults of a definition as a whole, such as a required member that a type lacks."""
+        return ()
+
+    def is_conclusive(self, user: Symbol, use: Use | None, missing: Target) -> bool:
+        """Whether a failed look-up proves a fault though the name never existed.
+
+        `use` is None for an import.
+        """
+        return False
+
+    def is_expected(self, path: str, line: int) -> bool:
+        """Whether the code says that this line has a fault, as with `@ts-expect-error`."""
+        return False

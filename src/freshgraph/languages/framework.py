@@ -1,0 +1,55 @@
+"""The interface of a framework's rules. Each lives in `frameworks/` in its language's folder."""
+
+from collections.abc import Iterable, Mapping
+from typing import ClassVar, NamedTuple
+
+from freshgraph.languages.program import Program
+from freshgraph.languages.target import Symbol, Target
+
+
+class Link(NamedTuple):
+    """A reference that only a framework makes, such as a name in a string."""
+
+    text: str  # as the code writes it
+    line: int
+    target: Target  # "missing" if it names nothing
+    absence: str = ""  # for a missing target, a clause that says so: "there is no template `a`"
+    # Whether a missing target proves a break even in new code. If not, it takes the same link
+    # in the base, where it found something.
+    conclusive: bool = False
+
+
+class Framework:
+    """A rule applies only to code that imports the framework: ask `Program.outside_name`."""
+
+    # Wrappers that it adds to `Resolver.WRAPPERS`, such as a query of an ORM.
+    WRAPPERS: ClassVar[Mapping[str, Mapping[str, str]]] = {}
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+
+    # Types
+
+    def inherited(self, base: str, owner: Symbol, name: str) -> Target | None:
+        """What an outside base class, given by its full name, makes of a member that we lack.
+
+        "missing" if it brings no such member, and None if this framework does not know the base.
+        """
+        return None
+
+    def value_of(self, symbol: Symbol) -> Target | None:
+        """What a variable or field holds, where the framework knows better than its syntax."""
+        return None
+
+    # References
+
+    def links(self, symbol: Symbol) -> Iterable[Link]:
+        """The references that a definition makes through this framework."""
+        return ()
+
+    def data_files(self) -> Iterable[str]:
+        """The files without an outline that have links, such as templates and manifests."""
+        return ()
+
+    def data_links(self, path: str) -> Iterable[Link]:
+        return ()
