@@ -3,11 +3,13 @@
 import json
 import os
 import signal
+import sys
 
 import pytest
 
 from freshgraph import __version__
 from tests.pi.model import call
+from tests.support import semantic
 from tests.support.waiting import eventually, is_gone
 
 GRAPH_TOOLS = "status build query path explain affected add watch reflect version"
@@ -216,3 +218,25 @@ def test_with_no_ui_the_answer_is_no(start, built, model, agent_folder):
     assert "HEAD          fresh" in done.stderr
     (result,) = model.requests[-1].results()
     assert f'"add" to "allow" in {agent_folder / "freshgraph.json"}' in result
+
+
+def test_a_graph_that_graphify_wrote_is_answered_from_with_no_question(start, repo, cli, own_store):
+    repo.run(sys.executable, "-m", "graphify", "update", ".")
+    semantic.enrich(repo)
+    repo.write({"late.py": "from a import f\n\ndef late():\n    return f()\n"})
+    pi = start(repo)
+    request = pi.prompt(
+        call("bash", command="grep -n f a.py"),
+        call("graphify_explain", target="f"),
+        call("graphify_query", question="the answer"),
+        call("graphify_build"),
+    )
+    searched, explained, found, built = request.results()
+    assert searched.startswith("1:def f():")
+    assert "late.py" in explained
+    assert "The answer" in found
+    assert "Published the graph" in built
+    assert "graphify_query" in request.system
+    assert pi.questions() == []
+    assert not any("no code graph" in text for text in [request.text, *pi.shown()])
+    semantic.assert_enriched(repo)

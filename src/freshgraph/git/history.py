@@ -14,6 +14,11 @@ def default_branch(repo: Repo) -> str | None:
     return next((ref for ref in refs if ref in present), None)
 
 
+def current_branch(repo: Repo) -> str | None:
+    """Return the name of the branch that is checked out, or None on a detached HEAD."""
+    return repo.ask("symbolic-ref", "--quiet", "--short", "HEAD")
+
+
 def common_ancestor(repo: Repo, *commits: str) -> str | None:
     """Return what `git merge-base` finds, or None when the commits share no history."""
     return repo.ask("merge-base", *commits)

@@ -1,6 +1,7 @@
 """Finding a repository and running git in it."""
 
 import os
+import re
 import subprocess
 import weakref
 from collections.abc import Mapping
@@ -39,6 +40,10 @@ def git_command(*args: str) -> list[str]:
     return [str(program), *_QUIET, *args]
 
 
+# Git's advice for a repository of another user. It is the same in every language that git speaks.
+_SAFE_DIRECTORY = re.compile(r"git config --global --add safe\.directory .+")
+
+
 def clean_environment() -> dict[str, str]:
     """Our environment, fit for running git in any folder."""
     kept = {key: value for key, value in os.environ.items() if key not in _LOCAL_VARIABLES}
@@ -75,6 +80,11 @@ class Repo:
         query = ("--show-toplevel", "--git-dir", "--git-common-dir")
         done = _run(["rev-parse", "--path-format=absolute", *query], folder, env)
         paths = decode_path(done.stdout).removesuffix("\n").split("\n")
+        if done.returncode and (advice := _SAFE_DIRECTORY.search(decode_path(done.stderr))):
+            raise FreshgraphError(
+                f"The repository at {folder.resolve()} belongs to another user, so git refuses it.",
+                f"If you trust that user, run `{advice[0].strip()}`.",
+            )
         if done.returncode:
             raise FreshgraphError(
                 f"{folder.resolve()} is not in a git working tree ({_complaint(done)}).",

@@ -8,8 +8,10 @@ from pathlib import Path
 from freshgraph import limits
 from freshgraph.errors import FreshgraphError
 from freshgraph.git.blobs import quoted, read_blobs
+from freshgraph.git.ignored import INSTALLED_FOLDERS, is_environment
 from freshgraph.git.repo import Repo, decode_path, encode_path
 from freshgraph.git.tree import Entries, Tree, check_size, from_entries, is_generated
+from freshgraph.paths import ancestors
 
 TOO_LARGE = f"larger than {limits.PARSED_FILE_BYTES // limits.MIB} MiB"
 _LFS_POINTER = b"version https://git-lfs"
@@ -17,7 +19,7 @@ _ATTEMPTS = 3
 
 
 def of_worktree(repo: Repo) -> Tree:
-    """Tracked files, and untracked ones that git does not ignore."""
+    """Tracked files, and untracked ones that are neither ignored nor installed packages."""
     for _ in range(_ATTEMPTS - 1):
         try:
             return _read(repo)
@@ -44,12 +46,13 @@ def _read(repo: Repo) -> Tree:
 
 def _list(repo: Repo) -> tuple[Entries, set[str]]:
     kinds = ("--stage", "--cached", "--modified", "--others", "--exclude-standard")
-    listing = repo.git("ls-files", "-z", "-v", *kinds, env=repo.filters_off)
-    entries, dirty = {}, set()
+    installed = (f"--exclude={name}" for name in INSTALLED_FOLDERS)
+    listing = repo.git("ls-files", "-z", "-v", *kinds, *installed, env=repo.filters_off)
+    entries, dirty, untracked = {}, set(), set()
     for row in decode_path(listing).split("\0")[:-1]:
         tag = row[0]
         if tag == "?":
-            dirty.add(row[2:])
+            untracked.add(row[2:])
             continue
         about, _, path = row.partition("\t")
         entries[path] = about[2:8], about[9:-2]
@@ -57,7 +60,17 @@ def _list(repo: Repo) -> tuple[Entries, set[str]]:
         # assume the file unchanged, which we do not.
         if tag not in "HSs":
             dirty.add(path)
+    dirty |= _outside_environments(repo, untracked, entries)
     return entries, {path for path in dirty if not is_generated(path)}
+
+
+def _outside_environments(repo: Repo, untracked: set[str], tracked: Entries) -> set[str]:
+    """Return the untracked files that are no part of a virtual environment."""
+    folders = {folder for path in untracked for folder in ancestors(path) if folder}
+    environments = [f"{folder}/" for folder in folders if is_environment(repo.root / folder)]
+    # A folder that also holds tracked files is a project, in which new files do count.
+    prefixes = tuple(e for e in environments if not any(path.startswith(e) for path in tracked))
+    return {path for path in untracked if not path.startswith(prefixes)}
 
 
 def _oddity(file: Path, known: tuple[str, str] | None) -> tuple[str, str] | None:

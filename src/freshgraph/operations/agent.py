@@ -9,7 +9,7 @@ from freshgraph.operations.base import Result, operation
 from freshgraph.operations.core import Synced, sync_now
 from freshgraph.operations.gitnexus import companions, gitnexus_context
 from freshgraph.operations.graphify import SemanticSynced, sync_semantic
-from freshgraph.pi import install_paths, settings, standing
+from freshgraph.pi import graph_status, install_paths, settings
 from freshgraph.pi.checkpoint import Checkpoint
 from freshgraph.workspace import Workspace
 
@@ -44,7 +44,7 @@ def agent_open(ws: Workspace, agent_folder: _Folder = None, trusted: _Trusted = 
         warnings.append(f"augmentSource is gitnexus. {_why_no_gitnexus()}")
         chosen = replace(chosen, augment_source="graphify")
     try:
-        graph = standing.has_graph(ws)
+        graph = graph_status.has_graph(ws)
     except FreshgraphError as error:  # the tools that diagnose it must still work
         graph = False
         warnings.append(str(error))
@@ -89,7 +89,7 @@ def _settings(
 
 
 @dataclass(frozen=True)
-class Standing(Result):
+class GraphStatus(Result):
     graph: bool
     revision: str
     note: str
@@ -101,12 +101,12 @@ class Standing(Result):
 @operation(mcp=False)
 def agent_standing(
     ws: Workspace, revision: Annotated[str, "The one that the model knows of"] = ""
-) -> Standing:
+) -> GraphStatus:
     """Tell whether there is a graph, and its revision if that is news."""
-    if not standing.has_graph(ws):
-        return Standing(False, "", standing.NO_GRAPH)
+    if not graph_status.has_graph(ws):
+        return GraphStatus(False, "", graph_status.no_graph_note(ws))
     now = ws.key(ws.worktree())
-    return Standing(True, now, standing.revision_note(ws, now, revision))
+    return GraphStatus(True, now, graph_status.revision_note(ws, now, revision))
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ def agent_brief(
     from freshgraph.pi.budget import tokens_allowed
 
     _, hinting, warnings = _settings(ws, agent_folder, trusted)
-    mode, graph = hinting.prompt_injection_mode, standing.has_graph(ws)
+    mode, graph = hinting.prompt_injection_mode, graph_status.has_graph(ws)
     brief = Briefing(ws, notes or ())
     if mode != "off":
         budgets = hinting.context_budget_percent, hinting.context_budget_max_tokens
@@ -231,8 +231,8 @@ def agent_semantic(ws: Workspace) -> SemanticSynced:
 @operation(writes=True, mcp=False)
 def agent_refresh(ws: Workspace) -> Synced:
     """Publish the working tree's graph as a background refresh does: no tracked file changes."""
-    if not standing.has_graph(ws):
-        raise FreshgraphError(standing.NO_GRAPH)
+    if not graph_status.has_graph(ws):
+        raise FreshgraphError(graph_status.no_graph_note(ws))
     # Built first: Pi may exit meanwhile, and a hook's request that we had replaced would be lost.
     ws.snapshot(ws.worktree())
     return sync_now(ws, "worktree", write_tracked=False)

@@ -14,7 +14,6 @@ from freshgraph.engine.installed.extraction import extract
 from freshgraph.engine.installed.locate import install_command
 from freshgraph.engine.installed.probe import Installed, probe
 from freshgraph.errors import FreshgraphError, NoMatch
-from freshgraph.git.exclude import exclude
 from freshgraph.git.tree import OUTPUT_FOLDER
 from freshgraph.operations.base import Result, operation, recovering
 from freshgraph.operations.core import sync_now
@@ -23,7 +22,7 @@ from freshgraph.query import render
 from freshgraph.query.atlas import Atlas
 from freshgraph.query.subjects import label_of
 from freshgraph.refresh import semantic_import
-from freshgraph.refresh.publish import EXCLUDE_BLOCK
+from freshgraph.refresh.output_folder import hide_from_git
 from freshgraph.text import count, decode, one_line
 from freshgraph.workspace import Workspace
 
@@ -154,7 +153,7 @@ def save_result(
         atlas = Atlas(ws, ws.view())
         labels = dict.fromkeys(label_of(atlas, name).lstrip("-") for name in nodes[:10])
         options += ["--nodes", *labels]
-    exclude(ws.repo, EXCLUDE_BLOCK, [f"/{OUTPUT_FOLDER}/*"])
+    hide_from_git(ws)
     said = _graphify(ws, "save-result", f"--memory-dir={_inside(ws, _MEMORY)}", *options)
     return Saved(_saved(ws, said))
 

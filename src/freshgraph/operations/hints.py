@@ -6,6 +6,7 @@ from typing import Annotated
 
 from freshgraph import hints
 from freshgraph.errors import FreshgraphError, NoMatch
+from freshgraph.git.ignored import overruling_patterns
 from freshgraph.hints import agents, config, markers, update
 from freshgraph.hints.context import Bundle, bundle
 from freshgraph.hints.folder_facts import covered
@@ -79,7 +80,15 @@ def hints_init(
     notes = [f"Added a block to {agents.FILE}."] if agents_md and agents.add(ws.root) else []
     changes = update.turn_on(ws, folder, track=track)
     tracked = hints.mode(ws) == "tracked"
-    how = "Commit them with the code" if tracked else "Git ignores them; each refresh updates them"
+    if tracked:
+        how = "Commit them with the code"
+    elif patterns := overruling_patterns(ws.repo, changes.wanted):
+        how = (
+            f"`git status` lists them, because a .gitignore has `{one_line(patterns[0])}`: "
+            "add `.pi-map*.md` after that line. Each refresh updates them"
+        )
+    else:
+        how = "Git ignores them; each refresh updates them"
     return _hinted(ws, changes, *notes, f"{how}. Start at {markers.INDEX}.")
 
 

@@ -8,27 +8,22 @@ from pathlib import Path
 from typing import Annotated
 
 from freshgraph import hints
-from freshgraph.files import read_json, write_json
-from freshgraph.git.exclude import exclude
 from freshgraph.git.hooks import worktrees
 from freshgraph.git.tracked import staged_under
 from freshgraph.hooks import install, rivals
 from freshgraph.hooks.health import describe
 from freshgraph.operations.base import Result, operation
 from freshgraph.operations.core import Synced, sync_now
-from freshgraph.refresh import worker
-from freshgraph.refresh.publish import EXCLUDE_BLOCK, is_ours
+from freshgraph.refresh import output_folder, worker
+from freshgraph.refresh.publish import is_ours
 from freshgraph.refresh.semantic_import import (
     GRAPH_PATH,
-    LABELS_FILE,
     import_external_edits,
     load_layer,
 )
 from freshgraph.text import some
 from freshgraph.workspace import Workspace
 
-_FOUND = "found"  # in the state folder: graph.json was there before us
-_OUTPUT = ("graph.json", LABELS_FILE, f"{LABELS_FILE}.sig")
 _RIVALS = (
     "Graphify's own hooks also write graph.json, and let it drift. "
     "Remove them with `freshgraph init --remove-graphify-hooks`."
@@ -80,12 +75,14 @@ def init(
 ) -> Initialised:
     """Build the first graph, and install the git hooks that keep it current."""
     ws.settings  # noqa: B018  (a mistake in them stops us before anything is changed)
-    if ws.graph_file.exists() and not ws.state.published().graph:
-        write_json(ws.state.folder / _FOUND, {"version": 1})
+    ws.state.note_existing_graph(ws.graph_file)
     # Hooks first, so that a commit made during a long first build is not missed.
     installed = _set_up_hooks(ws, ours=hooks, remove_rivals=remove_graphify_hooks)
     graph = sync_now(ws, "HEAD" if ws.repo.resolve("HEAD") else "worktree", write_tracked=False)
-    return Initialised(graph, installed.hooks, installed.notes)
+    notes = [*installed.notes, *output_folder.ignore_advice(ws)]
+    if others := output_folder.other_graphs(ws, ws.worktree()):
+        notes.append(output_folder.not_kept(others))
+    return Initialised(graph, installed.hooks, notes)
 
 
 @dataclass(frozen=True)
@@ -111,7 +108,6 @@ def uninstall(ws: Workspace) -> Uninstalled:
     hints.remove(ws)
     for repo in everywhere:
         _remove_folder(Workspace(repo, repo.root).state.folder)
-    exclude(ws.repo, EXCLUDE_BLOCK, [])
     ws.store.close()
     # A store that FRESHGRAPH_STORE has moved may serve other repositories.
     home = ws.keep.parent
@@ -132,11 +128,12 @@ def _stop_worker(ws: Workspace) -> None:
 
 def _remove_output(ws: Workspace) -> list[Path]:
     """Returns what stays."""
-    theirs = read_json(ws.state.folder / _FOUND) or staged_under(ws.repo, GRAPH_PATH)
+    theirs = ws.state.found_a_graph() or staged_under(ws.repo, GRAPH_PATH)
     # Without us, graph.json is the only form in which Graphify can read the semantic layer.
     if is_ours(ws) and not theirs and not load_layer(ws):
-        for name in _OUTPUT:
+        for name in output_folder.PUBLISHED_FILES:
             (ws.output / name).unlink(missing_ok=True)
+    output_folder.stop_hiding(ws)
     if not theirs:
         with suppress(OSError):
             ws.output.rmdir()

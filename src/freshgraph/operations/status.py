@@ -8,6 +8,7 @@ from freshgraph.companions import gitnexus_index
 from freshgraph.diagnose.pending import is_interrupted
 from freshgraph.git.tree import Tree, differences
 from freshgraph.operations.base import Result, operation
+from freshgraph.refresh import output_folder
 from freshgraph.refresh.compare import differing_files
 from freshgraph.refresh.publish import is_ours, published_snapshot
 from freshgraph.store.snapshot import Snapshot
@@ -24,7 +25,7 @@ class PublishedGraph:
 
 
 @dataclass(frozen=True)
-class Standing:
+class Freshness:
     fresh: bool | None  # None when only a build could tell
     differs: list[str]
 
@@ -47,9 +48,10 @@ class LastRefresh:
 class Status(Result):
     graph: str  # ours, foreign (written by another program or by git) or missing
     published: PublishedGraph | None
-    head: Standing
-    worktree: Standing
+    head: Freshness
+    worktree: Freshness
     left_out: dict[str, str]
+    not_kept: list[str]  # graphs that Graphify wrote in subfolders
     engine: str
     hooks: str
     pending: str | None  # running or interrupted
@@ -62,6 +64,8 @@ class Status(Result):
             rows += [("HEAD", self.head.text()), ("working tree", self.worktree.text())]
         reasons = [f"{path} ({reason})" for path, reason in self.left_out.items()]
         rows += [("left out", some(reasons))] if reasons else []
+        if self.not_kept:
+            rows.append(("not kept", output_folder.not_kept(self.not_kept)))
         rows += [("engine", self.engine), ("hooks", self.hooks), ("refresh", self._refresh())]
         rows += self.companions.items()
         return "\n".join(f"{name:<14}{one_line(value)}" for name, value in rows)
@@ -95,9 +99,10 @@ def status(ws: Workspace) -> Status:
     return Status(
         graph="ours" if ours else "foreign" if ws.graph_file.exists() else "missing",
         published=graph if ours else None,
-        head=_standing(ws, ws.head(), snapshot),
-        worktree=_standing(ws, worktree, snapshot),
+        head=_freshness(ws, ws.head(), snapshot),
+        worktree=_freshness(ws, worktree, snapshot),
         left_out=dict(sorted({**(snapshot.left_out if snapshot else {}), **left_out}.items())),
+        not_kept=output_folder.other_graphs(ws, worktree),
         engine=f"Graphify {engine.VERSION}",
         hooks=hooks.describe(ws.repo),
         pending=_pending(ws),
@@ -106,18 +111,18 @@ def status(ws: Workspace) -> Status:
     )
 
 
-def _standing(ws: Workspace, tree: Tree, published: Snapshot | None) -> Standing:
+def _freshness(ws: Workspace, tree: Tree, published: Snapshot | None) -> Freshness:
     if not ws.graph_file.exists():
-        return Standing(False, [])
+        return Freshness(False, [])
     if is_ours(ws):
         if ws.state.published().key == ws.key(tree):
-            return Standing(True, [])
+            return Freshness(True, [])
         given = ws.engine_input(tree)[0].files
-        return Standing(False, differences(published.files, given) if published else [])
+        return Freshness(False, differences(published.files, given) if published else [])
     if not (snapshot := ws.known(tree)):
-        return Standing(None, [])
+        return Freshness(None, [])
     differs = differing_files(ws, snapshot)
-    return Standing(differs == [], differs or [])
+    return Freshness(differs == [], differs or [])
 
 
 def _pending(ws: Workspace) -> str | None:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from freshgraph import hints
 from freshgraph.git.tree import Tree, differences
-from freshgraph.pi import budget, standing
+from freshgraph.pi import budget, graph_status
 from freshgraph.pi.budget import INDEX, MAP
 from freshgraph.pi.checkpoint import Checkpoint
 from freshgraph.text import some
@@ -42,8 +42,8 @@ class Briefing:
 
     def add_graph(self, exists: bool, known: str) -> None:
         if not exists:
-            self._suggest("no-graph", standing.NO_GRAPH)
-        elif note := standing.revision_note(self.ws, revision := self.ws.key(self.tree), known):
+            self._suggest("no-graph", graph_status.no_graph_note(self.ws))
+        elif note := graph_status.revision_note(self.ws, revision := self.ws.key(self.tree), known):
             self.parts.append(note)
             self.checkpoint.revision = revision
 

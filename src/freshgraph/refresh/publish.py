@@ -11,10 +11,10 @@ from freshgraph.files import (
     write_atomic,
     write_json,
 )
-from freshgraph.git.exclude import exclude
 from freshgraph.git.tracked import staged_under
 from freshgraph.git.tree import OUTPUT_FOLDER, Tree
 from freshgraph.refresh.compose import compose
+from freshgraph.refresh.output_folder import hide_from_git
 from freshgraph.refresh.semantic_import import (
     GRAPH_PATH,
     LABELS_FILE,
@@ -26,7 +26,6 @@ from freshgraph.store.snapshot import Snapshot
 from freshgraph.store.state import Published
 from freshgraph.workspace import Workspace
 
-EXCLUDE_BLOCK = "graph"
 # These go by community number, which a new graph changes.
 _SIGNATURES, _PENDING = f"{LABELS_FILE}.sig", ".graphify_labels.pending.json"
 
@@ -52,7 +51,7 @@ def publish(ws: Workspace, tree: Tree, number: int, *, write_tracked: bool) -> O
     tracked = {entry.path for entry in entries}
     if GRAPH_PATH in tracked and not write_tracked:
         return Outcome.TRACKED
-    exclude(ws.repo, EXCLUDE_BLOCK, [f"/{OUTPUT_FOLDER}/*"])
+    hide_from_git(ws)
     with engine.rebuild_lock(ws.output):
         published = ws.state.published()
         if published.number > number:
@@ -86,6 +85,7 @@ def is_current(ws: Workspace, tree: Tree) -> bool:
 
 def _write(ws: Workspace, tree: Tree, number: int, spared: set[str]) -> Published:
     snapshot = ws.snapshot(tree)
+    ws.state.note_existing_graph(ws.graph_file)
     import_external_edits(ws)
     layer_signature = signature(layer_file(ws))
     document = compose(snapshot.whole(), snapshot.files, load_layer(ws))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from freshgraph.errors import Cancelled, FreshgraphError
 from freshgraph.files import signature
-from freshgraph.git.ignored import ignored_folders
+from freshgraph.git.ignored import ignored_folders, untracked_installations
 from freshgraph.git.repo import Repo
 from freshgraph.git.tree import OUTPUT_FOLDER, is_generated
 
@@ -93,7 +93,8 @@ class _Watcher:
 
     def _folders(self) -> set[str]:
         root, found = self.repo.root, set()
-        ignored = {str(root / name) for name in ignored_folders(self.repo)}
+        names = ignored_folders(self.repo) | untracked_installations(self.repo)
+        ignored = {str(root / name) for name in names}
         for folder, inner, _ in os.walk(root):
             found.add(folder)
             inner[:] = [name for name in inner if _may_hold_code(folder, name, ignored)]

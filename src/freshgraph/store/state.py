@@ -4,6 +4,7 @@ request    the slot. A hook writes `HEAD` here; also `worktree`, `staged` or a c
 running    the request that the worker has taken
 number     how many requests there have been
 published  which tree `graph.json` describes
+found      there while `graph.json` is known to be older than freshgraph here
 last       how the last refresh ended
 """
 
@@ -52,6 +53,14 @@ class State:
 
     def record_published(self, record: Published) -> None:
         write_json(self.folder / "published", {"version": FORMAT, **record._asdict()})
+
+    def note_existing_graph(self, graph_file: Path) -> None:
+        """Remember a `graph.json` that is there before our first, so that `uninstall` leaves it."""
+        if graph_file.exists() and not self.published().graph:
+            write_json(self.folder / "found", {"version": FORMAT})
+
+    def found_a_graph(self) -> bool:
+        return bool(read_json(self.folder / "found"))
 
     def last(self) -> Refresh:
         return self._read("last", Refresh())

@@ -28,7 +28,7 @@ export class Job {
   /** An operation that reads the graph. With none, it would start a full build unasked. */
   async read(operation: string, args: Json = {}, more: CallOptions = {}): Promise<Outcome> {
     const { session } = this;
-    const { graph, revision, note } = await session.standing(this.options);
+    const { graph, revision, note } = await session.graphStatus(this.options);
     if (!graph) throw new Error(note);
     const answer = await this.call(operation, args, more);
     // A call that ran beside this one may have brought the note.
@@ -45,7 +45,7 @@ export class Job {
 
   /** Only the first build reads the whole repository. */
   async permitBuild(): Promise<void> {
-    if ((await this.session.standing(this.options)).graph) return;
+    if ((await this.session.graphStatus(this.options)).graph) return;
     await this.permit("build", `Build the code graph of ${this.opening.root}?`);
   }
 

@@ -33,7 +33,7 @@ export interface Companions {
   agy: boolean;
 }
 
-export interface Standing {
+export interface GraphStatus {
   graph: boolean;
   revision: string;
   /** The revision in words for the model, or the mend if there is no graph. */

@@ -8,7 +8,7 @@ import {
 import { Activity } from "./activity.ts";
 import { type Answer, type CallOptions, Coordinator, Refusal } from "./backend/coordinator.ts";
 import { type Json, messageOf } from "./backend/wire.ts";
-import type { Companions, Mode, Opening, Standing, Synced } from "./operations.ts";
+import type { Companions, Mode, Opening, GraphStatus, Synced } from "./operations.ts";
 import { State } from "./state.ts";
 import { Watcher } from "./watcher.ts";
 
@@ -68,8 +68,8 @@ export class Session {
   }
 
   /** Whether there is a graph, and of which revision. Never builds. */
-  async standing(options: CallOptions): Promise<Standing> {
-    const { data } = await this.call<Standing>(
+  async graphStatus(options: CallOptions): Promise<GraphStatus> {
+    const { data } = await this.call<GraphStatus>(
       "agent_standing",
       { revision: this.state.revision },
       options,
