@@ -8,7 +8,7 @@ import {
 import { Activity } from "./activity.ts";
 import { type Answer, type CallOptions, Coordinator, Refusal } from "./backend/coordinator.ts";
 import { type Json, messageOf } from "./backend/wire.ts";
-import type { Companions, Mode, Opening, GraphStatus, Synced } from "./operations.ts";
+import type { Companions, GraphStatus, Mode, Opening, Synced } from "./operations.ts";
 import { State } from "./state.ts";
 import { Watcher } from "./watcher.ts";
 
