@@ -33,6 +33,7 @@ CALLS = [
     ("agent_brief", {}, "graph"),
     ("agent_annotate", {"tool": "read", "given": "a.py"}, "b.py"),
     ("agent_edits", {}, "mark"),
+    ("agent_hints", {}, "changed"),
     ("check_edit", {}, "No new change"),
     ("hints_remove", {}, "Removed"),
     ("share_push", {}, "origin"),

@@ -7,6 +7,7 @@ import pytest
 
 from tests.pi.model import Usage, call
 from tests.support.repos import BASIC
+from tests.support.waiting import eventually
 
 NESTED = {
     **BASIC,
@@ -14,6 +15,7 @@ NESTED = {
     "lib/deep/y.py": '"""Why."""\n\n\ndef y():\n    pass\n',
     "web/z.py": '"""Zed."""\n\n\ndef z():\n    pass\n',
 }
+EVERYWHERE = "Look at lib/deep, web and lib."
 WRITE = call("write", path="new.txt", content="New.\n")
 QUICK = {"backend": "cli", "checkAfterEdit": False, "refreshAfterEdit": False, "augment": False}
 
@@ -49,7 +51,7 @@ def test_modes_and_budgets(start, hinted):
 
     # The root pair comes whatever the budget.
     configure(hinted, contextBudgetMaxTokens=1)
-    request = pi.prompt()
+    request = pi.prompt(message=EVERYWHERE)
     assert folders(request) == [""]
     assert (hinted.root / ".pi-map.index.md").read_text().strip() in request.text
     assert "Project Map Protocol" in request.text
@@ -58,11 +60,48 @@ def test_modes_and_budgets(start, hinted):
     size = sum(len(file.read_bytes()) + 45 for file in hinted.root.glob("*/.pi-map*"))
     size += sum(len(file.read_bytes()) + 45 for file in hinted.root.glob(".pi-map*"))
     configure(hinted, contextBudgetPercent=size / 4 / 40_000 * 100)
-    assert folders(pi.prompt()) == ["", "lib/", "web/"]
+    assert folders(pi.prompt(message=EVERYWHERE)) == ["", "lib/", "web/"]
 
     configure(hinted)
-    assert folders(pi.prompt()) == ["", "lib/", "web/", "lib/deep/"]
+    assert folders(pi.prompt(message=EVERYWHERE)) == ["", "lib/", "web/", "lib/deep/"]
     assert pi.shown() == []
+
+
+def test_only_the_pairs_that_bear_on_the_work_are_sent(start, hinted, model):
+    pi = start(hinted, **QUICK)
+    assert folders(pi.prompt(message="hi")) == [""]
+    assert folders(pi.prompt(message="What does `z` return?")) == ["", "web/"]
+    twice = [call("read", path="lib/deep/y.py"), call("read", path=f"{hinted.root}/lib/deep/y.py")]
+    request = pi.prompt(twice, call("read", path="web/z.py"))
+    assert folders(request) == ["", "web/", "lib/deep/"]
+    assert request.results()[-1] == NESTED["web/z.py"]
+    for earlier in model.requests:
+        assert request.messages[: len(earlier.messages)] == earlier.messages
+
+
+@pytest.mark.usefixtures("own_store")
+def test_hints_stay_current_with_no_graph(start, make_repo, cli):
+    repo = make_repo(NESTED)
+    assert "`freshgraph init`" in cli(repo, "hints", "init").out
+    repo.write({"by_user.py": "def typed():\n    pass\n"})
+    pi = start(repo)
+    request = pi.prompt(call("write", path="a.py", content="def by_agent():\n    pass\n"))
+    assert "by_user.py" in request.text
+    assert "`b.py:1` still imports it" in request.results()[0]
+    eventually(lambda: cli(repo, "hints", "validate", code=None).code == 0)
+    assert "by_agent" in (repo.root / ".pi-map.md").read_text()
+    assert not (repo.root / "graphify-out").exists()
+
+
+def test_grep_is_told_once_how_to_skip_our_files(start, hinted):
+    search = call("bash", command="grep -rn Zed . --exclude-dir=.git")
+    first, second = start(hinted).use(search, search)
+    assert "That search also read generated files" not in second
+    options = first.rpartition("give grep ")[2].rstrip(".")
+    assert (
+        hinted.run("sh", "-c", f"grep -rlw z . --exclude-dir=.git {options}").stdout
+        == "./web/z.py\n"
+    )
 
 
 def test_a_clone_with_tracked_hints_and_no_graph(start, built, cli, tmp_path, monkeypatch):
@@ -79,7 +118,7 @@ def test_a_clone_with_tracked_hints_and_no_graph(start, built, cli, tmp_path, mo
 def test_an_untrusted_projects_settings_do_not_apply(start, hinted):
     configure(hinted, promptInjectionMode="off")
     hinted.write({".pi/freshgraph.json": '{"promptInjectionMode": "advisory"}'})
-    assert len(folders(start(hinted, "--no-approve", **QUICK).prompt())) == 4
+    assert folders(start(hinted, "--no-approve", **QUICK).prompt()) == [""]
 
 
 def test_the_prompt_prefix_is_kept_across_edits_and_a_branch_switch(start, hinted, model, cli):
@@ -87,7 +126,9 @@ def test_the_prompt_prefix_is_kept_across_edits_and_a_branch_switch(start, hinte
     hinted.commit({"lib/x.py": '"""Ex."""\n\n\ndef elsewhere():\n    pass\n'})
     hinted.git("switch", "-q", "main")
     pi = start(hinted)
-    first = pi.prompt(call("read", path="b.py"), call("graphify_explain", target="x"))
+    first = pi.prompt(
+        call("read", path="b.py"), call("graphify_explain", target="x"), message="See lib."
+    )
     assert first.system.count("Prefer graphify_query") == 1
     assert "lib/x.py" in first.results()[1]
     assert pi.prompt().text.count("Code graph revision") == 1

@@ -10,9 +10,10 @@ import pytest
 from freshgraph import __version__
 from tests.pi.model import call
 from tests.support import semantic
+from tests.support.repos import BASIC
 from tests.support.waiting import eventually, is_gone
 
-GRAPH_TOOLS = "status build query path explain affected add watch reflect version"
+GRAPH_TOOLS = "status build query path explain affected tests add watch reflect version"
 HINT_TOOLS = "init patch validate reinit context"
 TOOLS = {
     *(f"graphify_{name}" for name in GRAPH_TOOLS.split()),
@@ -138,7 +139,7 @@ def test_commands(start, built, model):
     assert "freshgraph" in (built.root / ".git/hooks/post-commit").read_text()
     diagnosis = pi.command("/graphify-diagnose")
     assert "No faults." in diagnosis, diagnosis
-    assert pi.command("/graphify-path f") == "Usage: /graphify-path FROM TO"
+    assert pi.command("/graphify-path f") == "Usage: /graphify-path FROM TO [--undirected]"
     assert pi.command("/graphify-build now") == "Usage: /graphify-build [--semantic]"
     assert "noncommercial" in pi.command("/gitnexus-status").lower()
     assert model.requests == []
@@ -150,8 +151,55 @@ def test_commands(start, built, model):
     built.write({"d.py": "def watched():\n    pass\n"})
     pi.until(lambda event: '"cause":"watch"' in event.get("statusText", ""))
     assert "watched()" in built.labels()
-    assert "Not watching" in pi.command("/graphify-watch stop")
+    assert "Not watching" in pi.command("/graphify-watch")
     assert is_gone(watcher)
+    assert "Not watching" in pi.command("/graphify-watch stop")
+
+
+def test_whatever_is_cut_can_be_opened(start, make_repo, cli):
+    users = {
+        f"t/test_{n}.py": f"from a import f\n\n\ndef test_{n}():\n    f()\n" for n in range(30)
+    }
+    repo = make_repo({**BASIC, **users})
+    repo.commit({"a.py": "def f():\n    return 2\n"})
+    cli(repo, "sync")
+    pi = start(repo)
+
+    def shown(text):
+        return sum(path in text for path in users)
+
+    cut, *opened, limited, inside, lesson = pi.use(
+        call("graphify_affected", targets=["f"]),
+        call("graphify_affected", base="HEAD~1", depth=1, all=True),
+        call("graphify_tests", base="HEAD~1"),
+        call("graphify_explain", target="f", all=True),
+        call("graphify_explain", target="f", limit=2),
+        call("graphify_query", question="test", within="t"),
+        call("graphify_reflect", question="Who calls f?", answer="g does.", outcome="useful"),
+    )
+    assert "more files for a safe run" in cut and "The option `all`" in cut and "--" not in cut
+    assert [shown(text) for text in opened] == [30] * 3
+    assert shown(limited) < 10
+    assert shown(inside) and "test_c.py" not in inside
+    assert "`g()`" in lesson and "No marked outcomes" not in lesson
+
+    for line in ("affected f --all", "affected --base=HEAD~1 --depth 1 --all", "explain f --all"):
+        assert shown(pi.command(f"/graphify-{line}")) == 30
+    assert shown(pi.command("/graphify-tests --base HEAD~1")) == 30
+    assert "test_c.py" not in pi.command("/graphify-query --within t test --verbose")
+    for line in ("affected f --al", "affected --depth x", "explain f --limit"):
+        assert pi.command(f"/graphify-{line}").startswith("Usage:")
+
+
+def test_an_old_graphify_draws_one_notice(start, built, tmp_path):
+    program = tmp_path / "graphify"
+    program.write_text("#!/bin/sh\necho graphify 0.4.0\n")
+    program.chmod(0o755)
+    pi = start(built, env={"GRAPHIFY_PATH": program}, backend="cli")
+    pi.prompt()
+    pi.prompt()
+    (notice,) = (text for text in pi.shown() if "Graphify 0.4.0" in text)
+    assert "too old" in notice and "graphifyy==" in notice
 
 
 @pytest.mark.usefixtures("own_store")

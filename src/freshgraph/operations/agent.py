@@ -4,7 +4,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
+from freshgraph.engine.installed.probe import probe
 from freshgraph.errors import Ambiguous, FreshgraphError, NoMatch
+from freshgraph.hints.update import follow as update_hints
+from freshgraph.hints.update import mode as hint_mode
 from freshgraph.operations.base import Result, operation
 from freshgraph.operations.core import Synced, sync_now
 from freshgraph.operations.gitnexus import companions, gitnexus_context
@@ -19,12 +22,15 @@ if TYPE_CHECKING:
 _Folder = Annotated[str | None, "Pi's agent folder"]
 _Trusted = Annotated[bool, "Whether the project's settings apply"]
 
+_PROBE_SECONDS = 5  # the first prompt waits for it
+
 
 @dataclass(frozen=True)
 class Opening(Result):
     root: str
     store: str
     graph: bool
+    local_hints: bool
     mode: str
     settings: settings.Settings
     settings_file: str
@@ -48,10 +54,14 @@ def agent_open(ws: Workspace, agent_folder: _Folder = None, trusted: _Trusted = 
     except FreshgraphError as error:  # the tools that diagnose it must still work
         graph = False
         warnings.append(str(error))
+    own = probe(_PROBE_SECONDS)
+    if own.state in ("too old", "unknown version") and own.problem:
+        warnings.append(f"{own.problem} The bundled one stands in. To update yours: {own.mend}")
     return Opening(
         root=str(ws.root),
         store=str(ws.store.folder),
         graph=graph,
+        local_hints=hint_mode(ws) == "local",
         mode=hinting.prompt_injection_mode,
         settings=chosen,
         settings_file=str(_user_file(agent_folder)),
@@ -132,8 +142,10 @@ def agent_brief(
     revision: Annotated[str, "The graph revision that the model knows of"] = "",
     hints: Annotated[dict[str, str] | None, "The digest of each folder's pair that it has"] = None,
     notes: Annotated[list[str] | None, "The names of the notes that it has"] = None,
+    prompt: Annotated[str, "What the user has asked"] = "",
+    folder: Annotated[str | None, "A folder that it is working in, from the root"] = None,
 ) -> Brief:
-    """Give what a model should be told now: the graph's revision, and the hints that fit."""
+    """Give what a model should be told now: the graph's revision, and the hints that it needs."""
     from freshgraph.pi.brief import Briefing
     from freshgraph.pi.budget import tokens_allowed
 
@@ -143,7 +155,10 @@ def agent_brief(
     if mode != "off":
         budgets = hinting.context_budget_percent, hinting.context_budget_max_tokens
         brief.add_graph(graph, revision)
-        brief.add_hints(mode, hints or {}, tokens_allowed(*budgets, window))
+        folders = {folder or ""}
+        if prompt and mode != "advisory":
+            folders |= brief.folders_in(prompt)
+        brief.add_hints(mode, hints or {}, tokens_allowed(*budgets, window), folders)
     note = "\n\n".join(brief.parts)
     return Brief(mode, graph, note, brief.checkpoint, brief.suggestions, brief.more, warnings)
 
@@ -153,9 +168,10 @@ class Annotations(Result):
     heading: str
     files: dict[str, str]
     nudge: str
+    noise: str = ""  # how to keep our generated files out of a search that found them
 
     def text(self) -> str:
-        return "\n".join([*self.files.values(), self.nudge])
+        return "\n".join([*self.files.values(), self.nudge, self.noise])
 
 
 @operation(mcp=False)
@@ -178,10 +194,12 @@ def agent_annotate(
     found = searches.found_files(tool, given, output, root=ws.root, cwd=ws.cwd, files=tree.files)
     new = [path for path in found if path not in (skip or ())]
     steer = annotations.nudge(found) if nudge else ""
+    noise = annotations.NOISE if searches.strayed_into_our_files(given, output) else ""
     if view:
-        return Annotations(annotations.heading(view), annotations.from_graph(ws, view, new), steer)
+        files = annotations.from_graph(ws, view, new)
+        return Annotations(annotations.heading(view), files, steer, noise)
     files = annotations.from_callers(ws, tree, new, output, _gitnexus_callers) if source else {}
-    return Annotations("[freshgraph] From GitNexus's index:", files, steer)
+    return Annotations("[freshgraph] From GitNexus's index:", files, steer, noise)
 
 
 def _gitnexus_callers(ws: Workspace, path: str, name: str) -> list[str]:
@@ -236,3 +254,17 @@ def agent_refresh(ws: Workspace) -> Synced:
     # Built first: Pi may exit meanwhile, and a hook's request that we had replaced would be lost.
     ws.snapshot(ws.worktree())
     return sync_now(ws, "worktree", write_tracked=False)
+
+
+@dataclass(frozen=True)
+class UpdatedHints(Result):
+    changed: list[str]
+
+    def text(self) -> str:
+        return "\n".join(self.changed)
+
+
+@operation(writes=True, mcp=False)
+def agent_hints(ws: Workspace) -> UpdatedHints:
+    """Update the local hints of a repository that has no graph, and so no refreshes."""
+    return UpdatedHints(update_hints(ws, ws.worktree(), write_tracked=False))

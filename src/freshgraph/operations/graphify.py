@@ -17,9 +17,10 @@ from freshgraph.errors import FreshgraphError, NoMatch
 from freshgraph.git.tree import OUTPUT_FOLDER
 from freshgraph.operations.base import Result, operation, recovering
 from freshgraph.operations.core import sync_now
-from freshgraph.operations.query import Found
+from freshgraph.operations.query import Found, query
 from freshgraph.query import render
 from freshgraph.query.atlas import Atlas
+from freshgraph.query.model import Symbol
 from freshgraph.query.subjects import label_of
 from freshgraph.refresh import semantic_import
 from freshgraph.refresh.output_folder import hide_from_git
@@ -149,6 +150,8 @@ def save_result(
         )
     given = {"question": question, "answer": answer, "outcome": outcome, "correction": correction}
     options = [f"--{name}={value}" for name, value in given.items() if value]
+    if outcome == "useful" and not nodes:
+        nodes = _credited(ws, question, answer)  # Graphify's lessons are about nodes
     if nodes:
         atlas = Atlas(ws, ws.view())
         labels = dict.fromkeys(label_of(atlas, name).lstrip("-") for name in nodes[:10])
@@ -163,9 +166,25 @@ def save_found(
 ) -> Saved:
     """Keep the head of a query's result: the verdict is on what came first."""
     best = found.matches[:_JUDGED]
-    names = [m.name if m.semantic or m.name == m.path else f"{m.path}::{m.name}" for m in best]
     answer = "\n".join(map(render.match, best))
-    return save_result(ws, question, answer, names, outcome, correction)
+    return save_result(ws, question, answer, [*map(_target, best)], outcome, correction)
+
+
+def _credited(ws: Workspace, question: str, answer: str) -> list[str]:
+    """Return the symbols that an answer names, or else the best match for it."""
+    try:
+        matches = query(ws, f"{answer} {question}").matches
+    except NoMatch:
+        return []
+    words = set(re.findall(r"\w+", answer))
+    named = [match for match in matches if match.name.rpartition(".")[2] in words]
+    return [*map(_target, named[:_JUDGED] or matches[:1])]
+
+
+def _target(match: Symbol) -> str:
+    if match.semantic or match.name == match.path:
+        return match.name
+    return f"{match.path}::{match.name}"
 
 
 @dataclass(frozen=True)

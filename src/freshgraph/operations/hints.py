@@ -79,16 +79,17 @@ def hints_init(
     # First, since the root index lists that file.
     notes = [f"Added a block to {agents.FILE}."] if agents_md and agents.add(ws.root) else []
     changes = update.turn_on(ws, folder, track=track)
-    tracked = hints.mode(ws) == "tracked"
-    if tracked:
+    if hints.mode(ws) == "tracked":
         how = "Commit them with the code"
     elif patterns := overruling_patterns(ws.repo, changes.wanted):
         how = (
             f"`git status` lists them, because a .gitignore has `{one_line(patterns[0])}`: "
             "add `.pi-map*.md` after that line. Each refresh updates them"
         )
-    else:
+    elif ws.state.published().key:
         how = "Git ignores them; each refresh updates them"
+    else:
+        how = "Git ignores them. Pi keeps them current, and so will git after `freshgraph init`"
     return _hinted(ws, changes, *notes, f"{how}. Start at {markers.INDEX}.")
 
 

@@ -15,6 +15,10 @@ _MOST_TRIED = 10
 _MOST_SYMBOLS = 2
 _CALLED = ("function", "method", "class")
 _BROAD = 10  # files
+NOISE = (
+    "[freshgraph] That search also read generated files. Use rg or git grep, or give grep "
+    "--exclude-dir=graphify-out --exclude='.pi-map*'."
+)
 
 Callers = Callable[[Workspace, str, str], list[str]]  # the files that use a file's symbol
 

@@ -1,13 +1,15 @@
 """What the agent is told before a prompt, given what it has been told already."""
 
 from collections.abc import Collection, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 
 from freshgraph import hints
 from freshgraph.git.tree import Tree, differences
+from freshgraph.index.name_cache import load_name_index
 from freshgraph.pi import budget, graph_status
 from freshgraph.pi.budget import INDEX, MAP
 from freshgraph.pi.checkpoint import Checkpoint
+from freshgraph.pi.relevance import folders_in_prompt
 from freshgraph.text import some
 from freshgraph.workspace import Workspace
 
@@ -47,7 +49,10 @@ class Briefing:
             self.parts.append(note)
             self.checkpoint.revision = revision
 
-    def add_hints(self, mode: str, given: Mapping[str, str], tokens: int) -> None:
+    def add_hints(
+        self, mode: str, given: Mapping[str, str], tokens: int, folders: Collection[str]
+    ) -> None:
+        """Add the pairs of the root and of `folders`, as far as the budget of `tokens` goes."""
         pairs = hints.pairs(self.ws)
         if not pairs:
             self._suggest("no-hints", _NO_HINTS)
@@ -55,10 +60,23 @@ class Briefing:
             self._tell("pointer", _POINTER)
         else:
             self._add_changed(pairs, given)
-            self._add_pairs(pairs, given, tokens)
+            wanted = {"", *given, *folders}
+            self._add_pairs([pair for pair in pairs if pair.folder in wanted], given, tokens)
         was_read = INDEX in self.notes and MAP in self.notes
         if mode == "strict" and not ("" in given or "" in self.checkpoint.hints or was_read):
             self._tell("no-claims", _NO_CLAIMS)
+
+    def folders_in(self, prompt: str) -> set[str]:
+        """Return the folders that a prompt is about."""
+        tree = self.ws.scoped(self.tree)
+        name_index = cache(lambda: load_name_index(self.ws, tree))
+
+        def defining(name: str) -> list[str]:
+            if not self.ws.state.published().key:
+                return []  # before the first refresh, this would parse every file
+            return name_index().defining(name)
+
+        return folders_in_prompt(prompt, tree.files, defining)
 
     def _add_changed(self, pairs: list[hints.Pair], given: Mapping[str, str]) -> None:
         """Naming them costs a line, where giving them again would spend the budget twice."""

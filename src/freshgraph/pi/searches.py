@@ -14,6 +14,7 @@ _BEFORE_A_PROGRAM = frozenset({";", "&&", "||", "(", "do", "then", "git", "xargs
 _ASSIGNMENT = re.compile(r"\w+=")
 # `path:12:text` is a hit and `path-12-text` a line near one; a path may hold either mark.
 _PATH_END = re.compile(r":|-\d+-|$")
+_OUR_FILE = re.compile(r"^(?:[^\s:]*/)?(?:graphify-out/|\.pi-map\.)", re.MULTILINE)
 _MOST_CHARACTERS = 100_000
 _LONGEST_PATH = 1024
 
@@ -40,6 +41,13 @@ def found_files(
     candidates = [(cwd, name) for name in named] + [(listing, name) for name in _heads(output)]
     paths = (_from_root(root, folder, name) for folder, name in dict.fromkeys(candidates))
     return [path for path in dict.fromkeys(paths) if path in files]
+
+
+def strayed_into_our_files(given: str, output: str) -> bool:
+    """Whether a grep printed matches from our generated files, which it did not ask for."""
+    if "grep" not in given or "graphify-out" in given or ".pi-map" in given:
+        return False
+    return bool(_OUR_FILE.search(output[:_MOST_CHARACTERS]))
 
 
 def _runs(words: list[str], programs: frozenset[str]) -> bool:

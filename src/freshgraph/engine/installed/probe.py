@@ -35,7 +35,7 @@ class Installed:
     mend: str | None  # a command
 
 
-def probe() -> Installed:
+def probe(seconds: float = _SECONDS) -> Installed:
     """Never raises for a fault of the installation: that is its `state`."""
     try:
         program = locate()
@@ -48,7 +48,7 @@ def probe() -> Installed:
     if is_bundled(program):
         return Installed("ok", where, VERSION, installer, list(FEATURES), None, None)
     try:
-        offered, version = features_in(_usage(program)), _version_of(program)
+        offered, version = features_in(_usage(program, seconds)), _version_of(program, seconds)
     except Cancelled:
         raise
     except FreshgraphError as error:
@@ -84,13 +84,13 @@ def version_in(text: str) -> Version | None:
         return None
 
 
-def _version_of(program: Path) -> Version | None:
-    done = process.run([program, "--version"], timeout=_SECONDS, env=environment())
+def _version_of(program: Path, seconds: float) -> Version | None:
+    done = process.run([program, "--version"], timeout=seconds, env=environment())
     return version_in(done.stdout)
 
 
-def _usage(program: Path) -> str:
-    done = process.run([program, "--help"], timeout=_SECONDS, env=environment())
+def _usage(program: Path, seconds: float) -> str:
+    done = process.run([program, "--help"], timeout=seconds, env=environment())
     if done.code:
         raise FreshgraphError(f"{program} does not run: {done.last_words}")
     return done.stdout

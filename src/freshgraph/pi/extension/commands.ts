@@ -3,8 +3,9 @@
 import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { messageOf } from "./backend/wire.ts";
 import { Job, type Outcome, plainPath } from "./job.ts";
+import { parse } from "./options.ts";
 import { type Sessions, tell } from "./session.ts";
-import { delivered } from "./tools/define.ts";
+import { delivered, type Tool } from "./tools/define.ts";
 import * as graph from "./tools/graph.ts";
 
 interface Command {
@@ -27,31 +28,46 @@ const COMMANDS: Record<string, Command> = {
       only(words, "--semantic") ? graph.build.run(job, { semantic: words.length > 0 }) : undefined,
   },
   "graphify-query": {
-    usage: "QUESTION",
+    usage: "QUESTION [--within PATH] [--budget TOKENS]",
     description: "Find the code for a question",
-    run: (job, _words, question) => (question ? graph.query.run(job, { question }) : undefined),
+    run: (job, words, line) => {
+      // A question may itself be about some program's flag, so unknown ones stay in it.
+      const { options, rest } = parse(graph.query, words);
+      const question = rest.length === words.length ? line : rest.join(" ");
+      return options && question ? graph.query.run(job, { ...options, question }) : undefined;
+    },
   },
   "graphify-path": {
-    usage: "FROM TO",
+    usage: "FROM TO [--undirected]",
     description: "Show the shortest chain between two symbols",
-    run: (job, [from, to, extra]) =>
-      from && to && !extra ? graph.path.run(job, { from, to }) : undefined,
+    run: withOptions(graph.path, ([from, to, extra]) =>
+      from && to && !extra ? { from, to } : undefined,
+    ),
   },
   "graphify-explain": {
-    usage: "TARGET",
+    usage: "TARGET [--limit N] [--all]",
     description: "Show a symbol's callers, callees and tests",
-    run: (job, words) =>
-      words.length ? graph.explain.run(job, { target: words.join(" ") }) : undefined,
+    run: withOptions(graph.explain, (rest) =>
+      rest.length ? { target: rest.join(" ") } : undefined,
+    ),
   },
   "graphify-affected": {
-    usage: "[TARGET...]",
+    usage: "[TARGET...] [--base REV] [--depth N] [--all]",
     description: "Show what the current diff, or a change to these, affects",
-    run: (job, targets) => graph.affected.run(job, { targets }),
+    run: withOptions(graph.affected, (targets) => ({ targets })),
+  },
+  "graphify-tests": {
+    usage: "[TARGET...] [--base REV]",
+    description: "List every test file that the current diff, or a change to these, can reach",
+    run: withOptions(graph.tests, (targets) => ({ targets })),
   },
   "graphify-watch": {
     usage: "[start|stop|status]",
-    description: "Refresh the graph on every save",
+    description: "Turn refreshing on every save on or off",
     run: (job, words) => {
+      if (!words.length) {
+        return graph.watch.run(job, { action: job.session.watcher.running ? "stop" : "start" });
+      }
       const action = (["start", "stop", "status"] as const).find((word) => only(words, word));
       return action && graph.watch.run(job, { action });
     },
@@ -131,6 +147,19 @@ export function registerCommands(pi: ExtensionAPI, sessions: Sessions): void {
       },
     });
   }
+}
+
+/** A command that takes its tool's parameters as options. `named` gives those of the other words. */
+function withOptions<Params>(
+  tool: Tool<Params>,
+  named: (rest: string[]) => Params | undefined,
+): Command["run"] {
+  return (job, words) => {
+    const { options, rest } = parse(tool, words);
+    const params = named(rest);
+    if (!options || !params || rest.some((word) => word.startsWith("--"))) return undefined;
+    return tool.run(job, { ...options, ...params });
+  };
 }
 
 /** Words, of which quoted ones may hold spaces. */

@@ -9,6 +9,7 @@ import type { ExtensionAPI } from "@earendil-works/pi-coding-agent";
 import { registerCommands } from "./commands.ts";
 import { registerBrief } from "./layers/brief.ts";
 import { registerEdits } from "./layers/edits.ts";
+import { registerFolders } from "./layers/folders.ts";
 import { registerSearch } from "./layers/search.ts";
 import { registerStrict } from "./layers/strict.ts";
 import { Session, type Sessions } from "./session.ts";
@@ -53,6 +54,7 @@ export default function freshgraph(pi: ExtensionAPI): void {
   registerStrict(pi, sessions);
   registerSearch(pi, sessions);
   registerEdits(pi, sessions);
+  registerFolders(pi, sessions);
 }
 
 /** Two copies would clash and keep Pi from starting, so a later one stands down. */

@@ -21,6 +21,7 @@ export interface Opening {
   root: string;
   store: string;
   graph: boolean;
+  local_hints: boolean;
   mode: Mode;
   settings: Settings;
   settings_file: string;

@@ -25,6 +25,9 @@ export class Session {
   opening?: Opening;
   mode: Mode = "off";
   hasGraph = false;
+  hasLocalHints = false;
+  /** The user's last prompt, which decides the hint pairs that the model gets. */
+  prompt = "";
   closed = false;
   private attempt: Promise<Opening>;
   private dialogs = Promise.resolve(true);
@@ -126,6 +129,7 @@ export class Session {
     this.opening = opening;
     this.mode = opening.mode;
     this.hasGraph = opening.graph;
+    this.hasLocalHints = opening.local_hints;
     this.coordinator.useServer = opening.settings.backend === "auto";
     for (const warning of opening.warnings) this.warn(warning);
     this.onOpen(opening.companions);

@@ -37,6 +37,11 @@ export function unlessCancelled<T>(promise: Promise<T>, signal?: AbortSignal): P
   });
 }
 
+/** freshgraph takes no NUL, which `grep -Z` and `find -print0` put after each name. */
+export function clean(text: string): string {
+  return text.replaceAll("\0", "\n").toWellFormed();
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -8,21 +8,26 @@ import type {
   ExtensionAPI,
   ExtensionContext,
 } from "@earendil-works/pi-coding-agent";
-import { messageOf } from "../backend/wire.ts";
+import { clean, messageOf, unlessCancelled } from "../backend/wire.ts";
 import type { Brief, Note } from "../operations.ts";
 import type { Session, Sessions } from "../session.ts";
 import { merged } from "../state.ts";
 
 const BRIEF_MS = 15_000;
+const UPDATE_MS = 5_000;
+const PROMPT_CHARACTERS = 20_000;
 const GUIDE =
   "This repository has a code graph that is always current. Prefer graphify_query, " +
   "graphify_explain and graphify_path to broad searches, and graphify_affected to guessing " +
-  "what a change touches or which tests to run.";
+  "what a change touches or which tests to run. To search text, use rg or git grep: grep -r " +
+  "also reads generated files.";
 
 export function registerBrief(pi: ExtensionAPI, sessions: Sessions): void {
   pi.on("before_agent_start", async (event, ctx) => {
     const session = sessions(ctx);
     await session.opened();
+    if ("prompt" in event) session.prompt = clean(event.prompt.slice(0, PROMPT_CHARACTERS));
+    await updateHintsWithoutGraph(session);
     const message = await briefing(session, ctx);
     const guided = session.state.said.has("guide");
     return { message, systemPrompt: guided ? withGuide(event) : undefined };
@@ -38,8 +43,21 @@ export function registerBrief(pi: ExtensionAPI, sessions: Sessions): void {
   });
 }
 
-/** Whatever is due and not yet in the model's context. The caller records the checkpoint. */
-export async function due(session: Session, ctx: ExtensionContext) {
+/** With no graph there are no refreshes, so nothing else has followed the user's edits. */
+async function updateHintsWithoutGraph(session: Session): Promise<void> {
+  if (session.hasGraph || !session.hasLocalHints || session.mode === "off") return;
+  const update = session.call("agent_hints", {}, { hurry: true });
+  // A slow update goes on in the background.
+  await unlessCancelled(update, AbortSignal.timeout(UPDATE_MS)).catch(() =>
+    session.warn("The hints were not updated in time. `freshgraph hints validate` checks them."),
+  );
+}
+
+/**
+ * Whatever is due and not yet in the model's context, for the prompt or else for a folder that the
+ * agent works in. The caller records the checkpoint.
+ */
+export async function due(session: Session, ctx: ExtensionContext, folder?: string) {
   const { state } = session;
   let all: Note = { note: "", checkpoint: {} };
   const suggestions: string[] = [];
@@ -47,6 +65,7 @@ export async function due(session: Session, ctx: ExtensionContext) {
     const { checkpoint } = all;
     const args = {
       ...session.scope,
+      ...(folder ? { folder } : { prompt: session.prompt }),
       window: ctx.model?.contextWindow || null,
       revision: checkpoint.revision || state.revision,
       hints: { ...Object.fromEntries(state.hints), ...checkpoint.hints },

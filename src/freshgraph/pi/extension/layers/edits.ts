@@ -40,8 +40,9 @@ export function registerEdits(pi: ExtensionAPI, sessions: Sessions): void {
   pi.on("session_shutdown", () => refresher.stop());
 }
 
-function isOn({ opening, hasGraph }: Session): boolean {
-  return hasGraph && !!(opening?.settings.check_after_edit || opening?.settings.refresh_after_edit);
+function isOn({ opening, hasGraph, hasLocalHints }: Session): boolean {
+  if (!hasGraph && !hasLocalHints) return false;
+  return !!(opening?.settings.check_after_edit || opening?.settings.refresh_after_edit);
 }
 
 /** Never rejects: a `tool_call` handler that throws blocks the tool. */
@@ -79,7 +80,11 @@ class Refresher {
     if (this.running) return;
     this.running = true;
     try {
-      session.refreshed((await session.call<Synced>("agent_refresh", {}, {})).data, "edit");
+      if (session.hasGraph) {
+        session.refreshed((await session.call<Synced>("agent_refresh", {}, {})).data, "edit");
+      } else {
+        await session.call("agent_hints", {}, {});
+      }
     } catch (error) {
       session.warn(`The refresh after an edit failed. ${messageOf(error)}`);
     }

@@ -1,12 +1,12 @@
 // A few lines of graph context under search results.
 
 import type { ExtensionAPI, ToolResultEvent } from "@earendil-works/pi-coding-agent";
-import { unlessCancelled } from "../backend/wire.ts";
+import { clean, unlessCancelled } from "../backend/wire.ts";
 import type { Session, Sessions } from "../session.ts";
-import type { Checkpoint } from "../state.ts";
 import { appended } from "./append.ts";
 
 const SEARCHES = new Set(["grep", "find", "read", "bash"]);
+const ADVICE = ["nudge", "noise"] as const;
 const GIVE_UP_MS = 120_000;
 const overdue = new WeakSet<Session>();
 
@@ -14,6 +14,7 @@ interface Annotations {
   heading: string;
   files: Record<string, string>;
   nudge: string;
+  noise: string;
 }
 
 export function registerSearch(pi: ExtensionAPI, sessions: Sessions): void {
@@ -28,11 +29,9 @@ export function registerSearch(pi: ExtensionAPI, sessions: Sessions): void {
     const { state } = session;
     const files = Object.entries(found.files).filter(([path]) => !state.annotated.has(path));
     const lines = files.length ? [found.heading, ...files.map(([, line]) => line)] : [];
-    const checkpoint: Checkpoint = { annotated: files.map(([path]) => path) };
-    if (found.nudge && !state.told.has("nudge")) {
-      lines.push(found.nudge);
-      checkpoint.told = ["nudge"];
-    }
+    const told = ADVICE.filter((name) => found[name] && !state.told.has(name));
+    lines.push(...told.map((name) => found[name]));
+    const checkpoint = { annotated: files.map(([path]) => path), told };
     if (!lines.length) return undefined;
     return {
       ...appended(event, lines.join("\n")),
@@ -67,9 +66,4 @@ async function lookUp(session: Session, event: ToolResultEvent, signal?: AbortSi
     void Promise.allSettled([call]).then(() => overdue.delete(session));
     return undefined;
   }
-}
-
-/** freshgraph takes no NUL, which `grep -Z` and `find -print0` put after each name. */
-function clean(text: string): string {
-  return text.replaceAll("\0", "\n").toWellFormed();
 }

@@ -26,6 +26,7 @@ export function tool<P extends TProperties>(
 export const text = (description?: string) => Type.String({ description });
 export const maybe = (description?: string) => Type.Optional(text(description));
 export const flag = (description?: string) => Type.Optional(Type.Boolean({ description }));
+export const integer = (description?: string) => Type.Optional(Type.Integer({ description }));
 export const list = (description?: string) =>
   Type.Optional(Type.Array(Type.String(), { description }));
 export const choice = <T extends string>(...values: T[]) =>

@@ -1,10 +1,9 @@
 // The graphify_* tools. The commands of the same names run them too.
 
-import { Type } from "typebox";
 import { type Json, unlessCancelled } from "../backend/wire.ts";
 import { type Job, type Outcome, plainPath, quoted } from "../job.ts";
 import type { Synced } from "../operations.ts";
-import { choice, flag, list, maybe, text, tool } from "./define.ts";
+import { choice, flag, integer, list, maybe, text, tool } from "./define.ts";
 
 /** Asks the graph, and lets other extensions see the answer. */
 async function ask(job: Job, operation: string, args: Json): Promise<Outcome> {
@@ -37,8 +36,9 @@ export const build = tool(
 export const query = tool(
   "graphify_query",
   "Find the code for a question: ranked symbols with path:line, and their links.",
-  { question: text(), budget: Type.Optional(Type.Integer({ description: "Tokens" })) },
-  (job, { question, budget }) => ask(job, "query", { text: question, budget }),
+  { question: text(), budget: integer("Tokens"), within: maybe("File or folder") },
+  (job, { question, budget, within }) =>
+    ask(job, "query", { text: question, budget, within: within && plainPath(within) }),
 );
 
 export const path = tool(
@@ -52,18 +52,33 @@ export const path = tool(
 export const explain = tool(
   "graphify_explain",
   "Show a symbol's signature, purpose, callers, callees and tests.",
-  { target: text("name, path, path:LINE or path::Class.method") },
-  (job, { target }) => ask(job, "explain", { target: plainPath(target) }),
+  {
+    target: text("name, path, path:LINE or path::Class.method"),
+    limit: integer("Rows in each list; default 20"),
+    all: flag("Every row"),
+  },
+  (job, { target, limit, all }) =>
+    ask(job, "explain", { target: plainPath(target), limit: all ? 0 : limit }),
 );
+
+const change = {
+  targets: list("Symbols or paths that might change; default: the current diff"),
+  base: maybe("Revision to diff against"),
+};
 
 export const affected = tool(
   "graphify_affected",
   "Show what a change breaks and affects, and which tests to run.",
-  {
-    targets: list("Symbols or paths that might change; default: the current diff"),
-    base: maybe("Revision to diff against"),
-  },
-  (job, { targets, base }) => ask(job, "affected", { targets: targets?.map(plainPath), base }),
+  { ...change, depth: integer("Steps of dependents; default 3"), all: flag("Every row and test") },
+  (job, { targets, ...options }) =>
+    ask(job, "affected", { targets: targets?.map(plainPath), ...options }),
+);
+
+export const tests = tool(
+  "graphify_tests",
+  "List every test file that a change can reach: the safe set, likeliest first.",
+  change,
+  (job, { targets, base }) => ask(job, "tests", { targets: targets?.map(plainPath), base }),
 );
 
 const add = tool(
@@ -124,6 +139,7 @@ export const graphTools = [
   path,
   explain,
   affected,
+  tests,
   add,
   watch,
   reflect,

@@ -2,7 +2,7 @@
 
 import { type Job, type Outcome, plainPath } from "../job.ts";
 import { due } from "../layers/brief.ts";
-import { flag, maybe, text, tool } from "./define.ts";
+import { flag, integer, maybe, text, tool } from "./define.ts";
 import { describeFiles } from "./describe.ts";
 
 const writing = {
@@ -19,6 +19,7 @@ async function write(
   const path = params.path && plainPath(params.path);
   await job.permitBuild();
   const answer = await job.call(operation, { path });
+  job.session.hasLocalHints = answer.data.mode === "local";
   const described = params.describe ? `\n${await describeFiles(job, path)}` : "";
   const extra = await due(job.session, job.ctx).catch(() => undefined);
   return { ...answer, text: answer.text + described, extra };
@@ -40,7 +41,7 @@ export const hintTools = [
   tool(
     "project_map_context",
     "Get the hints, files and symbols for a task.",
-    { query: text() },
+    { query: text(), budget: integer("Tokens") },
     (job, params) => job.read("hints_context", params),
   ),
 ];
