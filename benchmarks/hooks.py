@@ -1,23 +1,30 @@
 """What the hooks add to a commit.
 
-    python benchmarks/hooks.py REPOSITORY [REPOSITORY ...]
+    python benchmarks/hooks.py [--reference-transaction] REPOSITORY [REPOSITORY ...]
 
 Each repository is cloned, and one source file is edited and committed over and over, with no
 hook, with post-commit alone and with all hooks, in turns. Then a function is renamed likewise.
 The background refresh is awaited between commits and outside the timing. Exits 1 if post-commit
 adds more than 30 ms (median).
+
+With --reference-transaction it measures what that hook would add to a rebase and to a fetch, beside
+the hooks that we install. The hook does nothing, so a real one would cost more.
 """
 
 import argparse
 import itertools
 import os
+import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
-from common import FRESHGRAPH, Cost, clone, git, measure, median, print_table
+from common import FRESHGRAPH, Cost, clone, commit, git, measure, median, print_table
 
 MOST_MS = 30
+REBASED_COMMITS = 50
+FETCHED_REFS = 1000
 SOURCES = ("*.py", "*.ts", "*.js", "*.go", "*.rs", "*.java")
 WAYS = {
     "none": ["-c", f"core.hooksPath={os.devnull}", "commit", "--no-verify"],
@@ -52,20 +59,81 @@ def edits_and_renames(root: Path, rounds: int) -> tuple[list[Cost], list[Cost]]:
     return edits, commit_costs(root, root / "probe.py", names, rounds)
 
 
+def slowdown(root: Path, operation: Callable[[], Cost], rounds: int) -> list[float]:
+    """CPU milliseconds without a reference-transaction hook and with one, and their ratio."""
+    hook = root / ".git/hooks/reference-transaction"
+    without, with_hook = [], []
+    for _ in range(rounds):
+        without.append(operation())
+        hook.write_text("#!/bin/sh\n")
+        hook.chmod(0o755)
+        with_hook.append(operation())
+        hook.unlink()
+    before, after = median(without).cpu, median(with_hook).cpu
+    return [before * 1000, after * 1000, after / before]
+
+
+def reference_transaction_rows(source: Path, folder: Path, rounds: int) -> list[list[object]]:
+    remote = clone(source, folder / "remote")
+    root = clone(remote, folder / "local")
+    git(root, "config", "gc.auto", "0")
+    git(root, "config", "maintenance.auto", "false")
+    for number in range(REBASED_COMMITS):
+        (root / "probe.txt").write_text(f"{number}\n")
+        commit(root, f"Edit {number}")
+    measure([*FRESHGRAPH, "init"], root)
+    branches = "".join(f"create refs/heads/probe/{n} HEAD\n" for n in range(FETCHED_REFS))
+    subprocess.run(
+        ["git", "update-ref", "--stdin"], cwd=remote, input=branches.encode(), check=True
+    )
+    fetches = itertools.count()
+
+    def rebase() -> Cost:
+        cost = measure(["git", "rebase", "--force-rebase", f"HEAD~{REBASED_COMMITS}"], root)
+        measure([*FRESHGRAPH, "wait"], root)
+        return cost
+
+    def fetch() -> Cost:
+        # Into a new clone each time, since a fetch reads all the references that there are.
+        target = folder / f"fetch-{next(fetches)}"
+        git(folder, "clone", "--quiet", "--shared", "--bare", root, target)
+        hooks = f"core.hooksPath={root / '.git/hooks'}"
+        refspec = "refs/heads/probe/*:refs/remotes/origin/probe/*"
+        return measure(["git", "-c", hooks, "fetch", "--quiet", remote, refspec], target)
+
+    return [
+        [source.name, f"rebase of {REBASED_COMMITS} commits", *slowdown(root, rebase, rounds)],
+        [source.name, f"fetch of {FETCHED_REFS:,} refs", *slowdown(root, fetch, rounds)],
+    ]
+
+
+def report_reference_transaction(repositories: list[Path], rounds: int) -> None:
+    rows = []
+    for source in repositories:
+        with tempfile.TemporaryDirectory() as folder:
+            rows += reference_transaction_rows(source, Path(folder), rounds)
+    print(git(Path(), "version"))
+    print_table(("repository", "operation", "CPU ms", "with the hook", "ratio"), rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("repositories", nargs="+", type=Path)
     parser.add_argument("--rounds", type=int, default=21)
     parser.add_argument("--hooks-path", action="store_true", help="install under core.hooksPath")
+    parser.add_argument("--reference-transaction", action="store_true")
     options = parser.parse_args()
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    if options.reference_transaction:
+        report_reference_transaction(options.repositories, options.rounds)
+        return
     rows = []
     for source in options.repositories:
         with tempfile.TemporaryDirectory() as folder:
             root = clone(source, Path(folder, source.resolve().name))
             git(root, "config", "gc.auto", "0")
             if options.hooks_path:
-                git(root, "config", "core.hooksPath", ".githooks")
+                git(root, "config", "core.hooksPath", ".git/other-hooks")
             measure([*FRESHGRAPH, "init"], root)
             edits, renames = edits_and_renames(root, options.rounds)
             files = git(root, "ls-files", "-z").count("\0")

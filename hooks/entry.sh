@@ -1,3 +1,3 @@
 #!/bin/sh
 # Made by `freshgraph init`. Lines that you add here survive `freshgraph uninstall`.
-[ ! -f "${0%/*}/../freshgraph/hooks/run.sh" ] || /bin/sh "${0%/*}/../freshgraph/hooks/run.sh" "${0##*/}" "$@" || exit 1 # added by freshgraph
+freshgraph_hook=$(git rev-parse --git-common-dir || :)/freshgraph/hooks/run.sh; [ ! -f "$freshgraph_hook" ] || /bin/sh "$freshgraph_hook" "$0" "$@" || exit 1 # added by freshgraph

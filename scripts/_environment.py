@@ -19,6 +19,8 @@ CONDA_PACKAGES = (
     "ripgrep=15.2",
     "fd-find=10.4",
 )
+# A git without config-based hooks and one with them. Neither goes on PATH.
+GITS = {"git-old": "git=2.39.2", "git-new": "git=2.56.0"}
 NPM_FOLDERS = ("npm", "npm-old")
 
 
@@ -53,9 +55,11 @@ def install_tools() -> None:
     """Node, act, Pi and the like. Without them some tests skip, which CI does not allow."""
     manager = next(filter(shutil.which, ("micromamba", "mamba", "conda")), None)
     if manager and os.name != "nt":
-        create = (manager, "create", "--yes", "--quiet", "--prefix", TOOLS / "conda")
-        channel = ("--override-channels", "--channel", "conda-forge")
-        _once(TOOLS / "conda.installed", str(CONDA_PACKAGES), *create, *channel, *CONDA_PACKAGES)
+        create = (manager, "create", "--yes", "--quiet", "--override-channels")
+        prefixes = {"conda": CONDA_PACKAGES, **{name: (git,) for name, git in GITS.items()}}
+        for name, packages in prefixes.items():
+            where = ("--channel", "conda-forge", "--prefix", TOOLS / name)
+            _once(TOOLS / f"{name}.installed", str(packages), *create, *where, *packages)
     else:
         print("With no micromamba, mamba or conda, some tests may skip.", file=sys.stderr)
     for name in NPM_FOLDERS:

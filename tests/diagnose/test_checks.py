@@ -115,6 +115,11 @@ def dangle(graph):
     graph["nodes"] = [node for node in graph["nodes"] if node["id"] != "a_f"]
 
 
+def lose_a_hook(repo):
+    (repo.root / ".git/hooks/post-merge").unlink(missing_ok=True)
+    repo.git("config", "--remove-section", "hook.freshgraph-post-merge")
+
+
 FIXABLE = [
     ("store", "damaged", garble_store),
     ("graph", "is missing", lambda repo: repo.write({GRAPH: None})),
@@ -128,10 +133,9 @@ FIXABLE = [
     ("refresh", "interrupted", lambda repo: repo.write({".git/freshgraph/state/running": "HEAD"})),
     ("refresh", "interrupted", leave_a_request),
     ("semantic", "is damaged", garble_layer),
-    ("hooks", "missing: post-merge", lambda repo: repo.write({".git/hooks/post-merge": None})),
+    ("hooks", "missing: post-merge", lose_a_hook),
     ("hooks", "dead", lambda repo: repo.write({".git/freshgraph/hooks/environment": "/gone\n"})),
     ("hooks", "another version", lambda repo: repo.write({".git/freshgraph/hooks/run.sh": "old"})),
-    ("hooks", "not run", lambda repo: repo.git("config", "core.hooksPath", ".githooks")),
     ("hints", ".pi-map.md (missing)", stale_hints),
 ]
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.hooked import commit, settle
+from freshgraph.hooks.scripts import REFRESH_HOOKS
+from tests.support.hooked import commit, diverge, settle
 from tests.support.repos import BASIC
 
 BLOCK = {"freshgraph.toml": "block_broken = true\n"}
@@ -13,7 +14,9 @@ NO_F = {"a.py": "def other():\n    return 1\n"}
 def hooked(repo, cli):
     """The background refresh is not the subject here, and would cost a build for each commit."""
     cli(repo, "init")
-    (repo.root / ".git/hooks/post-commit").unlink()
+    for name in REFRESH_HOOKS:
+        (repo.root / ".git/hooks" / name).unlink(missing_ok=True)
+        repo.git("config", f"hook.freshgraph-{name}.enabled", "false")
     return repo
 
 
@@ -37,6 +40,19 @@ def test_the_commit_is_judged_and_not_the_working_tree(hooked):
     # With paths, git commits from an index of its own, which lacks the mended caller.
     assert hooked.run("git", "commit", "-m", "Half", "a.py", check=False).returncode == 1
     assert hooked.run("git", "commit", "-qam", "Whole").stderr == ""
+
+
+@pytest.mark.usefixtures("each_git")
+@pytest.mark.parametrize(("ours", "theirs"), [("adds", "removes"), ("removes", "adds")])
+def test_a_merge_of_two_sound_branches_is_checked(hooked, ours, theirs):
+    diverge(hooked, BLOCK)
+    hooked.git("switch", ours)
+    merge = hooked.run("git", "merge", "--no-edit", theirs, check=False)
+    assert merge.returncode == 1
+    assert "1 finding.\n  user.py:1  " in merge.stderr
+    # Git leaves the merge for `git commit` to finish, as after a conflict.
+    assert "user.py:1" in commit(hooked, check=False).stderr
+    assert commit(hooked, {"user.py": "x = 1\n"}).stderr == ""
 
 
 @pytest.mark.parametrize("settings", ["block_broken = tru", "block_broken = true\nwaive = 'x'"])

@@ -2,22 +2,35 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from freshgraph.files import lock
 from tests.support.clean import assert_exact
-from tests.support.hooked import assert_fresh, assert_refreshed, commit, picture, script, settle
+from tests.support.hooked import (
+    assert_fresh,
+    assert_refreshed,
+    commit,
+    diverge,
+    picture,
+    script,
+    settle,
+)
 from tests.support.programs import lacking
 from tests.support.repos import BASIC, Repository
 
 PROJECT = Path(__file__).parents[2]
 SHIPPED = ("src", "hooks", "pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml")
 PRE_COMMIT = (sys.executable, "-m", "pre_commit")
-STAGES = ["pre-commit", "post-commit", "post-checkout", "post-merge", "post-rewrite"]
+DOCUMENTED = re.search(
+    r"default_install_hook_types:[^]]*]", (PROJECT / "docs/hooks.md").read_text()
+)
+STAGES = yaml.safe_load(DOCUMENTED[0])["default_install_hook_types"]
 SETTINGS = ".pre-commit-config.yaml"
 # pip's settings, which say where packages come from, are in the user's real home.
 REAL_HOME = {name: os.environ[name] for name in ("HOME", "XDG_CONFIG_HOME") if name in os.environ}
@@ -102,7 +115,7 @@ def test_stages_that_are_not_installed_are_named(repo, using, cli):
     assert cli(repo, "status", "--json").json["hooks"] == "installed through pre-commit"
 
 
-def test_broken_stops_a_commit_that_only_deletes_and_speaks_once(repo, using, cli):
+def test_broken_stops_a_commit_that_only_deletes_and_speaks_once(each_git, repo, using, cli):
     using("broken", stages=["pre-commit"])
     cli(repo, "init")
     done = commit(repo, {"a.py": None}, check=False)
@@ -111,6 +124,16 @@ def test_broken_stops_a_commit_that_only_deletes_and_speaks_once(repo, using, cl
     assert "warning" not in done.stderr
     assert "Passed" in commit(repo, {"b.py": None, "test_b.py": None}).stderr
     settle(repo)
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("adds", "removes"), ("removes", "adds")])
+def test_the_documented_settings_check_a_merge(repo, using, ours, theirs):
+    using("broken")
+    diverge(repo)
+    repo.git("-c", "core.hooksPath=/dev/null", "switch", ours)
+    merge = repo.run("git", "merge", "--no-edit", theirs, check=False)
+    assert merge.returncode == 1
+    assert "user.py:1" in merge.stderr
 
 
 def test_tracked_builds_from_the_index(repo, using, cli):
@@ -130,7 +153,7 @@ def test_tracked_builds_from_the_index(repo, using, cli):
 
 
 @pytest.mark.parametrize("ours_first", [False, True])
-def test_init_beside_other_hooks_of_pre_commit(repo, cli, log, ours_first):
+def test_init_beside_other_hooks_of_pre_commit(old_git, repo, cli, log, ours_first):
     theirs = {"id": "x", "name": "x", "language": "system", "always_run": True}
     theirs["entry"] = """sh -c 'echo managed >> "$LOG"'"""
     local = json.dumps({"repos": [{"repo": "local", "hooks": [theirs]}]})

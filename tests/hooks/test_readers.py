@@ -1,13 +1,12 @@
 """What we read of other tools' files, in every form that people save them."""
 
 import pytest
-import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
 from freshgraph.git.repo import Repo
-from freshgraph.hooks import lefthook, rivals
-from freshgraph.hooks.health import pre_commit_runs
+from freshgraph.hooks import graphify_hooks
+from freshgraph.hooks.managers import pre_commit_lists
 from tests.support.hooked import script
 
 LINE_ENDS = st.sampled_from(["\n", "\r\n"])
@@ -27,25 +26,8 @@ def found(repo):
 def test_our_hooks_among_pre_commits_settings(found, entry, end, encoding, commented_out):
     lines = ["repos:", "- hooks:", f"  {'# ' * commented_out}{entry.format('freshgraph-sync')}", ""]
     (found.root / ".pre-commit-config.yaml").write_bytes(end.join(lines).encode(encoding))
-    assert pre_commit_runs(found, "freshgraph-sync") != commented_out
-    assert not pre_commit_runs(found, "freshgraph-broken")
-
-
-@given(
-    opening=st.lists(st.sampled_from(["", "# Mine", "  # é", "---"]), max_size=3, unique=True),
-    body=st.sampled_from(["colors: false", "{colors: false}", '"colors": false', "  colors: no"]),
-    end=LINE_ENDS,
-    mark=st.sampled_from(["", "\ufeff"]),
-)
-def test_lefthooks_settings_keep_their_meaning_and_come_back(found, opening, body, end, mark):
-    local, theirs = found.root / "lefthook-local.yml", (mark + end.join([*opening, body])).encode()
-    local.write_bytes(theirs)
-    notes = lefthook.install(found)
-    settings = yaml.safe_load(local.read_bytes())
-    assert ("rc" in settings) == (not notes)
-    assert settings["colors"] is False
-    lefthook.remove(found)
-    assert local.read_bytes() == theirs
+    assert pre_commit_lists(found, "freshgraph-sync") != commented_out
+    assert not pre_commit_lists(found, "freshgraph-broken")
 
 
 @given(
@@ -58,5 +40,5 @@ def test_only_graphifys_block_is_taken_out(found, before, after, kind, end):
     block = ["", f"# graphify-{kind}hook-start", "rebuild", "", f"# graphify-{kind}hook-end"]
     path = found.common_dir / "hooks/post-commit"
     script(path, end.join(["#!/bin/sh", *before, *block, *after, ""]))
-    assert rivals.remove(found) == [path]
+    assert graphify_hooks.remove(found) == [path]
     assert path.read_bytes().decode() == end.join(["#!/bin/sh", *before, *after, ""])

@@ -22,7 +22,7 @@ def add_idea(repo):
     repo.write({"graphify-out/graph.json": json.dumps(graph)})
 
 
-def test_init_twice_is_init_once_and_uninstall_leaves_nothing(repo, cli, own_store):
+def test_init_twice_is_init_once_and_uninstall_leaves_nothing(each_git, repo, cli, own_store):
     before = picture(repo)
     first = cli(repo, "init", "--json").json
     assert (first["graph"]["outcome"], first["hooks"]) == ("published", "installed")
@@ -84,7 +84,9 @@ def test_a_graph_that_was_there_before_stays(repo, cli, tracked):
     assert repo.git("status", "--porcelain") == status
 
 
-def test_uninstall_covers_every_worktree_and_a_refresh_under_way(repo, cli, tmp_path, own_store):
+def test_uninstall_covers_every_worktree_and_a_refresh_under_way(
+    each_git, repo, cli, tmp_path, own_store
+):
     cli(repo, "init")
     for name in ("linked", "lost"):
         repo.git("worktree", "add", "-q", str(tmp_path / name))

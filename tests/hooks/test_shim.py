@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.hooked import assert_refreshed, commit, script, settle
+from tests.support.hooked import assert_refreshed, commit, settle, stand_in_for_python
 from tests.support.repos import BASIC
 from tests.support.waiting import eventually
 
@@ -20,17 +20,15 @@ def hooked(repo, cli):
 
 
 @pytest.fixture
-def calls(hooked, tmp_path, log):
-    """The hooks run a stand-in for Python, which logs its module and exits with $CODE."""
-    python = script(tmp_path / "python", '#!/bin/sh\necho "$3" >> "$LOG"\nexit ${CODE:-0}\n')
-    hooked.write({".git/freshgraph/hooks/environment": f"{python}\n{python}\n\n"})
-    return log
+def calls(hooked, tmp_path):
+    return stand_in_for_python(hooked, tmp_path)
 
 
 def request(repo):
     return repo.root / ".git/freshgraph/state/request"
 
 
+@pytest.mark.usefixtures("each_git")
 def test_every_way_of_moving_head_that_fires_a_hook(hooked):
     first = hooked.git("rev-parse", "HEAD")
     assert commit(hooked).stderr == ""
@@ -62,6 +60,7 @@ def test_the_switch_in_the_environment(hooked, calls):
     assert calls() == []
 
 
+@pytest.mark.usefixtures("each_git")
 def test_a_rebase_starts_two_workers_however_long_it_is(hooked, calls):
     for _ in range(6):
         commit(hooked, env={"FRESHGRAPH_HOOKS": "0"})
@@ -71,9 +70,10 @@ def test_a_rebase_starts_two_workers_however_long_it_is(hooked, calls):
 
 
 @pytest.mark.parametrize(("code", "stopped"), [(1, 0), (2, 0), (70, 0), (139, 0), (10, 1)])
+@pytest.mark.usefixtures("each_git")
 def test_only_a_finding_stops_a_commit(hooked, calls, code, stopped):
     assert commit(hooked, {"a.py": ""}, env={"CODE": str(code)}, check=False).returncode == stopped
-    assert calls()[0] == "freshgraph"
+    assert calls()[0] == "freshgraph hook pre-commit pre-commit"
 
 
 def test_a_commit_that_only_adds_files_is_not_checked(hooked, calls):
@@ -97,6 +97,7 @@ def test_a_state_folder_that_cannot_be_written_does_not_fail_a_switch(hooked):
     assert "cannot write in" in hooked.run("git", "switch", "-qc", "side").stderr
 
 
+@pytest.mark.usefixtures("each_git")
 def test_deleting_our_folder_silences_the_hooks(hooked):
     shutil.rmtree(hooked.root / ".git/freshgraph")
     assert commit(hooked).stderr == ""
@@ -112,6 +113,7 @@ def test_the_repository_is_never_imported_from(hooked, log):
     assert log() == []
 
 
+@pytest.mark.usefixtures("each_git")
 def test_spaces_and_quotes_in_the_paths_of_the_repository_and_of_python(make_repo, tmp_path):
     odd = 'it\'s "a" $(b) `c` é'
     repo, environment = make_repo(BASIC, odd), tmp_path / f"env {odd}"

@@ -136,7 +136,7 @@ def test_commands(start, built, model):
     assert "test_b.py" in pi.command("/graphify-affected f")
     assert __version__ in pi.command("/graphify-version")
     assert "Hooks:" in pi.command("/graphify-install-hook")
-    assert "freshgraph" in (built.root / ".git/hooks/post-commit").read_text()
+    assert built.git("config", "hook.freshgraph-post-commit.event") == "post-commit"
     diagnosis = pi.command("/graphify-diagnose")
     assert "No faults." in diagnosis, diagnosis
     assert pi.command("/graphify-path f") == "Usage: /graphify-path FROM TO [--undirected]"

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.clean import assert_exact
-from tests.support.hooked import commit, script
+from tests.support.hooked import commit, script, use_git
 from tests.support.repos import BASIC
 from tests.support.waiting import eventually
 
@@ -36,8 +36,14 @@ def users_setup(repo, folder):
     return repo.git("config", "--local", "--list"), hooks
 
 
-@pytest.mark.parametrize("hooks_path", [None, ".githooks"])
-def test_they_work_before_and_after_a_new_init_and_can_be_removed(installed, make_repo, hooks_path):
+# What an older git does with committed hooks is in test_relay.py.
+@pytest.mark.parametrize(
+    ("git", "hooks_path"), [("old", None), ("new", None), ("new", ".githooks")]
+)
+def test_they_work_before_and_after_a_new_init_and_can_be_removed(
+    installed, make_repo, monkeypatch, git, hooks_path
+):
+    use_git(monkeypatch, git)
     repo = make_repo({**BASIC, "freshgraph.toml": "block_broken = true\n"})
     folder = repo.root / (hooks_path or ".git/hooks")
     for name in USERS_HOOKS:

@@ -5,24 +5,24 @@ from freshgraph.companions import gitnexus_index, locate
 from freshgraph.diagnose.model import Finding, Fix, ok, run
 from freshgraph.diagnose.subject import Subject
 from freshgraph.engine.installed.probe import probe
-from freshgraph.hooks import rivals
-from freshgraph.hooks.health import health
+from freshgraph.hooks.graphify_hooks import find as find_graphify_hooks
+from freshgraph.hooks.health import INIT, health
 from freshgraph.pi import install as pi_install
 from freshgraph.text import count, some
 
 
 def hooks(subject: Subject) -> Finding:
-    found = health(subject.ws.repo)
-    if not found.mend:
-        return ok(found.text)
-    if not found.installed:  # which `init --no-hooks` asks for
-        return Finding("note", found.text, run(found.mend))
-    ours = found.mend.startswith("freshgraph")
-    return Finding("fault", found.text, run(found.mend), Fix.HOOKS if ours else None)
+    state = health(subject.ws.repo)
+    advice = run(state.fix) if state.fix else ""
+    if state.is_fault:
+        return Finding("fault", state.text, advice, Fix.HOOKS if state.fix == INIT else None)
+    if state.fix or state.is_off:
+        return Finding("note", state.text, advice)
+    return ok(state.text)
 
 
 def graphify_hooks(subject: Subject) -> Finding:
-    if not (found := rivals.find(subject.ws.repo)):
+    if not (found := find_graphify_hooks(subject.ws.repo)):
         return ok("none")
     detail = f"they rewrite graph.json behind ours: {some([path.name for path in found])}"
     no_hooks = "" if health(subject.ws.repo).installed else " --no-hooks"

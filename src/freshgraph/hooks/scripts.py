@@ -11,14 +11,13 @@ import freshgraph
 from freshgraph.files import write_atomic
 from freshgraph.git.repo import Repo
 
-HOOKS = (
-    "pre-commit",
-    "post-commit",
-    "post-checkout",
-    "post-merge",
-    "post-rewrite",
-    "post-applypatch",
-)
+CHECK_HOOKS = ("pre-commit", "pre-merge-commit")
+REFRESH_HOOKS = ("post-commit", "post-checkout", "post-merge", "post-rewrite", "post-applypatch")
+HOOKS = (*CHECK_HOOKS, *REFRESH_HOOKS)
+
+MARK = b" # added by freshgraph\n"  # ends each line that we add to a script
+HEADER = b"# Made by `freshgraph init`"  # is in each script that we make
+
 _COPIED = ("run.sh", "entry.sh")
 _HEAD_BYTES = 1024 * 1024
 
@@ -31,7 +30,7 @@ def shim(name: str) -> bytes:
 
 
 def our_line() -> bytes:
-    """The line that calls us from any shell script in git's hooks folder."""
+    """The line that calls us from any shell script, and does nothing where we are not installed."""
     return shim("entry.sh").splitlines(keepends=True)[-1]
 
 

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from freshgraph.git.hooks import unstaged
+from freshgraph.git.hooks import merged_commits, unstaged
 from freshgraph.git.tracked import staged_under
 from freshgraph.git.tree import OUTPUT_FOLDER
 from freshgraph.operations.base import Result, recovering
@@ -15,7 +15,7 @@ _MOST_SHOWN = 10
 
 
 @dataclass(frozen=True)
-class Said(Result):
+class HookResult(Result):
     stops: bool
     lines: list[str]
 
@@ -28,26 +28,32 @@ class Said(Result):
 
 
 @recovering
-def request_refresh(ws: Workspace) -> Said:
+def request_refresh(ws: Workspace) -> HookResult:
     """What the shell shim does, for pre-commit's post-* stages."""
     checkout = os.environ.get("PRE_COMMIT_CHECKOUT_TYPE")
     if checkout == "0":  # only files changed, not HEAD
-        return Said(False, [])
+        return HookResult(False, [])
     error = ws.state.last().error
     worker.request(ws)
     # pre-commit shows only what a failing hook says. Git ignores that, except after a checkout.
-    said = [f"freshgraph: the last refresh failed. {error}"] if error else []
-    return Said(bool(error) and checkout is None, said)
+    if not error:
+        return HookResult(False, [])
+    return HookResult(checkout is None, [f"freshgraph: the last refresh failed. {error}"])
 
 
 @recovering
-def check_broken(ws: Workspace, *, block: bool) -> Said:
+def check_broken(ws: Workspace, *, block: bool) -> HookResult:
     """Look for references that the staged change breaks. Never builds."""
     from freshgraph.impact.broken.staged import check_staged
     from freshgraph.impact.model import Report
     from freshgraph.report.gates import judge
 
     (broken, _), unknown = check_staged(ws)
+    # What our side of a merge removed and theirs began to use shows only against their commit.
+    for parent in merged_commits(ws.repo):
+        seen = {(row.path, row.line, row.name) for row in broken}
+        (against_parent, _), _ = check_staged(ws, parent)
+        broken += [row for row in against_parent if (row.path, row.line, row.name) not in seen]
     verdict = judge(Report("", "staged", broken=broken), ["broken"], ws.settings.waive)
     lines = []
     if verdict.tripped and block:
@@ -58,11 +64,11 @@ def check_broken(ws: Workspace, *, block: bool) -> Said:
         lines += ["  `freshgraph affected` lists all."] if found[_MOST_SHOWN:] else []
     if unchecked := [f"{row.path} ({row.reason})" for row in unknown]:
         lines += [f"freshgraph: not checked for broken references: {some(unchecked, 3)}"]
-    return Said(block and verdict.tripped, lines)
+    return HookResult(block and verdict.tripped, lines)
 
 
 @recovering
-def update_tracked(ws: Workspace) -> Said:
+def update_tracked(ws: Workspace) -> HookResult:
     """Rewrite the committed graph and hints from the index. Staging them is left to the user."""
     from freshgraph import hints
     from freshgraph.operations.core import sync_now
@@ -74,6 +80,8 @@ def update_tracked(ws: Workspace) -> Said:
         behind += unstaged(ws.repo, GRAPH_PATH, f"{OUTPUT_FOLDER}/.graphify_labels*")
     behind += hints.update_tracked(ws, ws.staged())
     if not behind:
-        return Said(False, [])
+        return HookResult(False, [])
     them = "it" if len(behind) == 1 else "them"
-    return Said(True, [f"freshgraph: updated {some(behind)}. `git add` {them} and commit again."])
+    return HookResult(
+        True, [f"freshgraph: updated {some(behind)}. `git add` {them} and commit again."]
+    )

@@ -111,7 +111,7 @@ def _apply(ws: Workspace, fix: Fix) -> None:
             ws.state.record_published(ws.state.published()._replace(key=""))
             _publish(ws)
         case Fix.HOOKS:
-            for note in install(ws.repo):
+            for note in install(ws.repo, gate=ws.settings.block_broken):
                 ws.progress(f"warning: {note}")
         case Fix.PUBLISH:
             _publish(ws)

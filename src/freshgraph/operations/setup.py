@@ -10,7 +10,7 @@ from typing import Annotated
 from freshgraph import hints
 from freshgraph.git.hooks import worktrees
 from freshgraph.git.tracked import staged_under
-from freshgraph.hooks import install, rivals
+from freshgraph.hooks import graphify_hooks, install
 from freshgraph.hooks.health import describe
 from freshgraph.operations.base import Result, operation
 from freshgraph.operations.core import Synced, sync_now
@@ -24,7 +24,7 @@ from freshgraph.refresh.semantic_import import (
 from freshgraph.text import some
 from freshgraph.workspace import Workspace
 
-_RIVALS = (
+_GRAPHIFY_HOOKS_NOTE = (
     "Graphify's own hooks also write graph.json, and let it drift. "
     "Remove them with `freshgraph init --remove-graphify-hooks`."
 )
@@ -44,17 +44,20 @@ def install_hooks(
     ws: Workspace,
     remove_graphify_hooks: Annotated[bool, "Also remove Graphify's own hooks"] = False,
 ) -> HooksInstalled:
-    """Install or mend the git hooks that keep the graph current."""
-    return _set_up_hooks(ws, ours=True, remove_rivals=remove_graphify_hooks)
-
-
-def _set_up_hooks(ws: Workspace, *, ours: bool, remove_rivals: bool) -> HooksInstalled:
-    notes = []
-    if remove_rivals and (removed := rivals.remove(ws.repo)):
-        notes.append(f"Removed Graphify's hooks: {some([path.name for path in removed])}.")
-    notes += install.install(ws.repo) if ours else []
-    notes += [_RIVALS] if rivals.find(ws.repo) else []
+    """Install or fix the git hooks that keep the graph current."""
+    gate = ws.settings.block_broken
+    notes = _deal_with_graphify_hooks(ws, remove=remove_graphify_hooks)
+    notes += install.install(ws.repo, gate=gate)
     return HooksInstalled(describe(ws.repo), notes)
+
+
+def _deal_with_graphify_hooks(ws: Workspace, *, remove: bool) -> list[str]:
+    """Returns what the user should know."""
+    if remove and (removed := graphify_hooks.remove(ws.repo)):
+        return [f"Removed Graphify's hooks: {some([path.name for path in removed])}."]
+    if graphify_hooks.find(ws.repo):
+        return [_GRAPHIFY_HOOKS_NOTE]
+    return []
 
 
 @dataclass(frozen=True)
@@ -72,17 +75,23 @@ def init(
     ws: Workspace,
     hooks: Annotated[bool, "Install git hooks"] = True,
     remove_graphify_hooks: Annotated[bool, "Remove Graphify's own hooks"] = False,
+    hook_files: Annotated[bool | None, "Also write hook files, for a git older than 2.54"] = None,
+    edit_shared_hooks: Annotated[bool, "Add a line to hooks that are committed or global"] = False,
 ) -> Initialised:
     """Build the first graph, and install the git hooks that keep it current."""
-    ws.settings  # noqa: B018  (a mistake in them stops us before anything is changed)
+    gate = ws.settings.block_broken  # first, so that a mistake in the settings changes nothing
     ws.state.note_existing_graph(ws.graph_file)
     # Hooks first, so that a commit made during a long first build is not missed.
-    installed = _set_up_hooks(ws, ours=hooks, remove_rivals=remove_graphify_hooks)
+    notes = _deal_with_graphify_hooks(ws, remove=remove_graphify_hooks)
+    if hooks:
+        notes += install.install(
+            ws.repo, gate=gate, use_files=hook_files, edit_shared=edit_shared_hooks
+        )
     graph = sync_now(ws, "HEAD" if ws.repo.resolve("HEAD") else "worktree", write_tracked=False)
-    notes = [*installed.notes, *output_folder.ignore_advice(ws)]
+    notes += output_folder.ignore_advice(ws)
     if others := output_folder.other_graphs(ws, ws.worktree()):
         notes.append(output_folder.not_kept(others))
-    return Initialised(graph, installed.hooks, notes)
+    return Initialised(graph, describe(ws.repo), notes)
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,21 @@
-import os
 import sys
 
 import click
 
 from freshgraph.cli.base import with_workspace
 from freshgraph.errors import FreshgraphError
+from freshgraph.hooks.health import pre_commit_runs
+from freshgraph.hooks.migration import relay_blocks_lfs
 from freshgraph.operations.base import Result
 from freshgraph.operations.commit_hooks import check_broken, request_refresh, update_tracked
 from freshgraph.text import printable
 from freshgraph.workspace import Workspace
 
 _STOP = 10  # the only code at which hooks/run.sh stops a commit
+_LFS_WARNING = (
+    "freshgraph: the hooks of an earlier version keep Git LFS from uploading. "
+    "Run `freshgraph init` before you push."
+)
 
 
 @click.group("hook")
@@ -60,19 +65,19 @@ def tracked(ws: Workspace) -> Result:
 
 
 @command.command("pre-commit", hidden=True)
+@click.argument("stage", default="pre-commit")
 @with_workspace
-def pre_commit(ws: Workspace) -> None:
-    """What our own pre-commit hook runs."""
-    if "PRE_COMMIT_RUNNING_LEGACY" in os.environ:
-        from freshgraph.hooks.health import pre_commit_runs
-
-        if pre_commit_runs(ws.repo, "freshgraph-broken"):
-            return
+def pre_commit(ws: Workspace, stage: str) -> None:
+    """What our own pre-commit and pre-merge-commit hooks run."""
+    if relay_blocks_lfs(ws.repo):
+        click.echo(_LFS_WARNING, err=True)
+    if pre_commit_runs(ws.repo, "freshgraph-broken", stage):
+        return  # it reports the same
     try:
-        said = check_broken(ws, block=ws.settings.block_broken)
+        result = check_broken(ws, block=ws.settings.block_broken)
     except FreshgraphError as error:
         cause = f"not checked for broken references. {error.cause}"
         raise FreshgraphError(cause, error.mend) from error
-    if said.lines:
-        click.echo(printable(said.text()), err=True)
-    sys.exit(_STOP if said.stops else 0)
+    if result.lines:
+        click.echo(printable(result.text()), err=True)
+    sys.exit(_STOP if result.stops else 0)

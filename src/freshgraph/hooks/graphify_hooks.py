@@ -8,8 +8,7 @@ from freshgraph.files import write_atomic
 from freshgraph.git.hooks import remove_section
 from freshgraph.git.repo import Repo
 from freshgraph.git.tracked import staged_under, whole_blob
-from freshgraph.hooks import scripts
-from freshgraph.hooks.health import layout
+from freshgraph.hooks import folders, scripts
 
 _HOOKS = ("post-commit", "post-checkout", "post-merge", "post-rewrite")
 # Graphify puts an empty line between a user's script and its block.
@@ -22,10 +21,11 @@ _ATTRIBUTE = re.compile(rb"^\S*graph\.json merge=graphify\r?(\n|\Z)", re.MULTILI
 
 def find(repo: Repo) -> list[Path]:
     """The scripts that git runs and that hold a block of Graphify's."""
-    theirs = layout(repo).theirs
-    folders = [theirs, scripts.kept_folder(repo)]
-    folders += [theirs.parent] if theirs.name == "_" else []  # husky
-    paths = (at / f"{name}{end}" for at in folders for name in _HOOKS for end in ("", ".legacy"))
+    folder = folders.current(repo).path
+    places = [folder, scripts.kept_folder(repo)]
+    if folder.name == "_":  # husky, which runs the scripts in the folder above
+        places.append(folder.parent)
+    paths = (at / f"{name}{end}" for at in places for name in _HOOKS for end in ("", ".legacy"))
     return sorted({path.resolve() for path in paths if _BLOCK.search(scripts.content(path))})
 
 

@@ -1,16 +1,22 @@
-"""Hooks in git's own folder."""
+"""Hook files in `.git/hooks`, on a git that has no config-based hooks."""
 
 import os
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from pre_commit.parse_shebang import ExecutableNotFoundError, normalize_cmd
 
 from freshgraph.git.repo import Repo
-from freshgraph.hooks import chain, describe
+from freshgraph.hooks import describe, hook_files
+from freshgraph.hooks.folders import HooksFolder, Kind
 from freshgraph.hooks.scripts import HOOKS
 from tests.support.hooked import assert_refreshed, commit, picture, script
+
+pytestmark = pytest.mark.usefixtures("old_git")
 
 SAYS = 'echo "${0##*/} $*" >> "$LOG"\n'
 PYTHON = f"""#!{sys.executable} -S
@@ -123,7 +129,7 @@ def test_no_hook_is_lost_when_others_replace_or_delete_the_wrapper(repo, cli):
     assert hook(repo, "../hooks.before-freshgraph/post-commit.1").read_text() == "first\n"
 
 
-def test_init_mends_a_hook_that_cannot_run(repo, cli):
+def test_init_fixes_a_hook_that_cannot_run(repo, cli):
     cli(repo, "init")
     installed = picture(repo)[hook(repo, "post-commit")]
     hook(repo, "post-commit").chmod(0o644)
@@ -141,6 +147,34 @@ def test_a_repository_made_without_a_template(make_repo, cli):
     assert not list(repo.root.glob(".git/hooks/*"))
 
 
+@pytest.mark.parametrize("own_hook", [None, "echo own\n"], ids=["alone", "wrapped"])
+@pytest.mark.parametrize("ours_first", [False, True])
+def test_pre_commit_on_windows_can_run_our_script(repo, cli, monkeypatch, ours_first, own_hook):
+    """There it finds no /bin/sh, and joins the script's path with a backslash."""
+    repo.write({".pre-commit-config.yaml": "repos: []\n"})
+    if own_hook:
+        script(hook(repo, "post-commit"), own_hook)
+    install = (sys.executable, "-m", "pre_commit", "install", "-t", "post-commit")
+    if not ours_first:
+        repo.run(*install)
+    monkeypatch.setattr(hook_files, "sys", SimpleNamespace(platform="win32"))
+    cli(repo, "init")
+    repo.run(*install)
+
+    is_file = os.path.isfile
+    with monkeypatch.context() as windows:
+        windows.setattr(os.path, "isfile", lambda path: path != "/bin/sh" and is_file(path))
+        with pytest.raises(ExecutableNotFoundError):
+            normalize_cmd((str(script(repo.root / ".git/control", "#!/bin/sh\n")),))
+        shell, legacy = normalize_cmd((str(hook(repo, "post-commit.legacy")),))
+
+    repo.git("-c", "core.hooksPath=/dev/null", "commit", "--allow-empty", "-m", "Unseen")
+    as_on_windows = f"{repo.root}/.git/hooks\\post-commit.legacy"
+    done = repo.run(shell, "-c", Path(legacy).read_text(), as_on_windows)
+    assert done.stdout == ("own\n" if own_hook else "")
+    assert_refreshed(repo)
+
+
 FIRST_LINES = st.sampled_from(
     [b"", b"#!/bin/sh", b"#!/bin/sh\n", b"#!/bin/sh\r\n", b"#! /bin/bash -e\n", b"\xef\xbb\xbf#!"]
 )
@@ -149,13 +183,15 @@ FIRST_LINES = st.sampled_from(
 @settings(max_examples=120)
 @given(first=FIRST_LINES, rest=st.binary(max_size=40), mode=st.sampled_from([0o755, 0o700, 0o644]))
 def test_any_hook_comes_back_byte_for_byte(tmp_path_factory, first, rest, mode):
+    assume(b"freshgraph" not in rest)
     root = tmp_path_factory.mktemp("hooks")
     repo = Repo(root, root, root)
     path = script(root / "hooks/post-commit", "", mode)
     path.write_bytes(first + rest)
-    assert chain.install(repo) == []
-    assert chain.missing(repo) == []
+    folder = HooksFolder(root / "hooks", Kind.DEFAULT)
+    assert hook_files.install(repo, folder, HOOKS) == []
+    assert hook_files.missing(folder) == []
     assert {*HOOKS} == {*os.listdir(root / "hooks")}
-    assert chain.remove(repo) == []
+    assert hook_files.remove(repo, folder) == []
     assert sorted(root.rglob("*")) == [path.parent, path]
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (first + rest, mode)
