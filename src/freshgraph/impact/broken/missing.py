@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from freshgraph.impact.broken.scope import Scope
-from freshgraph.impact.broken.suppressions import lives_on
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.break_rules import BreakRules
 from freshgraph.languages.checks import Fault
 from freshgraph.languages.registry import language_of
 from freshgraph.languages.target import UNKNOWN, Symbol, Target
+from freshgraph.languages.unlisted_files import lives_on
 from freshgraph.outline import Import, Use
 from freshgraph.paths import folder_of
 

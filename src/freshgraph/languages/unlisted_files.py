@@ -1,13 +1,13 @@
-"""Why a file that left the tree may still be there when the code runs."""
+"""Why a file that the tree lacks may be there when the code runs."""
 
 import re
 from collections.abc import Iterable
 
-from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.sources import Sources
 from freshgraph.paths import ancestors, folder_of, join, stem_of
 
 
-def lives_on(head: CodeIndex, path: str, generated_from: Iterable[str]) -> bool:
+def lives_on(head: Sources, path: str, generated_from: Iterable[str]) -> bool:
     """Whether it is left out of the tree, built from a file beside it, or now ignored by git."""
     if path in head.files:
         return False
@@ -19,7 +19,7 @@ def lives_on(head: CodeIndex, path: str, generated_from: Iterable[str]) -> bool:
     return _is_ignored(head, path)
 
 
-def _is_ignored(head: CodeIndex, path: str) -> bool:
+def _is_ignored(head: Sources, path: str) -> bool:
     """A file that git ignores is most likely generated."""
     rules = [(folder, head.text(join(folder, ".gitignore"))) for folder in ancestors(path)]
     if not any(text for _, text in rules):
