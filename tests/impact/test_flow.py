@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from freshgraph.selection.reachability import Flow
+from freshgraph.selection.reachability import ReachabilitySolver
 
 NODES = st.integers(0, 14).map(lambda number: ("a.py", str(number)))
 
@@ -34,7 +34,7 @@ def test_all_roots_at_once_reach_what_each_does_alone(roots, edges, gates):
             if gate[0] == node:
                 flow.gate(*gate)
 
-    flow = Flow(expand)
+    flow = ReachabilitySolver(expand)
     for bit, start in enumerate(roots):
         for node in start:
             flow.mark(node, 1 << bit)

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from freshgraph.errors import FreshgraphError
-from freshgraph.selection import coverage_file
+from freshgraph.languages.python import coverage_file
 from tests.support.change import project, replace, selected
 from tests.support.repos import Repository
 

@@ -35,7 +35,7 @@ def everything(ws: Workspace, head: Tree, reason: str) -> Report:
 
 def warm(ws: Workspace, tree: Tree) -> None:
     """Prepare what `affected` and `tests` need when this tree is their base."""
-    from freshgraph.selection.reach import reach_of
+    from freshgraph.selection.roots import reach_of
 
     project = CodeIndex(ws, tree)
     if project.tests:

@@ -17,6 +17,7 @@ from freshgraph.languages.framework import Framework, Link
 from freshgraph.languages.program import FileKind, Program
 from freshgraph.languages.registry import LANGUAGES, dialect_of, language_of
 from freshgraph.languages.resolver import Resolver
+from freshgraph.languages.selection_rules import SelectionRules
 from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE, Outline
 from freshgraph.outline.draft import empty
@@ -40,6 +41,7 @@ class CodeIndex(Program):
         self._resolvers: dict[str, Resolver] = {}
         self._checks: dict[str, Checks] = {}
         self._frameworks: dict[str, list[Framework]] = {}
+        self._selection_rules: dict[str, SelectionRules] = {}
 
     @classmethod
     def pair(cls, ws: Workspace, base: Tree, head: Tree) -> tuple[Self, Self]:
@@ -180,6 +182,12 @@ class CodeIndex(Program):
                     files.setdefault(path, []).append(framework)
         return files
 
+    def selection_rules(self, path: str) -> SelectionRules:
+        language = language_of(path)
+        if language.name not in self._selection_rules:
+            self._selection_rules[language.name] = language.selection_rules(self)
+        return self._selection_rules[language.name]
+
     # Kinds of files
 
     def kind(self, path: str) -> FileKind:
@@ -196,6 +204,12 @@ class CodeIndex(Program):
 
     def is_test(self, path: str) -> bool:
         return path in self._test_set
+
+    def looks_like_test(self, path: str) -> bool:
+        return file_kinds.kind_of(path) == "test"
+
+    def sample_of(self, path: str) -> str:
+        return file_kinds.sample_of(path)
 
     def is_test_code(self, symbol: Symbol) -> bool:
         if self.kind(symbol.path) == "test":

@@ -28,6 +28,7 @@ _HOUSEKEEPING = re.compile(
     r"|(?:^|/)(?:CODEOWNERS|\.(?:git(?:ignore|keep|-blame-ignore-revs)|graphifyignore|editorconfig"
     r"|mailmap|pre-commit-config\.yaml|readthedocs\.ya?ml))$"
 )
+_TEMPLATE = re.compile(r"(?:^|/)templates?/.*\.(?:html?|txt|xml|md)$|\.(?:jinja2?|j2|mako)$")
 _RESOURCES = re.compile(r"(?:^|/)(?:templates?|testdata|fixtures?|resources|prompts?)/")
 
 
@@ -74,6 +75,10 @@ def is_prose(path: str) -> bool:
     if language_of(path).is_document:
         return True
     return bool(_PROSE.fullmatch(base_name(path).lower()) or _DOCS_ASSET.match(path))
+
+
+def is_template(path: str) -> bool:
+    return _TEMPLATE.search(path) is not None
 
 
 def is_inert(path: str) -> bool:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from freshgraph.languages.framework import Framework
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
+    from freshgraph.languages.runner import Runner
+    from freshgraph.languages.selection_rules import SelectionRules
     from freshgraph.languages.target import Reference, Symbol
 
 
@@ -139,3 +141,11 @@ class Language:
     def find_tests(self, program: "Program", paths: Sequence[str]) -> Iterable[str]:
         """Which of this language's files its usual runners take for tests."""
         return (path for path in paths if self.names_test(base_name(path)))
+
+    def selection_rules(self, program: "Program") -> "SelectionRules":
+        from freshgraph.languages.selection_rules import SelectionRules
+
+        return SelectionRules(program)
+
+    def runner(self, program: "Program") -> "Runner | None":
+        return None

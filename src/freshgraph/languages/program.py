@@ -18,6 +18,7 @@ class LanguageFacts(Protocol):
 
     name: str
     platform: str
+    is_code: bool
 
     def module_name(self, path: str) -> str: ...
 
@@ -47,6 +48,14 @@ class Program(Sources):
     @abstractmethod
     def is_test(self, path: str) -> bool:
         """Whether a runner takes it for a test file. A helper has the kind "test" but is none."""
+
+    @abstractmethod
+    def looks_like_test(self, path: str) -> bool:
+        """Whether its path marks it as a test or a helper of tests, even if it is shipped."""
+
+    @abstractmethod
+    def sample_of(self, path: str) -> str:
+        """The folder of the sample project that holds a path, with a slash at its end, or ""."""
 
     @abstractmethod
     def is_test_code(self, symbol: Symbol) -> bool:

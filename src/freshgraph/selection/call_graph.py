@@ -1,204 +1,136 @@
 """What may run once a piece of code does. It errs towards more, since test selection rests on it.
 
-A function is reached when something reached names it. A method needs two things: that its class
-is reached, and that its name is used on some value. A file's own node stands for its import.
+This is rapid type analysis, done for each test file apart. A function is reached when reached code
+names it. A method needs two things: that its class is reached, and that its name is used on some
+value. A file's own node stands for its import. Each language adds its `SelectionRules`.
 """
 
-from collections import defaultdict
-
 from freshgraph.index.code_index import CodeIndex
-from freshgraph.languages.registry import family_of
+from freshgraph.languages import nodes
+from freshgraph.languages.nodes import AT_IMPORT, EVERY, PACKAGE, SCRIPT, Node, node_of
+from freshgraph.languages.selection_rules import SelectionRules
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import MODULE, Import, Use
 from freshgraph.outline.model import SELF, SUPER, UNKNOWN
 from freshgraph.outline.name_index import words_of
-from freshgraph.selection import implicit, nodes
-from freshgraph.selection.dynamic_imports import Named, loads_by_name
-from freshgraph.selection.harness import is_runner_settings
-from freshgraph.selection.import_side_effects import Loading
-from freshgraph.selection.nodes import AT_IMPORT, EVERY, PACKAGE, SCRIPT, node_of, suggests_test
-from freshgraph.selection.opaque_calls import Escapes
-from freshgraph.selection.reachability import Flow, Node
-
-_NAMESPACE = frozenset(("globals", "eval", "exec"))
+from freshgraph.selection.import_side_effects import ImportSideEffects
+from freshgraph.selection.reachability import ReachabilitySolver
 
 
-class Wiring:
-    def __init__(self, project: CodeIndex) -> None:
-        self._project, self._program = project, project
-        self.flow = Flow(self._expand)
-        self.named, self.escapes = Named(project), Escapes(project)
-        self._loading = Loading(project, self.flow)
+class CallGraphBuilder:
+    """Adds the edges of a node when `solver` first reaches it."""
+
+    def __init__(self, index: CodeIndex) -> None:
+        self._index = index
+        self.solver = ReachabilitySolver(self._expand)
+        self._edge = self.solver.edge
+        self._loading = ImportSideEffects(index, self.solver)
         self._imports: dict[str, dict[str, list[Import]]] = {}
+
+    def all_rules(self) -> list[SelectionRules]:
+        """The rules of each language in the tree."""
+        return [self._index.selection_rules(paths[0]) for paths in self._index.languages.values()]
 
     def _expand(self, node: Node) -> None:
         path, name = node
         if node == nodes.DYNAMIC:
-            for other, word in self.named.loadable():
-                self.flow.gate(node, nodes.string_event(word) if word else node, (other, EVERY))
+            for rules in self.all_rules():
+                for other, word in rules.loadable():
+                    condition = nodes.string_event(word) if word else node
+                    self.solver.gate(node, condition, (other, EVERY))
         elif name == MODULE:
             self._loading.load(path)
-            self._definition(Symbol(path, self._program.outline(path).module))
+            self._add_definition(Symbol(path, self._index.outline(path).module))
         elif name == EVERY:
-            self._loading.open_up(path)
+            self._loading.expose(path)
         elif name == PACKAGE:
             self._loading.load_package(path)
         elif name.startswith(AT_IMPORT):
-            for definition in self._program.names(path).definitions(name.removeprefix(AT_IMPORT)):
-                self._loading.calls_of(node, Symbol(path, definition))
+            for definition in self._index.names(path).definitions(name.removeprefix(AT_IMPORT)):
+                self._loading.add_calls(node, Symbol(path, definition))
         elif path:
-            self.flow.edge(node, (path, MODULE))
-            for definition in self._program.names(path).definitions(name):
-                self._definition(Symbol(path, definition))
+            self._edge(node, (path, MODULE))
+            for definition in self._index.names(path).definitions(name):
+                self._add_definition(Symbol(path, definition))
 
-    def _definition(self, symbol: Symbol) -> None:
-        path, definition = symbol
-        node, python = node_of(symbol), family_of(path) == "python"
-        for imported in self._imports_of(symbol):
-            self._import(node, imported)
-        uses = definition.uses
-        typed = not python or self._reads_annotations(symbol)
-        self._uses(symbol, [use for use in uses if typed or use.kind != "type"])
-        quoted = {use.chain for use in uses if use.kind == "type" and not typed}
-        for text in () if is_runner_settings(path) else definition.strings:
-            if text not in quoted:
-                self._string(symbol, text)
+    def _add_definition(self, symbol: Symbol) -> None:
+        node, rules = node_of(symbol), self._index.selection_rules(symbol.path)
+        for imported in self._imports_of(rules, symbol):
+            self._add_import(rules, node, imported)
+        uses, strings = rules.uses_and_strings(symbol)
+        self._add_uses(rules, symbol, uses)
+        for text in strings:
+            for word in words_of(text):  # it may be the name of a member, or the start of one
+                self._edge(node, nodes.member_event(word))
+                self._edge(node, nodes.member_event(f"{word}*"))
+            for target in rules.of_string(symbol, text):
+                self._edge(node, target)
         if owner := self._loading.owner(symbol):
-            self.flow.edge(node, node_of(owner))
-        for event in self.escapes.of_code(symbol):
-            self.flow.edge(node, event)
-        if python:
-            self._python(symbol, owner)
+            self._edge(node, node_of(owner))
+        rules.add_edges(self.solver, symbol)
 
     # Imports
 
-    def _imports_of(self, symbol: Symbol) -> list[Import]:
+    def _imports_of(self, rules: SelectionRules, symbol: Symbol) -> list[Import]:
         path = symbol.path
         if path not in self._imports:
-            scopes = self._imports[path] = defaultdict(list)
-            for imported in self._program.outline(path).imports:
-                if not imported.type_only or family_of(path) != "python":
-                    scopes[imported.scope or MODULE].append(imported)
+            scopes = self._imports[path] = {}
+            for imported in self._index.outline(path).imports:
+                if not (imported.type_only and rules.TYPES_ARE_HINTS):
+                    scopes.setdefault(imported.scope or MODULE, []).append(imported)
         return self._imports[path].get(symbol.definition.name, [])
 
-    def _import(self, node: Node, imported: Import) -> None:
+    def _add_import(self, rules: SelectionRules, node: Node, imported: Import) -> None:
         path = node[0]
-        files = self._program.import_files(path, imported)
-        whole = imported.has("dynamic") or (imported.has("require") and not imported.bound)
+        files = self._index.import_files(path, imported)
+        is_value = imported.has("dynamic") or (imported.has("require") and not imported.bound)
         for other in files:
-            self.flow.edge(node, (other, EVERY if whole else MODULE))
-            if other.endswith(".py") and not self._program.imported(path, imported).found:
-                self.flow.edge(node, (other, "__getattr__"))
-        for event in () if files else self.escapes.of_import(path, imported):
-            self.flow.edge(node, event)
+            self._edge(node, (other, EVERY if is_value else MODULE))
+        for target in rules.of_import(path, imported, files):
+            self._edge(node, target)
 
     # Names
 
-    def _uses(self, symbol: Symbol, uses: list[Use]) -> None:
-        node = node_of(symbol)
+    def _add_uses(self, rules: SelectionRules, symbol: Symbol, uses: list[Use]) -> None:
+        node, script = node_of(symbol), (symbol.path, SCRIPT)
+        holders: dict[int, Node] = {}
+        if symbol.definition.name == MODULE:
+            holders = rules.holders(symbol) | dict.fromkeys(rules.script_lines(symbol.path), script)
         qualifiers = {(use.receiver, use.line) for use in uses}
-        is_module = symbol.definition.name == MODULE and symbol.path.endswith(".py")
-        keepers = self._keepers(symbol, uses) if is_module else {}
         distinct: dict[tuple[Node, str, bool], Use] = {}
         for use in uses:
-            source, chain = keepers.get(use.line, node), use.chain
-            if use.kind == "call" and source not in (node, (symbol.path, SCRIPT)):
-                self._loading.call(node, self._program.resolve(*symbol, use))
-            distinct[source, chain, (chain, use.line) not in qualifiers] = use
+            source, chain = holders.get(use.line, node), use.chain
+            if use.kind == "call" and source not in (node, script):
+                self._loading.add_call(node, self._index.resolve(*symbol, use))
+            is_value = (chain, use.line) not in qualifiers
+            distinct[source, chain, is_value] = use
         for (source, _, is_value), use in distinct.items():
-            self._use(source, symbol, use, is_value)
+            for target in self._targets(rules, symbol, use, is_value):
+                self._edge(source, target)
 
-    def _keepers(self, module: Symbol, uses: list[Use]) -> dict[int, Node]:
-        """After `table.add(f)` or `Class.hook = f`, only `table` or `Class` leads to `f`."""
-        found = dict.fromkeys(self._loading.script_lines(module.path), (module.path, SCRIPT))
-        for use in uses:
-            if use.kind in ("call", "write") and use.receiver and "(" not in use.receiver:
-                for holder in self._program.lookup(*module, use.receiver.partition(".")[0]).symbols:
-                    if self._keeps(holder, use):
-                        found.setdefault(use.line, node_of(holder))
-        return found
-
-    def _keeps(self, holder: Symbol, use: Use) -> bool:
-        if holder.definition.kind != "variable":
-            return use.kind == "write" or holder.definition.kind == "function"
-        ours = self._program.lookup(*holder, holder.definition.result).instance
-        return ours and use.name.startswith(("add", "append", "register"))
-
-    def _use(self, node: Node, symbol: Symbol, use: Use, is_value: bool) -> None:
-        path = symbol.path
-        target = self._program.resolve(*symbol, use)
-        is_member = any(found.definition.parent for found in target.symbols)
-        # An annotation does not make an object: some code has to name its class.
-        for found in () if is_member and path.endswith(".py") else target.symbols:
-            self.flow.edge(node, node_of(found))
+    def _targets(
+        self, rules: SelectionRules, symbol: Symbol, use: Use, is_value: bool
+    ) -> list[Node]:
+        """What a use leads to. It is a value unless it only qualifies a longer name."""
+        target = self._index.resolve(*symbol, use)
         if target.module and target.kind == "module":
-            held = is_value and family_of(path) in ("python", "javascript")
-            for other in target.module.files:
-                self.flow.edge(node, (other, EVERY if held else MODULE))
-        elif target.kind != "foreign":
-            if is_member or (not target.symbols and (use.receiver or path.endswith(".java"))):
-                self.flow.edge(node, nodes.member_event(use.name))
-            if not target.found:
-                self._unresolved(node, symbol, use)
+            part = EVERY if is_value and rules.MODULES_ARE_VALUES else MODULE
+            return [(other, part) for other in target.module.files]
+        if target.kind == "foreign":
+            return []
+        targets = [node_of(each) for each in target.symbols]
+        if any(each.definition.parent for each in target.symbols):
+            if rules.TYPES_ARE_HINTS:  # the member runs only if some code makes its class
+                targets.clear()
+            targets.append(nodes.member_event(use.name))
+        elif not targets and (use.receiver or rules.IMPLICIT_RECEIVER):
+            targets.append(nodes.member_event(use.name))
+        if not target.found and not _follows_value(use):
+            candidates = rules.of_unresolved(symbol, use)
+            targets += [nodes.name_event(use.name)] if candidates is None else candidates
+        return targets
 
-    def _unresolved(self, node: Node, symbol: Symbol, use: Use) -> None:
-        """A name after a value is a member; alone or after a path, it may be any definition."""
-        if use.receiver.partition(".")[0] in (UNKNOWN, SELF, SUPER) or "(" in use.receiver:
-            return
-        python = bool(use.receiver) and symbol.path.endswith(".py")
-        module = self._program.lookup(*symbol, use.receiver).module if python else None
-        if module or not python:
-            self.flow.edge(node, nodes.name_event(use.name))
-        for other in module.files if module else ():
-            self.flow.edge(node, (other, "__getattr__"))
 
-    def _reads_annotations(self, symbol: Symbol) -> bool:
-        """Frameworks build values from the annotations of fields and of what they register."""
-        definition = symbol.definition
-        if definition.kind == "attribute" and (owner := self._loading.owner(symbol)):
-            return implicit.is_open(self._program, owner) or bool(owner.definition.decorators)
-        return definition.kind == "type" or implicit.runs_on_import(self._program, symbol)
-
-    def _string(self, symbol: Symbol, text: str) -> None:
-        path, node = symbol.path, node_of(symbol)
-        for word in words_of(text):
-            self.flow.edge(node, nodes.member_event(word))
-            self.flow.edge(node, nodes.member_event(f"{word}*"))
-        for named in self.named.by(path, text):
-            self.flow.edge(node, named)
-        if not path.endswith(".py"):
-            return
-        if self.named.may_feed_loader(path):
-            module = text.partition(":")[0].removesuffix(".py").rpartition(".")[2]
-            self.flow.edge(node, nodes.string_event(module))
-        if text.isidentifier():
-            for found in self._program.lookup(*symbol, text).symbols:
-                self.flow.edge(node, node_of(found))
-            if suggests_test(path):
-                self.flow.edge(node, nodes.fixture_event(text))
-
-    def _python(self, symbol: Symbol, owner: Symbol | None) -> None:
-        path, definition = symbol
-        node = node_of(symbol)
-        if suggests_test(path) or self._project.is_test(path) or implicit.fixture_of(definition):
-            for parameter in definition.parameters:
-                self.flow.edge(node, nodes.fixture_event(parameter.name))
-        if _NAMESPACE.intersection(definition.names):
-            self.flow.edge(node, (path, EVERY))
-        if loads_by_name(symbol):
-            self.flow.edge(node, nodes.DYNAMIC)
-            for other in self.named.discovered_by(symbol):
-                self.flow.edge(node, (other, EVERY))
-        if owner and self.escapes.computes_own_members(symbol):
-            self.flow.edge(node, nodes.every_member(owner))
-        if definition.kind == "class":
-            self._class(symbol)
-
-    def _class(self, symbol: Symbol) -> None:
-        node, own = node_of(symbol), nodes.every_member(symbol)
-        if self._project.is_test(symbol.path) or implicit.is_open(self._program, symbol):
-            self.flow.edge(node, own)
-        for ancestor in self._program.ancestors(symbol)[0]:
-            self.flow.edge(own, nodes.every_member(ancestor))
-            if self.escapes.looks_itself_up(ancestor):
-                self.flow.gate(node, nodes.every_member(ancestor), own)
+def _follows_value(use: Use) -> bool:
+    """Whether the name can only be a member. Alone or after a path, it may be any definition."""
+    return use.receiver.partition(".")[0] in (UNKNOWN, SELF, SUPER) or "(" in use.receiver

@@ -2,33 +2,35 @@
 
 import hashlib
 
-from freshgraph.outline.model import Import, Outline
-from freshgraph.selection.implicit import is_registered
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.target import Symbol
+from freshgraph.outline import Import
 
 # What starts the key of a name that is imported or exported, and not defined.
 IMPORT, EXPORT = "<import>", "<export>"
 HEADER = "<header>"  # decorators and signature, which matter also to tests that never call it
 
 
-def fingerprints(found: Outline) -> dict[str, str]:
+def fingerprints(index: CodeIndex, path: str) -> dict[str, str]:
     """A hash for each definition, for the module's own code and for each imported name."""
-    if found.level == "none":
+    outline, rules = index.outline(path), index.selection_rules(path)
+    if outline.level == "none":
         return {}
     parts: dict[str, list[str]] = {}
-    for each in (found.module, *found.definitions):
+    for each in (outline.module, *outline.definitions):
         header = HEADER + each.name if each.kind in ("function", "method") else each.name
         parts.setdefault(each.name, []).append(each.body_hash)
         parts.setdefault(header, []).append(each.signature_hash)
-        if each.decorators and found.language == "python" and is_registered(each):
-            parts[header].append(each.doc)  # it may be a command's help
+        if rules.uses_doc(Symbol(path, each)):
+            parts[header].append(each.doc)
         if each.kind == "attribute" and each.parent in parts:
             # The order of fields is that of a dataclass's parameters and of an enum's values.
             parts[each.parent].append(each.short)
-    for imported in found.imports:
+    for imported in outline.imports:
         if not imported.scope:
             parts.setdefault(IMPORT + imported.bound, []).append(_source(imported))
-    for export in found.exports:
-        if export.local != export.name or found.lists_exports or found.language != "python":
+    for export in outline.exports:
+        if export.local != export.name or outline.lists_exports or not rules.EXPORTS_EVERY_NAME:
             parts.setdefault(EXPORT + export.name, []).append(export.local)
     return {name: _digest(texts) for name, texts in parts.items()}
 

@@ -15,7 +15,7 @@ FORMAT = 1
 class Record(TypedDict):
     tests: list[str]
     files: dict[str, str]  # the blob of each file of the tree; "" for one edited after the run
-    fingerprints: dict[str, dict[str, str]]  # of each Python file
+    fingerprints: dict[str, dict[str, str]]  # of each file that the run could cover
     # Path and function to a hexadecimal mask over `tests`. A function that ran outside any test
     # is left out, and one that ran in a fixture's set-up has "+" before its mask.
     ran: dict[str, dict[str, str]]

@@ -19,7 +19,6 @@ from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE
 from freshgraph.outline.name_index import words_of
 from freshgraph.paths import folder_of, stem_of
-from freshgraph.selection.implicit import fixture_of
 
 STEPS = 40
 
@@ -156,7 +155,7 @@ class Ranking:
         return share
 
     def _asking_for(self, symbol: Symbol) -> Iterator[Symbol]:
-        name = fixture_of(symbol.definition)
+        name = self._project.selection_rules(symbol.path).fixture_name(symbol.definition)
         for path in self._project.mentions.using(name) if name else ():
             if path.startswith(folder_of(symbol.path)) and family_of(path) == "python":
                 for each in self._program.outline(path).code():

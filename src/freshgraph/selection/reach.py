@@ -50,28 +50,31 @@ class Reach(NamedTuple):
         ]
 
 
-def reach_of(project: CodeIndex) -> Reach:
+def load_reach(index: CodeIndex) -> Reach | None:
+    file = _file_of(index)
+    try:
+        reach = Reach(*json.loads(zlib.decompress(file.read_bytes())))
+    except (OSError, ValueError, TypeError, zlib.error):
+        return None
+    with suppress(OSError):
+        file.touch()
+    return reach
+
+
+def save_reach(index: CodeIndex, reach: Reach) -> None:
     """Tables are large and quickly stale, so only the last few are kept."""
-    settings = project.ws.settings
-    about = (_FORMAT, __version__, outline.VERSION, project.tree.id, settings.scope)
+    if not reach.tests:
+        return
+    file = _file_of(index)
+    with suppress(OSError):  # a read-only store still answers
+        write_atomic(file, zlib.compress(json.dumps(reach, separators=(",", ":")).encode()))
+        others = sorted(file.parent.glob("[!.]*"), key=lambda other: -other.stat().st_mtime_ns)
+        for old in others[_TABLES_KEPT:]:
+            old.unlink(missing_ok=True)
+
+
+def _file_of(index: CodeIndex) -> Path:
+    settings = index.ws.settings
+    about = (_FORMAT, __version__, outline.VERSION, index.tree.id, settings.scope)
     key = json.dumps([*about, settings.exclude, settings.test_patterns]).encode()
-    file = project.ws.store.derived / "reach" / hashlib.sha256(key).hexdigest()[:32]
-    with suppress(OSError, ValueError, TypeError, zlib.error):
-        found = Reach(*json.loads(zlib.decompress(file.read_bytes())))
-        with suppress(OSError):
-            file.touch()
-        return found
-    from freshgraph.selection.roots import compute
-
-    found = compute(project)
-    if found.tests:
-        with suppress(OSError):  # a read-only store still answers
-            _keep(file, zlib.compress(json.dumps(found, separators=(",", ":")).encode()))
-    return found
-
-
-def _keep(file: Path, data: bytes) -> None:
-    write_atomic(file, data)
-    others = sorted(file.parent.glob("[!.]*"), key=lambda other: -other.stat().st_mtime_ns)
-    for old in others[_TABLES_KEPT:]:
-        old.unlink(missing_ok=True)
+    return index.ws.store.derived / "reach" / hashlib.sha256(key).hexdigest()[:32]

@@ -1,12 +1,16 @@
-"""What each of many roots can reach, in one pass: a root is a bit, and bits flow along edges."""
+"""What each of many roots can reach, as one bit-vector dataflow problem.
+
+A root is a bit. An edge passes a node's bits on, a gate passes on those that two nodes share, and
+sweeps in reverse postorder repeat until nothing changes.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-Node = tuple[str, str]  # a path and a name in it; an event has the path ""
+from freshgraph.languages.nodes import Node
 
 
-class Flow:
+class ReachabilitySolver:
     """`expand` is called once for each node that some root may reach, and adds its edges.
 
     A large tree has millions of edges, so inside, a node is a number.
@@ -47,19 +51,19 @@ class Flow:
 
     def beyond(self, starts: Iterable[Node], stop: Callable[[Node], bool]) -> set[Node]:
         """After `solve`: what some nodes reach without passing one where `stop` holds."""
-        found = set(map(self._number, starts))
-        pending = list(found)
+        reached = set(map(self._number, starts))
+        pending = list(reached)
         while pending:
             node = pending.pop()
-            gated = (target for other, target in self._gates.get(node, ()) if other in found)
+            gated = (target for other, target in self._gates.get(node, ()) if other in reached)
             for target in (*self._edges[node], *gated):
-                if target not in found and not stop(self._nodes[target]):
-                    found.add(target)
+                if target not in reached and not stop(self._nodes[target]):
+                    reached.add(target)
                     pending.append(target)
-        return {self._nodes[number] for number in found}
+        return {self._nodes[number] for number in reached}
 
     def solve(self) -> dict[Node, int]:
-        """The roots that reach each node. Sweeps go with the edges, so few of them are needed."""
+        """For each node that is reached, the mask of the roots that reach it."""
         self._explore()
         masks, stale = [0] * len(self._nodes), bytearray(len(self._nodes))
         for node, mask in self._roots.items():
@@ -96,7 +100,7 @@ class Flow:
             self._pending.append(node)
 
     def _explore(self) -> None:
-        """Expand all that the roots reach together, which holds what each reaches alone."""
+        """Expand what all the roots reach together. No single root can reach more."""
         while self._pending:
             node = self._pending.pop()
             self._expand(self._nodes[node])
@@ -117,7 +121,8 @@ class Flow:
             node = next((each for each in ahead[-1] if not seen[each]), None)
             if node is None:
                 ahead.pop()
-                order += [path.pop()] if path else []
+                if path:
+                    order.append(path.pop())
             else:
                 seen[node] = True
                 path.append(node)

@@ -1,145 +1,22 @@
-"""From a coverage.py data file to the record of which test files ran which functions."""
+"""From a coverage file to the record of which test files ran which functions."""
 
-import ast
-import warnings
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from freshgraph.errors import FreshgraphError
 from freshgraph.index.code_index import CodeIndex
-from freshgraph.outline import Definition
-from freshgraph.selection import coverage_file, observed
-from freshgraph.selection.coverage_file import HOW
+from freshgraph.languages.registry import LANGUAGES
+from freshgraph.selection import observed
 from freshgraph.selection.fingerprints import fingerprints
 from freshgraph.workspace import Workspace
-
-_OUTSIDE, _SETUP = "<outside any test>", "<set-up>"
-
-Lines = dict[str, int]  # a test file, _OUTSIDE or _SETUP, to a bit for each line
 
 
 def record(ws: Workspace, file: Path) -> tuple[int, int, int, list[str]]:
     """Returns how many test files, source files and functions it holds, and the files left out."""
-    measured, runs = coverage_file.read(file)
-    project = CodeIndex(ws, ws.worktree())
-    python = [path for path in project.visible.files if path.endswith(".py")]
-    sources = _Matcher(python, ws.root, file.resolve().parent)
-    contexts = {
-        context: _test_of(project, sources, context) for context in {run[1] for run in runs}
-    }
-    late = _edited_after(project, file)
-    tests = _complete(project, contexts, late)
-    if not any(contexts.values()):
-        raise FreshgraphError(f"{file} names no test of this repository.", HOW)
-    lines: dict[str, Lines] = {
-        path: defaultdict(int) for path in map(sources.find, measured) if path
-    }
-    for name, context, bits in runs:
-        if path := sources.find(name):
-            lines[path][contexts[context] or _OUTSIDE] |= bits
-            lines[path][_SETUP] |= bits if context.endswith("|setup") else 0
-    project.load(python)
-    ran = {
-        path: _functions(project, path, lines[path], tests) for path in lines if path not in late
-    }
-    hit = [sum(int(mask, 16) > 0 for mask in masks.values()) for masks in ran.values()]
-    if not any(hit):
-        cause = "is older than the code" if late else "shows no function that a test ran"
-        raise FreshgraphError(f"{file} {cause}.", HOW)
-    files = {path: "" if path in late else blob for path, blob in project.tree.files.items()}
-    prints = {p: fingerprints(project.outline(p)) for p in python if p not in late}
-    observed.save(ws, observed.Record(tests=tests, files=files, fingerprints=prints, ran=ran))
-    return len(tests), sum(map(bool, hit)), sum(hit), sorted(late)
-
-
-class _Matcher:
-    """Finds our file for a path that was written on another machine, or in an installed copy."""
-
-    def __init__(self, paths: Iterable[str], root: Path, beside: Path) -> None:
-        self._by_name: dict[str, list[str]] = defaultdict(list)
-        for path in paths:
-            self._by_name[path.rpartition("/")[2]].append(path)
-        self._root = root.as_posix() + "/"
-        self._beside = beside.as_posix().removeprefix(self._root) + "/"
-        self._found: dict[str, str | None] = {}
-
-    def find(self, written: str) -> str | None:
-        if written not in self._found:
-            self._found[written] = self._search(written.replace("\\", "/"))
-        return self._found[written]
-
-    def _search(self, written: str) -> str | None:
-        ours = self._by_name.get(written.rpartition("/")[2], [])
-        _, installed, inner = written.rpartition("-packages/")
-        for path in (self._beside + written, written.removeprefix(self._root)):
-            if path in ours:
-                return path
-        if installed or not (written.startswith("/") or written[1:2] == ":"):
-            found = [path for path in ours if f"/{path}".endswith(f"/{inner}")]
-            return found[0] if len(found) == 1 else None
-        elsewhere = [] if written.startswith(self._root) else ours
-        return max((p for p in elsewhere if written.endswith(f"/{p}")), key=len, default=None)
-
-
-def _test_of(project: CodeIndex, sources: _Matcher, context: str) -> str | None:
-    """pytest-cov writes `path::test|phase`, and coverage.py itself `module.test`."""
-    path, marker, _ = context.partition("::")
-    parts = context.split(".")
-    dotted = ("/".join(parts[:end]) + ".py" for end in range(len(parts) - 1, 0, -1))
-    found = map(sources.find, [path] if marker else dotted)
-    return next((test for test in found if test and project.is_test(test)), None)
-
-
-def _complete(project: CodeIndex, contexts: dict[str, str | None], late: set[str]) -> list[str]:
-    """The test files of which most tests ran. Of a run with `-k`, the others say too little."""
-    seen: dict[str, set[str]] = defaultdict(set)
-    for context, test in contexts.items():
-        if test and test not in late:
-            name = context.partition("[")[0].partition("|")[0]
-            seen[test].add(name.replace("::", ".").rpartition(".")[2])
-    found = []
-    for test, names in sorted(seen.items()):
-        defined = {each.short for each in project.outline(test).code() if _is_test(each)}
-        if 2 * len(defined - names) < max(len(defined), 1):
-            found.append(test)
-    return found
-
-
-def _is_test(definition: Definition) -> bool:
-    return definition.short.startswith("test") and definition.kind in ("function", "method")
-
-
-def _edited_after(project: CodeIndex, file: Path) -> set[str]:
-    written = file.stat().st_mtime_ns
-    paths = ((path, project.ws.root / path) for path in project.tree.files)
-    return {path for path, full in paths if full.exists() and full.stat().st_mtime_ns > written}
-
-
-def _functions(project: CodeIndex, path: str, lines: Lines, tests: list[str]) -> dict[str, str]:
-    found = project.outline(path)
-    names = {each.line: each.name for each in found.definitions}
-    bodies: dict[str, int] = defaultdict(int)
-    for line, first, last in _bodies(project.text(path)):
-        if line in names:
-            bodies[names[line]] |= (1 << last + 1) - (1 << first)
-    masks = {}
-    for name, body in bodies.items():
-        if not lines[_OUTSIDE] & body:
-            mask = sum(1 << bit for bit, test in enumerate(tests) if lines.get(test, 0) & body)
-            masks[name] = f"{'+' if lines[_SETUP] & body else ''}{mask:x}"
-    return masks
-
-
-def _bodies(text: str) -> Iterator[tuple[int, int, int]]:
-    """Each function's line, and the first and last of its statements. A docstring never runs."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return
-    for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            code = node.body[ast.get_docstring(node) is not None :]
-            if code:
-                yield node.lineno, code[0].lineno, node.end_lineno or code[-1].lineno
+    index = CodeIndex(ws, ws.worktree())
+    runners = (language.runner(index) for language in LANGUAGES)
+    reader = next(runner for runner in runners if runner and runner.READS_COVERAGE)
+    (tests, sources, ran), late = reader.read_coverage(file, ws.root)
+    files = {path: "" if path in late else blob for path, blob in index.files.items()}
+    hashes = {path: fingerprints(index, path) for path in sources}
+    observed.save(ws, observed.Record(tests=tests, files=files, fingerprints=hashes, ran=ran))
+    counts = [sum(int(mask, 16) > 0 for mask in masks.values()) for masks in ran.values()]
+    return len(tests), sum(map(bool, counts)), sum(counts), sorted(late)

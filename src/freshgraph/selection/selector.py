@@ -10,15 +10,14 @@ from operator import or_
 from freshgraph.git.tree import differences
 from freshgraph.index import file_kinds
 from freshgraph.index.code_index import CodeIndex
-from freshgraph.languages.registry import family_of, level_of
+from freshgraph.languages.registry import level_of
 from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE
-from freshgraph.selection import implicit
+from freshgraph.paths import base_name, folder_of, within
 from freshgraph.selection.fingerprints import EXPORT, HEADER, IMPORT, fingerprints
 from freshgraph.selection.narrowing import Narrowing
-from freshgraph.selection.nodes import folders_above
 from freshgraph.selection.observed import Observation
-from freshgraph.selection.static import Static
+from freshgraph.selection.static import StaticReach
 
 
 class Selector:
@@ -26,7 +25,7 @@ class Selector:
 
     def __init__(self, base: CodeIndex, head: CodeIndex) -> None:
         self._base, self._head = base, head
-        self._static = Static(self._base)
+        self._static = StaticReach(self._base)
         self._mask = 0
         self.reasons: dict[str, str] = {}
         self.own: list[str] = []  # the test files that are a part of the change
@@ -37,7 +36,7 @@ class Selector:
         """A file that differs between the base and the head."""
         if not self._head.tests or self._add_unreadable(path, "changed"):
             return
-        old, new = (fingerprints(side.outline(path)) for side in (self._base, self._head))
+        old, new = (fingerprints(side, path) for side in (self._base, self._head))
         names = differences(old, new)
         if self._head.is_test(path) and self._changes_own_tests(path, names):
             self._add_own(path, "changed")
@@ -84,8 +83,8 @@ class Selector:
         self.own.append(path)
 
     def _changes_own_tests(self, path: str, names: list[str]) -> bool:
-        """A Rust file holds both code and tests, and a change to the code may reach none."""
-        if family_of(path) != "rust" or path not in self._base.tree.files:
+        """False if a file holds both code and tests, and only the code changed."""
+        if not self._head.language(path).inline_tests or path not in self._base.tree.files:
             return True
         symbols = (
             symbol
@@ -95,9 +94,12 @@ class Selector:
         return any(map(self._head.is_test_code, symbols))
 
     def _take(self, mask: int, path: str, name: str) -> int:
+        """Select the tests of a mask for a changed name. Returns the mask."""
         name = name.removeprefix(HEADER)
-        label = path.rpartition("/")[2] if name.startswith("<") else name
-        for test in self._static.reach.paths(mask & ~self._mask) if mask else ():
+        label = base_name(path) if name.startswith("<") else name
+        if not mask:
+            return 0
+        for test in self._static.reach.paths(mask & ~self._mask):
             if self._head.is_test(test):
                 self.reasons.setdefault(test, f"may reach `{label}`")
         self._mask |= mask
@@ -120,7 +122,7 @@ class Selector:
     def _obstacle(self, path: str) -> str:
         if path not in self._head.visible.files and path not in self._base.visible.files:
             return "it lies outside the scope"
-        if file_kinds.is_configuration(path) or "__mocks__/" in path:
+        if file_kinds.is_configuration(path) or self._head.selection_rules(path).is_mock(path):
             return "it sets how code is built or tested"
         if level_of(path) != "full":
             return "nothing tells which tests depend on it"
@@ -141,12 +143,9 @@ class Selector:
         if not before:
             return self._of_added(path, name)
         mask = self._of_definition(path, name)
-        # An import of a name that is gone fails, even if nothing goes on to use it.
-        return (
-            mask
-            if after
-            else mask | self._of_users(self._base.outline_references.to_binding(path, name))
-        )
+        if not after:  # an import of a name that is gone fails, even if nothing goes on to use it
+            mask |= self._of_users(self._base.outline_references.to_binding(path, name))
+        return mask
 
     def _of_definition(self, path: str, name: str) -> int:
         symbol = self._base.symbols(path, name)[0]
@@ -158,67 +157,57 @@ class Selector:
         return mask
 
     def _of_header(self, path: str, name: str) -> int:
-        """A new decorator may put a function to work that nothing reached."""
         old, new = self._base.symbols(path, name), self._head.symbols(path, name)
         mask = self._static.of(path, old[0].definition.name) if old else 0
-        decorated = old and new and old[0].definition.decorators != new[0].definition.decorators
-        return mask | self._of_added(path, name) if decorated else mask
+        if old and new and old[0].definition.decorators != new[0].definition.decorators:
+            mask |= self._of_added(path, name)  # a decorator may put unreached code to work
+        return mask
 
     def _of_added(self, path: str, name: str) -> int:
         """New code matters where it overrides, registers itself, or gives an old name a meaning."""
-        symbol, program = self._head.symbols(path, name)[0], self._head
+        symbol, rules = self._head.symbols(path, name)[0], self._head.selection_rules(path)
         if symbol.definition.name != name:  # it is nested in a function
             return self._of_old(symbol)
         if symbol.definition.test:
             return 0
-        if symbol.definition.parent and (owner := program.owner(symbol)):
+        if symbol.definition.parent and (owner := self._head.owner(symbol)):
             return self._of_old(owner)
-        named = self._base.mentions.using(symbol.definition.short)
-        mask = (
-            self._of_users(self._head.references_to(symbol, guesses=True, graph=False))
-            if named
-            else 0
-        )
-        offered = implicit.fixture_of(symbol.definition) or implicit.collectors(program, symbol)
-        if offered or symbol.definition.parent or implicit.runs_on_import(program, symbol):
-            return mask | self._static.of(path, MODULE)
+        mask = 0
+        if self._base.mentions.using(symbol.definition.short):
+            mask = self._of_users(self._head.references_to(symbol, guesses=True, graph=False))
+        if symbol.definition.parent or any(rules.triggers(symbol)) or rules.runs_on_import(symbol):
+            mask |= self._static.of(path, MODULE)
         return mask
 
     def _of_binding(self, path: str, key: str) -> int:
         name = key.removeprefix(IMPORT).removeprefix(EXPORT)
         sides = (self._base, self._head) if name else ()
-        users = [
-            link for links in sides for link in links.outline_references.to_binding(path, name)
-        ]
+        users = [use for side in sides for use in side.outline_references.to_binding(path, name)]
         if users or key.startswith(EXPORT):
             return self._of_users(users)
         # An import that nothing uses is there for what loading the other file does.
         return self._static.of(path, MODULE)
 
     def _of_new_file(self, path: str) -> int:
-        folder, name, reach = folders_above(path)[0], path.rpartition("/")[2], self._static.reach
-        if name == "conftest.py":
-            return self._static.bits(test for test in reach.tests if test.startswith(folder))
-        program = self._head
-        importers = self._head.references_to(
-            Symbol(path, program.outline(path).module), graph=False
-        )
+        folder, rules, reach = folder_of(path), self._head.selection_rules(path), self._static.reach
+        if rules.is_harness(path):
+            return self._static.bits(test for test in reach.tests if within(test, folder))
+        module = Symbol(path, self._head.outline(path).module)
+        importers = self._head.references_to(module, graph=False)
         mask = self._of_users(importers)
-        code = program.outline(path).code() if path.endswith(".go") else ()
-        if name == "__init__.py" or any(each.short in ("init", "TestMain") for each in code):
-            beside = self._base.folders.get(folder[:-1], ())
-            mask |= _union(reach.of(other, MODULE) for other in beside)
+        if rules.joins_folder(path):
+            mask |= _union(reach.of(other, MODULE) for other in self._base.folders.get(folder, ()))
         if self._head.is_test(path):
             return mask & reach.everything
-        if path.endswith(".py") and not importers:
+        if not importers and rules.is_loadable(path):
             mask |= reach.event("dynamic")
         return self._static.widened(path, mask)
 
-    def _of_users(self, links: Iterable[Reference]) -> int:
-        return _union(map(self._of_old, {link.source for link in links}))
+    def _of_users(self, references: Iterable[Reference]) -> int:
+        return _union(map(self._of_old, {each.source for each in references}))
 
     def _of_old(self, symbol: Symbol | None) -> int:
-        """For a symbol of either side; nothing if the base lacks it."""
+        """The tests that reach a symbol of either side in the base; none if the base lacks it."""
         if symbol is None or symbol.path not in self._base.tree.files:
             return 0
         path, name = symbol.path, symbol.definition.name
@@ -228,9 +217,9 @@ class Selector:
         """Whether importing the file could fail on it, though nothing reads it."""
         if path not in self._base.tree.files or name.startswith(EXPORT):
             return False
-        found = [symbol.definition for symbol in self._head.symbols(path, name)]
+        definitions = [symbol.definition for symbol in self._head.symbols(path, name)]
         inert = ("function", "method", "type", "interface", "suite", "test")
-        return name.startswith(IMPORT) or any(each.kind not in inert for each in found)
+        return name.startswith(IMPORT) or any(each.kind not in inert for each in definitions)
 
     @cached_property
     def _narrowing(self) -> Narrowing | None:

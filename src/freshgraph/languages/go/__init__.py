@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
+    from freshgraph.languages.runner import Runner
+    from freshgraph.languages.selection_rules import SelectionRules
 
 
 class Go(Language):
@@ -58,3 +60,13 @@ class Go(Language):
 
     def find_tests(self, program: "Program", paths: Sequence[str]) -> Iterable[str]:
         return (path for path in paths if self.names_test(path) and "/testdata/" not in f"/{path}")
+
+    def selection_rules(self, program: "Program") -> "SelectionRules":
+        from freshgraph.languages.go.selection import GoSelection
+
+        return GoSelection(program)
+
+    def runner(self, program: "Program") -> "Runner":
+        from freshgraph.languages.go.runner import GoRunner
+
+        return GoRunner(program)

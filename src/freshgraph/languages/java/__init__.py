@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
+    from freshgraph.languages.runner import Runner
+    from freshgraph.languages.selection_rules import SelectionRules
 
 _TEST_CLASS = re.compile(r"Test[A-Z0-9]\w*\.java|\w*(?:Tests?|TestCase|IT)\.java")
 
@@ -62,3 +64,13 @@ class Java(Language):
                 _TEST_CLASS.fullmatch(base_name(path)) and program.kind(path) == "test"
             ):
                 yield path
+
+    def selection_rules(self, program: "Program") -> "SelectionRules":
+        from freshgraph.languages.java.selection import JavaSelection
+
+        return JavaSelection(program)
+
+    def runner(self, program: "Program") -> "Runner":
+        from freshgraph.languages.java.runner import JavaRunner
+
+        return JavaRunner(program)

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
+    from freshgraph.languages.runner import Runner
+    from freshgraph.languages.selection_rules import SelectionRules
 
 GRAMMARS = {
     "typescript": "typescript:language_typescript",
@@ -82,3 +84,13 @@ class JavaScript(Language):
                 program.mentions.holds_tests(path) and program.kind(path) == "test"
             ):
                 yield path
+
+    def selection_rules(self, program: "Program") -> "SelectionRules":
+        from freshgraph.languages.javascript.selection import JavaScriptSelection
+
+        return JavaScriptSelection(program)
+
+    def runner(self, program: "Program") -> "Runner":
+        from freshgraph.languages.javascript.runner import JavaScriptRunner
+
+        return JavaScriptRunner(program)

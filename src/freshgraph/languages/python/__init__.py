@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
+    from freshgraph.languages.runner import Runner
+    from freshgraph.languages.selection_rules import SelectionRules
 
 _HEAD_BYTES = 4096
 _TEST_METHOD = re.compile(r"test[_A-Z0-9]")
@@ -103,3 +105,13 @@ class Python(Language):
         from freshgraph.languages.python.pytest_settings import find_tests
 
         return find_tests(program, paths)
+
+    def selection_rules(self, program: "Program") -> "SelectionRules":
+        from freshgraph.languages.python.selection import PythonSelection
+
+        return PythonSelection(program)
+
+    def runner(self, program: "Program") -> "Runner":
+        from freshgraph.languages.python.runner import PythonRunner
+
+        return PythonRunner(program)

@@ -37,6 +37,15 @@ def _is_test(program: Program, path: str, globs: list[str]) -> bool:
     )
 
 
+def is_outside_testpaths(program: Program, folder: str) -> bool:
+    """Whether pytest's `testpaths` surely leaves a folder out."""
+    roots = pytest_options(program).get("testpaths", [])
+    tops = {root.lstrip("./").partition("/")[0] for root in roots}
+    if not tops or any(not top or "*" in top for top in tops):
+        return False
+    return folder.partition("/")[0] not in tops
+
+
 def pytest_options(program: Program) -> dict[str, list[str]]:
     """pytest's settings at the root, each as a list of words."""
     names = [name for name in PYTEST_FILES if name in program.files]

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
+    from freshgraph.languages.runner import Runner
+    from freshgraph.languages.selection_rules import SelectionRules
 
 
 class Rust(Language):
@@ -73,3 +75,13 @@ class Rust(Language):
                 "/tests/" in f"/{path}" and program.mentions.may_generate_tests(path)
             ):
                 yield path
+
+    def selection_rules(self, program: "Program") -> "SelectionRules":
+        from freshgraph.languages.rust.selection import RustSelection
+
+        return RustSelection(program)
+
+    def runner(self, program: "Program") -> "Runner":
+        from freshgraph.languages.rust.runner import RustRunner
+
+        return RustRunner(program)

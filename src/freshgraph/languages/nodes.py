@@ -1,19 +1,29 @@
-"""The nodes that stand for no definition: parts of a file, and events with the path ""."""
+"""The nodes of test selection's call graph: definitions, parts of a file, and events."""
 
-from freshgraph.index.file_kinds import kind_of
+from typing import Protocol
+
 from freshgraph.languages.target import Symbol
-from freshgraph.paths import ancestors
-from freshgraph.selection.reachability import Node
 
+Node = tuple[str, str]  # a path and a qualified name in it; an event has the path ""
+
+# Names for the parts of a file that are no definition.
 EVERY = "<every name>"  # of a file or a class, for code that may compute the name
-SCRIPT = "<as a script>"  # what stands under `if __name__ == "__main__"`
-PACKAGE = "<package>"  # files that are compiled together
+SCRIPT = "<as a script>"  # the code that runs only when the file is started as a program
+PACKAGE = "<package>"  # the files that are compiled together with it
 AT_IMPORT = "<at import>"  # before a name: it is called while a file loads, and no more
 
 SPAWNS: Node = ("", "spawns")  # a process that may run any program of ours
 FORKS: Node = ("", "forks")  # a process that runs a function, unseen by coverage
 BLIND: Node = ("", "blind")  # code that cannot be followed
 DYNAMIC: Node = ("", "dynamic")  # an import of a computed name
+
+
+class CallGraph(Protocol):
+    def edge(self, source: Node, target: Node) -> None:
+        """A test that reaches `source` reaches `target`."""
+
+    def gate(self, first: Node, second: Node, target: Node) -> None:
+        """A test that reaches both `first` and `second` reaches `target`."""
 
 
 def node_of(symbol: Symbol) -> Node:
@@ -35,17 +45,5 @@ def name_event(name: str) -> Node:
 
 
 def string_event(word: str) -> Node:
+    """A string holds the word, and may be given to a computed import."""
     return "", f"'{word}"
-
-
-def fixture_event(name: str) -> Node:
-    return "", f"@{name}"
-
-
-def folders_above(path: str) -> list[str]:
-    """From the nearest to the root, each ready to take a file's name: "a/b/", "a/", ""."""
-    return [f"{folder}/" if folder else "" for folder in ancestors(path)]
-
-
-def suggests_test(path: str) -> bool:
-    return kind_of(path) == "test"

@@ -1,0 +1,34 @@
+"""Go's rules for test selection: a package is loaded whole, and runs its `init` functions."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from freshgraph.languages.selection_rules import SelectionRules
+from freshgraph.languages.target import Symbol
+from freshgraph.paths import folder_of
+
+_RUN_FIRST = ("init", "TestMain")
+
+
+class GoSelection(SelectionRules):
+    PROCESS_MODULES = "os/exec"
+
+    def compiled_with(self, path: str) -> Sequence[str]:
+        sources, tests = self._packages[folder_of(path)]
+        return tests + sources if path.endswith("_test.go") else sources
+
+    @cached_property
+    def _packages(self) -> dict[str, tuple[list[str], list[str]]]:
+        """Each folder's source files and test files."""
+        packages: dict[str, tuple[list[str], list[str]]] = {}
+        for path in self.program.files:
+            if path.lower().endswith(".go"):
+                sources, tests = packages.setdefault(folder_of(path), ([], []))
+                (tests if path.endswith("_test.go") else sources).append(path)
+        return packages
+
+    def joins_folder(self, path: str) -> bool:
+        return any(each.short in _RUN_FIRST for each in self.program.outline(path).code())
+
+    def runs_on_import(self, symbol: Symbol) -> bool:
+        return symbol.definition.short in _RUN_FIRST

@@ -1,0 +1,197 @@
+"""Python's rules for test selection."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from freshgraph.languages import nodes
+from freshgraph.languages.nodes import AT_IMPORT, EVERY, CallGraph, Node, node_of
+from freshgraph.languages.program import Program
+from freshgraph.languages.python import implicit, processes
+from freshgraph.languages.python.dynamic_imports import DynamicImports, loads_by_name
+from freshgraph.languages.python.pytest_settings import is_outside_testpaths
+from freshgraph.languages.selection_rules import SelectionRules
+from freshgraph.languages.target import Symbol
+from freshgraph.outline import MODULE, Definition, Import, Use
+from freshgraph.paths import ancestors, base_name, join
+
+_SCRIPT = re.compile(r"""^if __name__ == ["']__main__["']:.*\n(?:(?:[ \t].*)?\n)*""", re.MULTILINE)
+_OWN_LOOKUP = re.compile(
+    r"""\bgetattr\(\s*(?:self|cls|type\(self\))\s*,\s*(?!\s*["']\w+["']\s*[,)])"""
+)
+_READ_NAMESPACE = frozenset(("globals", "eval", "exec"))
+
+
+class PythonSelection(SelectionRules):
+    DRIVER_MODULES = "pytest_django|selenium|playwright"
+    MODULES_ARE_VALUES = TYPES_ARE_HINTS = EXPORTS_EVERY_NAME = FOLLOWS_PROCESSES = True
+
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self._dynamic = DynamicImports(program)
+        self._lookups: dict[str, list[Definition]] = {}
+
+    # Where tests start
+
+    def harness(self, folder: str) -> Iterator[Node]:
+        if (conftest := join(folder, "conftest.py")) in self.program.files:
+            yield conftest, MODULE
+        yield from ((path, MODULE) for path in self._dynamic.pytest_plugins(folder))
+
+    def is_harness(self, path: str) -> bool:
+        return base_name(path) == "conftest.py"
+
+    def is_shared_setup(self, definition: Definition) -> bool:
+        return implicit.is_shared_fixture(definition)
+
+    def isolated_folder(self, test: str) -> str:
+        sample = self.program.sample_of(test)
+        return sample if sample and is_outside_testpaths(self.program, sample) else ""
+
+    def programs(self) -> Iterator[Node]:
+        return processes.programs(self.program, self._dynamic)
+
+    # Loading a file
+
+    def loaded_with(self, path: str) -> Iterator[Node]:
+        for folder in ancestors(path):
+            if (package := join(folder, "__init__.py")) in self.program.files:
+                yield package, MODULE
+        for name in ("__getattr__", "__dir__"):  # whatever scans all modules calls them
+            if self.program.names(path).definitions(name):
+                yield path, AT_IMPORT + name
+
+    def joins_folder(self, path: str) -> bool:
+        return base_name(path) == "__init__.py"
+
+    def script_lines(self, path: str) -> range:
+        if "__main__" not in self.program.outline(path).module.strings:
+            return range(0)
+        text = self.program.text(path)
+        if not (match := _SCRIPT.search(text)):
+            return range(0)
+        first = text.count("\n", 0, match.start()) + 1
+        return range(first, first + match[0].count("\n"))
+
+    def holders(self, symbol: Symbol) -> dict[int, Node]:
+        return implicit.holders(self.program, symbol)
+
+    def loadable(self) -> Iterable[tuple[str, str]]:
+        return self._dynamic.loadable()
+
+    def is_loadable(self, path: str) -> bool:
+        return True
+
+    # When a definition runs
+
+    def runs_on_import(self, symbol: Symbol) -> bool:
+        return implicit.runs_on_import(self.program, symbol)
+
+    def triggers(self, symbol: Symbol) -> Iterator[Node]:
+        if fixture := self.fixture_name(symbol.definition):
+            yield _fixture_event(fixture)
+        if not symbol.definition.parent:
+            yield from map(node_of, implicit.collectors(self.program, symbol))
+
+    def comes_with_class(self, owner: Symbol, member: Definition) -> bool:
+        return implicit.comes_with_class(self.program, owner, member)
+
+    def fixture_name(self, definition: Definition) -> str | None:
+        return implicit.fixture_of(definition)
+
+    def is_memoised(self, definition: Definition) -> bool:
+        names = definition.decorator_names
+        return any(name.endswith(("cache", "cached", "memoize")) for name in names)
+
+    def uses_doc(self, symbol: Symbol) -> bool:
+        return implicit.is_registered(symbol.definition)  # it may be a command's help
+
+    # What a definition runs
+
+    def uses_and_strings(self, symbol: Symbol) -> tuple[list[Use], list[str]]:
+        uses, strings = super().uses_and_strings(symbol)
+        annotations = {use.chain for use in uses if use.kind == "type"}
+        if not annotations or implicit.annotations_are_read(self.program, symbol):
+            return uses, strings
+        uses = [use for use in uses if use.kind != "type"]
+        return uses, [text for text in strings if text not in annotations]
+
+    def add_edges(self, graph: CallGraph, symbol: Symbol) -> None:
+        path, definition = symbol
+        node, program = node_of(symbol), self.program
+        if program.looks_like_test(path) or program.is_test(path) or self.fixture_name(definition):
+            for parameter in definition.parameters:
+                graph.edge(node, _fixture_event(parameter.name))
+        if _READ_NAMESPACE.intersection(definition.names):
+            graph.edge(node, (path, EVERY))
+        if loads_by_name(symbol):
+            graph.edge(node, nodes.DYNAMIC)
+            for target in self._dynamic.discovered_by(symbol):
+                graph.edge(node, (target, EVERY))
+        for event in processes.started_by(program, symbol):
+            graph.edge(node, event)
+        looks_up = "getattr" in definition.names and definition in self._looking_up_members(path)
+        if looks_up and (owner := program.owner(symbol)):
+            graph.edge(node, nodes.every_member(owner))
+        if definition.kind == "class":
+            self._add_class_edges(graph, symbol)
+
+    def _add_class_edges(self, graph: CallGraph, symbol: Symbol) -> None:
+        node, members = node_of(symbol), nodes.every_member(symbol)
+        if self.program.is_test(symbol.path) or implicit.is_open(self.program, symbol):
+            graph.edge(node, members)
+        for ancestor in self.program.ancestors(symbol)[0]:
+            graph.edge(members, nodes.every_member(ancestor))
+            methods = self._looking_up_members(ancestor.path)
+            if any(each.parent == ancestor.definition.name for each in methods):
+                graph.gate(node, nodes.every_member(ancestor), members)
+
+    def _looking_up_members(self, path: str) -> list[Definition]:
+        """The methods of a file that call `getattr(self, ...)` with more than a plain string."""
+        if not self._lookups:
+            self.program.texts(self.program.mentions.using("getattr"))  # one read for them all
+        if path not in self._lookups:
+            code = self.program.outline(path).code()
+            members = [each for each in code if each.parent and "getattr" in each.names]
+            lines = self.program.text(path).split("\n") if members else []
+            self._lookups[path] = [
+                each
+                for each in members
+                if _OWN_LOOKUP.search("\n".join(lines[each.line - 1 : each.end]))
+            ]
+        return self._lookups[path]
+
+    def of_import(self, path: str, imported: Import, files: list[str]) -> Iterator[Node]:
+        yield from super().of_import(path, imported, files)
+        package = imported.module.partition(".")[0]
+        if files:
+            if not self.program.imported(path, imported).found:
+                yield from ((other, "__getattr__") for other in files)
+        elif package == "multiprocessing":
+            yield nodes.FORKS
+        elif package == "django":
+            yield nodes.BLIND
+
+    def of_unresolved(self, symbol: Symbol, use: Use) -> Iterable[Node] | None:
+        if not use.receiver:
+            return None
+        module = self.program.lookup(*symbol, use.receiver).module
+        if module is None:
+            return ()
+        return [nodes.name_event(use.name), *((other, "__getattr__") for other in module.files)]
+
+    def of_string(self, symbol: Symbol, text: str) -> Iterator[Node]:
+        path = symbol.path
+        files = self.files_at(path, text)
+        yield from ((other, EVERY) for other in files if base_name(other) != "__init__.py")
+        yield from self._dynamic.named_by(path, text)
+        if self._dynamic.may_feed_loader(path):
+            module = text.partition(":")[0].removesuffix(".py").rpartition(".")[2]
+            yield nodes.string_event(module)
+        if text.isidentifier():
+            yield from map(node_of, self.program.lookup(*symbol, text).symbols)
+            if self.program.looks_like_test(path):
+                yield _fixture_event(text)
+
+
+def _fixture_event(name: str) -> Node:
+    return "", f"@{name}"

@@ -1,0 +1,175 @@
+"""What a language adds to test selection: the ways in which code runs though no use names it."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import ClassVar
+
+from freshgraph.languages.nodes import BLIND, EVERY, SPAWNS, CallGraph, Node
+from freshgraph.languages.program import Program
+from freshgraph.languages.target import Symbol
+from freshgraph.outline import Definition, Import, Use
+from freshgraph.paths import ancestors, base_name, folder_of, within
+
+
+class SelectionRules:
+    """The defaults add nothing. A rule that is in doubt must let more code run, never less."""
+
+    # Regular expressions for the start of an import from outside, when test code makes it.
+    PROCESS_MODULES: ClassVar[str] = ""  # they start other programs
+    DRIVER_MODULES: ClassVar[str] = ""  # they scan for the application, or drive it from outside
+
+    MODULES_ARE_VALUES: ClassVar[bool] = False  # code that holds a module can get at all its names
+    IMPLICIT_RECEIVER: ClassVar[bool] = False  # a bare name may be a member
+    TYPES_ARE_HINTS: ClassVar[bool] = False  # an annotation neither loads nor picks what it names
+    EXPORTS_EVERY_NAME: ClassVar[bool] = False  # so an export adds nothing to its definition
+    FOLLOWS_PROCESSES: ClassVar[bool] = False  # `programs` covers all that a new process can run
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+
+    # Where tests start
+
+    def test_roots(self, test: str) -> Iterable[Node]:
+        """What running a test file runs of that file."""
+        return [(test, EVERY)]
+
+    def harness(self, folder: str) -> Iterable[Node]:
+        """What a runner loads before each test file in or below a folder."""
+        return ()
+
+    def is_harness(self, path: str) -> bool:
+        """Whether a runner loads it for all the tests of its folder, by its name alone."""
+        return False
+
+    def is_mock(self, path: str) -> bool:
+        """Whether a runner may load it in the place of another module."""
+        return False
+
+    def is_shared_setup(self, definition: Definition) -> bool:
+        """Whether one run of this part of a harness serves several test files."""
+        return False
+
+    def isolated_folder(self, test: str) -> str:
+        """The folder outside which no change concerns this test, or ""."""
+        return ""
+
+    def programs(self) -> Iterable[Node]:
+        """What a process that a test starts may run."""
+        return ()
+
+    # Loading a file
+
+    def loaded_with(self, path: str) -> Iterable[Node]:
+        """What loading a file sets off, beside its imports and its own code."""
+        return ()
+
+    def compiled_with(self, path: str) -> Sequence[str]:
+        """The files that are built with this one. The first must give the same list."""
+        return ()
+
+    def joins_folder(self, path: str) -> bool:
+        """Whether a new file runs whenever another file of its folder is loaded."""
+        return False
+
+    def script_lines(self, path: str) -> range:
+        """The lines that run only when the file is started as a program."""
+        return range(0)
+
+    def holders(self, symbol: Symbol) -> dict[int, Node]:
+        """For lines of a file's own code that only store a value: the node that keeps it."""
+        return {}
+
+    def loadable(self) -> Iterable[tuple[str, str]]:
+        """The files that a computed import can load, each with a word that a string must hold."""
+        return ()
+
+    def is_loadable(self, path: str) -> bool:
+        """Whether a computed import could load a new file."""
+        return False
+
+    # When a definition runs
+
+    def runs_on_import(self, symbol: Symbol) -> bool:
+        """Whether loading its file is enough to put a top-level definition to work."""
+        return False
+
+    def triggers(self, symbol: Symbol) -> Iterable[Node]:
+        """The nodes that put a definition to work once its file is loaded."""
+        return ()
+
+    def comes_with_class(self, owner: Symbol, member: Definition) -> bool:
+        """Whether a member can run as soon as its class is in use, with no use of its name."""
+        # Interfaces, reflection and computed names reach whatever is visible.
+        if member.exported or member.kind != "method" or member.decorators:
+            return True
+        return self.program.language(owner.path).is_constructor(member)
+
+    def fixture_name(self, definition: Definition) -> str | None:
+        """The name by which tests ask their runner for its result, if they can."""
+        return None
+
+    def is_memoised(self, definition: Definition) -> bool:
+        """Whether a later call may get the result of an earlier one without running it."""
+        return False
+
+    def uses_doc(self, symbol: Symbol) -> bool:
+        """Whether its documentation may be read while the program runs."""
+        return False
+
+    # What a definition runs
+
+    def uses_and_strings(self, symbol: Symbol) -> tuple[list[Use], list[str]]:
+        """Those of its uses and strings that can lead to other code at run time."""
+        return symbol.definition.uses, symbol.definition.strings
+
+    def add_edges(self, graph: CallGraph, symbol: Symbol) -> None:
+        """Add what a definition sets off by reflection, by a convention or in another process."""
+
+    def of_import(self, path: str, imported: Import, files: list[str]) -> Iterator[Node]:
+        """What an import sets off, beside loading the `files` of ours that it names."""
+        if files or not self.program.looks_like_test(path):
+            return
+        if _starts_with(self.PROCESS_MODULES, f"{imported.module}.{imported.name}"):
+            yield SPAWNS
+        if _starts_with(self.DRIVER_MODULES, imported.module):
+            yield BLIND
+
+    def of_unresolved(self, symbol: Symbol, use: Use) -> Iterable[Node] | None:
+        """What a name that was not found may run; None for any definition of that name."""
+        return None
+
+    def of_string(self, symbol: Symbol, text: str) -> Iterator[Node]:
+        """The code that a string may name."""
+        return ((other, EVERY) for other in self.files_at(symbol.path, text))
+
+    def files_at(self, path: str, text: str) -> Iterator[str]:
+        """The code files that a string in `path` may be the path of, from any folder around it."""
+        if "." not in text and "/" not in text:
+            return
+        program, ending, folder = self.program, text.lstrip("./"), folder_of(path)
+        for other in self.code_by_name.get(base_name(ending), ()):
+            start, matched, extension = f"/{other}".rpartition(f"/{ending}")
+            if not matched or (extension and extension[0] != "."):
+                continue
+            if extension and program.language(other) is not program.language(path):
+                continue
+            # A test may also join the string to a folder of its fixtures.
+            is_fixture = folder and within(other, folder) and program.looks_like_test(path)
+            if is_fixture or start[1:] in ancestors(path):
+                yield other
+
+    @cached_property
+    def code_by_name(self) -> dict[str, list[str]]:
+        """Code files by their name, with and without its extension."""
+        files: dict[str, list[str]] = {}
+        for path in self.program.files:
+            if self.program.language(path).is_code:
+                name = base_name(path)
+                for key in (name, name.rpartition(".")[0]):
+                    files.setdefault(key, []).append(path)
+        return files
+
+
+def _starts_with(modules: str, name: str) -> bool:
+    return bool(modules and re.match(rf"(?:{modules})\b", name))
