@@ -40,6 +40,7 @@ def record(repository: Path, python: Path, folder: Path) -> None:
     env = {
         "TRACE_FILE": str(folder / "truth.json"),
         "COVERAGE_FILE": str(folder / "coverage"),
+        "COVERAGE_CORE": "ctrace",
         "PYTHONPATH": str(Path(__file__).resolve().parent),
         "PYTHONDONTWRITEBYTECODE": "1",
     }

@@ -234,3 +234,17 @@ def test_a_damaged_file_is_read_or_refused(recorded, offset, noise):
         assert error.mend
     else:
         assert all(file in files and bits >= 0 for file, _, bits in runs)
+
+
+def test_a_record_that_credits_only_the_first_test_is_refused(cli, repo):
+    """What the `sysmon` core writes, which needs Python 3.12, is made from a whole record."""
+    with closing(sqlite3.connect(repo.root / ".coverage")) as database, database:
+        seen = {}
+        rows = database.execute("SELECT rowid, file_id, numbits FROM line_bits ORDER BY context_id")
+        for row, file, blob in rows.fetchall():
+            new = int.from_bytes(blob, "little") & ~seen.get(file, 0)
+            seen[file] = seen.get(file, 0) | new
+            update = "UPDATE line_bits SET numbits = ? WHERE rowid = ?"
+            database.execute(update, (new.to_bytes(len(blob), "little"), row))
+    result = cli(repo, "observe", ".coverage", code=2)
+    assert "only to the first test" in result.err and "COVERAGE_CORE=ctrace" in result.err

@@ -14,7 +14,7 @@ def command(ws: Workspace, file: str) -> Result:
 
     \b
     Example:
-      pytest --cov --cov-context=test
+      COVERAGE_CORE=ctrace pytest --cov --cov-context=test
       freshgraph observe .coverage
     """
     return observe(ws, file)

@@ -14,6 +14,7 @@ from freshgraph.languages.runner import Coverage
 from freshgraph.outline import Definition
 
 _OUTSIDE, _SETUP = "<outside any test>", "<set-up>"
+_MOST_DISJOINT = 10  # more tests than this never run without a line in common
 
 Lines = dict[str, int]  # a test file, _OUTSIDE or _SETUP, to a bit for each line
 
@@ -43,6 +44,12 @@ def read_coverage(program: Program, file: Path, root: Path) -> tuple[Coverage, s
     if not any(int(mask, 16) for masks in ran.values() for mask in masks.values()):
         cause = "is older than the code" if late else "shows no function that a test ran"
         raise FreshgraphError(f"{file} {cause}.", HOW)
+    if _credits_first_test_only(program, runs, lines, ran, tests):
+        raise FreshgraphError(
+            f"{file} credits each line only to the first test that ran it, as coverage.py's default"
+            " core does from Python 3.14 on.",
+            HOW,
+        )
     return Coverage(tests, [path for path in python if path not in late], ran), late
 
 
@@ -101,6 +108,45 @@ def _complete(program: Program, contexts: dict[str, str | None], late: set[str])
 
 def _is_test(definition: Definition) -> bool:
     return definition.short.startswith("test") and definition.kind in ("function", "method")
+
+
+def _credits_first_test_only(
+    program: Program,
+    runs: list[coverage_file.Run],
+    lines: dict[str, Lines],
+    ran: dict[str, dict[str, str]],
+    tests: list[str],
+) -> bool:
+    """The file does not name its core, so this looks for what the `sysmon` core leaves out."""
+    credited = list(_calls_credited(program, lines, ran, tests))
+    if credited.count(False) > max(credited.count(True), 1):
+        return True
+    seen: dict[str, int] = defaultdict(int)
+    for name, _, bits in runs:
+        if seen[name] & bits:
+            return False
+        seen[name] |= bits
+    return not all(credited) or len({context for _, context, _ in runs}) > _MOST_DISJOINT
+
+
+def _calls_credited(
+    program: Program, lines: dict[str, Lines], ran: dict[str, dict[str, str]], tests: list[str]
+) -> Iterator[bool]:
+    """For each function that ran and that a test file calls: whether it ran for that file."""
+    for bit, test in enumerate(tests):
+        called = set()
+        for path in {test, *(path for path in ran if lines[path].get(test))}:
+            executed = lines[path].get(test, 0) if path in lines else -1  # all, if not measured
+            for code in program.outline(path).code():
+                if not executed & ((2 << code.end) - (1 << code.line)):
+                    continue
+                for use in code.uses:
+                    if use.kind == "call" and executed >> use.line & 1:
+                        called.update(program.resolve(path, code, use).symbols)
+        for path, definition in called:
+            mask = int(ran.get(path, {}).get(definition.name, "0"), 16)
+            if mask and not definition.decorators:  # a decorator may answer from a cache
+                yield bool(mask >> bit & 1)
 
 
 def _edited_after(program: Program, file: Path, root: Path) -> set[str]:

@@ -7,7 +7,10 @@ from pathlib import Path
 
 from freshgraph.errors import FreshgraphError
 
-HOW = "Run `pytest --cov --cov-context=test`, and pass the .coverage file that it writes."
+HOW = (
+    "Run `COVERAGE_CORE=ctrace pytest --cov --cov-context=test`, and pass the .coverage file that"
+    " it writes."
+)
 
 _SCHEMA = 7
 _MOST_LINES = 1 << 23  # more than a file within the size limit can have
