@@ -2,21 +2,26 @@
 
 from tree_sitter import Node
 
+from freshgraph.languages.javascript.annotations import instance_chain, property_type
 from freshgraph.outline.draft import Draft
 from freshgraph.outline.model import UNKNOWN, Parameter
 from freshgraph.outline.nodes import child, field, parts
 from freshgraph.outline.scanner import unescaped
-from freshgraph.outline.scopes import INHERITED, called
+from freshgraph.outline.scopes import INHERITED, joined
 from freshgraph.outline.walker import Walker
 
 PATTERN_NAMES = ("identifier", "shorthand_property_identifier_pattern")
-_EMPTY_TYPES = ("undefined", "null")
 
 
 class ValueReader(Walker):
     PUNCTUATED = frozenset({"array", "array_pattern"})
 
     owner: Draft | None = None  # the class that `this` means
+
+    def __init__(self, language: str, source: bytes) -> None:
+        super().__init__(language, source)
+        # By the offset of a callback, the chain of the value that it will be given.
+        self.first_parameters: dict[int, str] = {}
 
     # Names
 
@@ -49,15 +54,6 @@ class ValueReader(Walker):
     def on_nested_type_identifier(self, node: Node) -> str:
         return self.member(node, field(node, "module"), field(node, "name"), "t")
 
-    def on_new_expression(self, node: Node) -> str:
-        constructor = field(node, "constructor")
-        chain = self.callee(constructor)
-        arguments = field(node, "arguments")
-        self.descend(node, constructor, arguments)
-        self.each(arguments)
-        self.tokens.append(")")
-        return chain
-
     def on_unary_expression(self, node: Node) -> None:
         with self.guarding(node.children[0].type == "typeof"):
             self.descend(node)
@@ -68,20 +64,29 @@ class ValueReader(Walker):
         self.descend(node, value)
         return (chain or UNKNOWN) if last == value else self.instance(last)
 
-    def on_await_expression(self, node: Node) -> None:
-        self.descend(node)
+    def on_await_expression(self, node: Node) -> str:
+        chains = [chain for _, chain in self.descend_for_chains(node)]
+        return joined(chains[0], "<awaited>") if chains else UNKNOWN
+
+    def on_subscript_expression(self, node: Node) -> str:
+        visited = self.descend_for_chains(node)
+        if not visited or visited[-1][0].type == "string":
+            return UNKNOWN
+        return joined(visited[0][1], "<index>")
 
     def on_non_null_expression(self, node: Node) -> str | None:
         self.tokens.append("!")
         return self.through(node)
 
-    def on_pair(self, node: Node) -> None:
+    def on_pair(self, node: Node) -> str | None:
         key = field(node, "key")
         if key and key.type == "string":
             self.tokens.append(self.text(key)[1:-1])
         else:
             self.visit(key)
-        self.descend(node, key)
+        value = field(node, "value")
+        self.descend(node, key, value)
+        return self.visit(value)
 
     # Types
 
@@ -93,13 +98,7 @@ class ValueReader(Walker):
 
     def instance(self, annotation: Node | None) -> str:
         """The chain for a value of a declared type."""
-        options = [part.strip() for part in self.flat(annotation).lstrip(": ").split("|")]
-        options = [part for part in options if part and part not in _EMPTY_TYPES]
-        text = options[0] if len(options) == 1 else ""
-        name = text.partition("<")[0] if text.endswith(">") else text
-        if name == "this":
-            return name
-        return called(name) if all(map(str.isidentifier, name.split("."))) else UNKNOWN
+        return instance_chain(annotation)
 
     def on_type_parameter(self, node: Node) -> None:
         name = field(node, "name") or child(node, "type_identifier", "identifier")
@@ -128,18 +127,21 @@ class ValueReader(Walker):
 
     # Patterns
 
-    def pattern(self, node: Node | None, chain: str | None = None) -> None:
+    def pattern(
+        self, node: Node | None, chain: str | None = None, annotation: Node | None = None
+    ) -> None:
         """Bind the names of a declaration or a parameter."""
         if node is None:
             return
         if node.type in PATTERN_NAMES:
-            self.bind(node, chain)
             if node.type != "identifier":
                 self.record(node, self.text(node), chain or UNKNOWN, "r")
+                chain = None  # it has a default, which may be of another type
+            self.bind(node, chain)
         elif node.type in ("assignment_pattern", "object_assignment_pattern"):
             left = field(node, "left")
             with self.guarding():
-                self.pattern(left, chain)
+                self.pattern(left, chain if left and left.type != "identifier" else None)
             self.descend(node, left)
         elif node.type == "pair_pattern":
             key, value = field(node, "key"), field(node, "value")
@@ -149,38 +151,39 @@ class ValueReader(Walker):
                 self.visit(key)
                 self.pattern(value)
         elif node.type in ("object_pattern", "array_pattern", "rest_pattern"):
-            self._compound_pattern(node, chain)
+            self._compound_pattern(node, chain, annotation)
         else:
             self.visit(node)
 
-    def _compound_pattern(self, node: Node, chain: str | None) -> None:
+    def _compound_pattern(self, node: Node, chain: str | None, annotation: Node | None) -> None:
         self.tokens.append(node.type)
         for part in node.children:
             if part.type == "shorthand_property_identifier_pattern":
-                self.use(part, chain or UNKNOWN)
-                self.bind(part)
+                member = self.use(part, chain or UNKNOWN)
+                declared = property_type(annotation, self.text(part))
+                self.bind(part, self.instance(declared) if declared else member)
             elif part.is_named:
                 self.pattern(part, chain if part.type == "pair_pattern" else None)
             elif node.type == "array_pattern" and part.type == "," and _before_item(part):
                 self.tokens.append(",")
         self.tokens.append(")")
 
-    def parameters(self, node: Node | None) -> list[Parameter]:
-        found = []
+    def parameters(self, node: Node | None, first: str = UNKNOWN) -> list[Parameter]:
+        found: list[Parameter] = []
         self.tokens.append("parameters")
         listed = node and node.type == "formal_parameters"
         for part in node.named_children if node and listed else [node] if node else ():
             if part.is_extra:
                 self.visit(part)
             else:
-                found.append(self._parameter(part))
+                found.append(self._parameter(part, UNKNOWN if found else first))
         self.tokens.append(")")
         return found
 
-    def _parameter(self, node: Node) -> Parameter:
+    def _parameter(self, node: Node, given: str) -> Parameter:
         core = field(node, "pattern") or field(node, "name") or field(node, "left") or node
         annotation, default = field(node, "type"), field(node, "value") or field(node, "right")
-        self.pattern(core, self.instance(annotation))
+        self.pattern(core, self.instance(annotation) if annotation else given, annotation)
         if core is not node:
             self.each(node, core)
         if self.owner and child(node, "accessibility_modifier", "readonly"):
@@ -209,7 +212,7 @@ class ValueReader(Walker):
                 self.bind(name)
             else:
                 self.visit(name)
-            self.parameters(parameters)
+            self.parameters(parameters, self.first_parameters.pop(node.start_byte, UNKNOWN))
             self.descend(node, parameters, name)
 
     on_function_expression = on_generator_function = on_function_type = on_arrow_function
@@ -218,9 +221,11 @@ class ValueReader(Walker):
 
     def on_for_in_statement(self, node: Node) -> None:
         left = field(node, "left") if field(node, "kind") else field(node, "parameter")
+        right = field(node, "right")
+        items = joined(self.visit(right), "<item>")
         with self.scoped():
-            self.pattern(left)
-            self.descend(node, left)
+            self.pattern(left, items if child(node, "of") and not child(node, "await") else None)
+            self.descend(node, left, right)
 
     on_catch_clause = on_for_in_statement
 
@@ -252,16 +257,6 @@ class ValueReader(Walker):
     def on_jsx_text(self, node: Node) -> None:
         self.tokens += self.text(node).split()
 
-    def on_jsx_opening_element(self, node: Node) -> None:
-        name = field(node, "name")
-        if name and name.type == "identifier" and self.text(name)[:1].islower():
-            self.tokens.append(self.text(name))
-        else:
-            self.callee(name)
-        self.descend(node, name)
-
-    on_jsx_self_closing_element = on_jsx_opening_element
-
     def on_jsx_closing_element(self, node: Node) -> None:
         """It only repeats what came before."""
 
@@ -271,7 +266,7 @@ class ValueReader(Walker):
 
     on_parenthesized_expression = on_parenthesized_type = Walker.through
     on_expression_statement = Walker.through
-    on_binary_expression = on_union_type = Walker.operation
+    on_union_type = Walker.operation
     on_statement_block = on_for_statement = on_switch_body = Walker.block
     on_comment = on_html_comment = on_hash_bang_line = Walker.note
 

@@ -2,12 +2,12 @@
 
 from tree_sitter import Node
 
-from freshgraph.languages.javascript.expressions import ValueReader
+from freshgraph.languages.javascript.calls import CallReader
 from freshgraph.outline.model import Export
 from freshgraph.outline.nodes import child, field, line_of, parts
 
 
-class ModuleReader(ValueReader):
+class ModuleReader(CallReader):
     def list_exports(self) -> list[Export]:
         locals_ = {export.local for export in self.exports}
         for draft in self.drafts:

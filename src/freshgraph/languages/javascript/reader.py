@@ -238,8 +238,7 @@ class Reader(MemberReader):
         match = _TEST.match(self.source, node.start_byte)
         if match and function and self._test(node, function, match[1]):
             return None
-        chain = self.callee(function)
-        self.descend(node, function)
+        chain = self.read_call(node, function)
         loads = chain in _LOADERS or is_one_of(function, ("import",))
         if loads and (module := self.named_module(node)):
             with self.guarding(chain.startswith(("jest.", "vi."))):  # a mock may be virtual

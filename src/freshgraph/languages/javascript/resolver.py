@@ -1,6 +1,7 @@
 """TypeScript and JavaScript: exports, re-exports and entry points."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import ClassVar
 
 from freshgraph.languages.javascript.host_globals import is_global
 from freshgraph.languages.javascript.specifiers import ScriptFiles
@@ -23,6 +24,17 @@ from freshgraph.paths import folder_of
 class JavaScriptResolver(Resolver):
     PLAIN_TYPES = frozenset({"string", "number", "boolean", "RegExp", "Date", "URL", "Promise"})
     INHERITS_PUBLICLY = True
+    WRAPPERS: ClassVar[Mapping[str, Mapping[str, str]]] = {
+        "list": {
+            **dict.fromkeys(("<item>", "<index>"), ""),
+            **dict.fromkeys(("at", "find", "findLast", "pop", "shift"), "call"),
+            **dict.fromkeys(("filter", "reverse", "slice", "sort", "toSorted"), "call list"),
+        },
+        "set": {"<item>": "", "values": "call set"},
+        "map": {"get": "call", "values": "call set"},
+        "record": {"<index>": ""},
+        "awaitable": {"<awaited>": ""},
+    }
 
     exports = Resolver.module_exports
 

@@ -1,0 +1,207 @@
+"""TypeScript and JavaScript: calls with their arguments, and object literals.
+
+The properties of an object literal follow it as keyword arguments, and the flag "object:N" marks
+its position. Three other things are recorded as calls, each with a flag of its own:
+
+| `<Card title="a" />`           | "jsx": a call of `Card` with one object         |
+| `const user: User = { id: 1 }` | "literal": a call of `User` with one object     |
+| `error instanceof Refusal`     | "instanceof": a call with the value on the left |
+"""
+
+from tree_sitter import Node
+
+from freshgraph.languages.javascript.expressions import ValueReader
+from freshgraph.outline.calls import SPREAD, SPREAD_KEYWORDS, Argument
+from freshgraph.outline.draft import Draft
+from freshgraph.outline.model import UNKNOWN
+from freshgraph.outline.nodes import child, field, line_of, parts
+from freshgraph.outline.scanner import unescaped
+from freshgraph.outline.scopes import INHERITED, joined
+from freshgraph.text import word_set
+
+_ARITHMETIC = word_set("- * / % ** << >> >>> & | ^")
+_TESTS = ("if_statement", "while_statement", "do_statement", "ternary_expression")
+# What the first parameter of a callback is, given the value whose method takes the callback.
+_CALLBACK_STEPS = {"then": "<awaited>"} | dict.fromkeys(
+    word_set("every filter find findIndex findLast flatMap forEach map some"), "<item>"
+)
+_NARROWING_METHODS = ("filter", "find", "findLast")
+_PLAIN_TESTS = ("binary_expression", "unary_expression", "member_expression")
+_MOST_PROPERTIES = 200
+
+
+class CallReader(ValueReader):
+    def __init__(self, language: str, source: bytes) -> None:
+        super().__init__(language, source)
+        self._properties: dict[int, list[Argument]] = {}  # by the offset of an object literal
+        self._tested_names: set[tuple[Draft, str]] = set()  # as in `"name" in value`
+
+    def read_file(self, root: Node) -> None:
+        super().read_file(root)
+        if self._tested_names:
+            for index, (holder, *_, name, receiver, code) in enumerate(self._uses):
+                if receiver and (holder, name) in self._tested_names:
+                    self._uses[index] = (*self._uses[index][:6], code.upper())
+
+    def read_call(self, node: Node, function: Node | None) -> str:
+        """Visit a call or a `new`, and return the chain of its value."""
+        if function and function.type == "super" and self.owner:
+            self.record(function, "constructor", INHERITED, "c")
+        chain = self.callee(function)
+        listed = field(node, "arguments")
+        if listed and listed.type != "arguments":  # a tagged template
+            self.descend(node, function)
+            return chain
+        flags = [_fate_of_result(node), *_object_flags(parts(listed))]
+        if node.type == "new_expression":
+            flags.append("new")
+        if function and function.type == "super":
+            arguments = self.implied_call(function, f"{INHERITED}.constructor", *flags)
+        else:
+            arguments = self.begin_call(function, *flags)
+        receiver, _, method = chain.removesuffix("()").rpartition(".")
+        callback = next(iter(parts(listed)), None)
+        if callback and method in _CALLBACK_STEPS:
+            self.first_parameters[callback.start_byte] = joined(receiver, _CALLBACK_STEPS[method])
+        self.descend(node, function, listed)
+        for part in listed.children if listed else ():
+            value = self.visit(part)
+            if part.is_named and not part.is_extra:
+                arguments += self._arguments(part, value)
+        self.tokens.append(")")
+        if method in _NARROWING_METHODS and callback and self._may_narrow(callback):
+            return UNKNOWN
+        return chain
+
+    def on_new_expression(self, node: Node) -> str:
+        return self.read_call(node, field(node, "constructor"))
+
+    def implied_call(self, node: Node, chain: str, *flags: str) -> list[Argument]:
+        """Like `begin_call`, for a call of something that is not named where it is called."""
+        arguments: list[Argument] = []
+        if chain != UNKNOWN:
+            receiver, _, name = chain.rpartition(".")
+            use = self.holder, self.scope, node.start_byte, line_of(node), name, receiver, "c"
+            self._calls.append((use, arguments, set(flags) - {""}))
+        return arguments
+
+    def _arguments(self, node: Node, chain: str | None) -> list[Argument]:
+        if node.type == "spread_element":
+            return [Argument(SPREAD, UNKNOWN)]
+        return [Argument("", chain or UNKNOWN, self._plain_text(node)), *self.properties(node)]
+
+    def _plain_text(self, node: Node | None) -> str | None:
+        if node is None or node.type not in ("string", "template_string"):
+            return None
+        if child(node, "template_substitution"):
+            return None
+        return unescaped(self.text(node)[1:-1])
+
+    def _may_narrow(self, callback: Node) -> bool:
+        """Whether a callback may be a type guard, which makes the items of another type."""
+        body = field(callback, "body")
+        if body is None or body.type not in _PLAIN_TESTS or field(callback, "return_type"):
+            return True
+        text = self.text(body)
+        return "(" in text or " instanceof " in text or " in " in text
+
+    # Object literals
+
+    def on_object(self, node: Node) -> None:
+        properties = [self._property(*visited) for visited in self.descend_for_chains(node)]
+        if len(properties) > _MOST_PROPERTIES:
+            properties[_MOST_PROPERTIES:] = [Argument(SPREAD_KEYWORDS, UNKNOWN)]
+        self._properties[node.start_byte] = properties
+
+    def _property(self, node: Node, chain: str | None) -> Argument:
+        key = field(node, "key") or field(node, "name") or node
+        name = self.text(key).strip("\"'")
+        # A key that is computed or unusual may stand for any other, as a spread does.
+        if not name.replace("$", "_").replace("-", "_").isidentifier() or name == "__proto__":
+            return Argument(SPREAD_KEYWORDS, UNKNOWN)
+        return Argument(name, chain or UNKNOWN, self._plain_text(field(node, "value")))
+
+    def properties(self, node: Node) -> list[Argument]:
+        """Those of an object literal that was visited; none for any other node."""
+        return self._properties.get(node.start_byte, []) if node.type == "object" else []
+
+    def typed_literal(self, value: Node | None, instance: str) -> None:
+        """Record that a value, if it is an object literal, must fit a type."""
+        while value and value.type == "parenthesized_expression":
+            value = next(iter(parts(value)), None)
+        if value and value.type == "array" and instance.endswith(".<list>"):
+            for item in parts(value):
+                self.typed_literal(item, instance.removesuffix(".<list>"))
+        elif value and value.type == "object" and instance.endswith("()"):
+            arguments = self.implied_call(value, instance[:-2], "literal", "object:0")
+            arguments += self._arguments(value, None)
+
+    def on_satisfies_expression(self, node: Node) -> None:
+        self.descend(node)
+        value, *_, wanted = parts(node) * 2
+        self.typed_literal(value, self.instance(wanted))
+
+    # Tests of a value's type
+
+    def on_binary_expression(self, node: Node) -> None:
+        left, operator = field(node, "left"), field(node, "operator")
+        if operator is None or operator.type not in ("instanceof", "in"):
+            self.operation(node)
+            return
+        chains = dict(self.descend_for_chains(node))
+        if operator.type == "in":
+            self._tested_names.add((self.holder, self._plain_text(left) or ""))
+        elif left:
+            arguments = self.implied_call(node, "instanceof", "instanceof")
+            arguments.append(Argument("", chains.get(left) or UNKNOWN))
+
+    # JSX
+
+    def on_jsx_opening_element(self, node: Node) -> None:
+        name = field(node, "name")
+        if name and name.type == "identifier" and self.text(name)[:1].islower():
+            self.tokens.append(self.text(name))
+        else:
+            self.callee(name)
+            arguments = self.begin_call(name, "jsx", "object:0")
+            arguments.append(Argument("", UNKNOWN))
+            arguments += map(self._attribute, node.children_by_field_name("attribute"))
+        self.descend(node, name)
+
+    on_jsx_self_closing_element = on_jsx_opening_element
+
+    def _attribute(self, node: Node) -> Argument:
+        if node.type != "jsx_attribute":
+            return Argument(SPREAD_KEYWORDS, UNKNOWN)
+        name, *_, value = parts(node) * 2
+        return Argument(self.text(name), UNKNOWN, self._plain_text(value))
+
+
+def _object_flags(arguments: list[Node]) -> list[str]:
+    return [f"object:{index}" for index, node in enumerate(arguments) if node.type == "object"]
+
+
+def _fate_of_result(call: Node) -> str:
+    """The flag for what becomes of a call's value; "tested" is the operand of a condition."""
+    node, parent = call, call.parent
+    while parent and parent.type in ("parenthesized_expression", "non_null_expression"):
+        node, parent = parent, parent.parent
+    if parent is None:
+        return ""
+    if parent.type == "await_expression":
+        return "awaited"
+    if parent.type == "expression_statement":
+        return "dropped"
+    if parent.type in _TESTS and field(parent, "condition") == node:
+        return "tested"
+    operator = field(parent, "operator")
+    if operator and (operator.type == "!" or (operator.type == "&&" and node != parts(parent)[-1])):
+        return "tested"
+    if parent.type == "for_in_statement":
+        return "" if child(parent, "await") else "operand"
+    if parent.type == "subscript_expression" or (operator and operator.type in _ARITHMETIC):
+        return "operand"
+    target = field(parent, "name") if parent.type == "variable_declarator" else None
+    if target and target.type == "array_pattern":
+        return "operand"
+    return ""
