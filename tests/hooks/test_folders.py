@@ -18,7 +18,7 @@ def shared(tmp_path, monkeypatch, sealed_home):
     for name in ("commit-msg", "post-commit"):
         script(folder / name, SAYS)
     own = (sealed_home / ".gitconfig").read_text()
-    settings.write_text(f"{own}[core]\nhooksPath = {folder}\n")
+    settings.write_text(f"{own}[core]\nhooksPath = {folder.as_posix()}\n")
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(settings))
     return folder
 

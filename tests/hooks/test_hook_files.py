@@ -15,8 +15,9 @@ from freshgraph.hooks import describe, hook_files
 from freshgraph.hooks.folders import HooksFolder, Kind
 from freshgraph.hooks.scripts import HOOKS
 from tests.support.hooked import assert_refreshed, commit, picture, script
+from tests.support.platforms import not_on_windows
 
-pytestmark = pytest.mark.usefixtures("old_git")
+pytestmark = [pytest.mark.usefixtures("old_git"), not_on_windows("needs POSIX file modes")]
 
 SAYS = 'echo "${0##*/} $*" >> "$LOG"\n'
 PYTHON = f"""#!{sys.executable} -S

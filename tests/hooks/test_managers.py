@@ -1,6 +1,7 @@
 """What is particular to one tool. `test_other_tools.py` holds each of them to a control."""
 
 import json
+import shlex
 import sys
 
 import pytest
@@ -64,7 +65,7 @@ def test_diagnose_knows_preks_hooks(each_git, repo, cli, settings):
         "id": "freshgraph-sync",
         "name": "sync",
         "language": "system",
-        "entry": " ".join([*FRESHGRAPH, "hook", "sync"]),
+        "entry": shlex.join([*FRESHGRAPH, "hook", "sync"]),
         "stages": ["post-commit"],
         "always_run": True,
         "pass_filenames": False,

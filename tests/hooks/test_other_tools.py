@@ -11,6 +11,7 @@ from freshgraph.git.repo import Repo
 from freshgraph.hooks.health import health
 from freshgraph.hooks.install import install
 from tests.support.hooked import picture, script, stand_in_for_python
+from tests.support.platforms import shell_stand_ins
 from tests.support.programs import need
 from tests.support.repos import Repository
 
@@ -145,6 +146,7 @@ def live(folder, tool, hooks_path, order, cli, log):
 
 @pytest.mark.parametrize("hooks_path", [None, ".githooks"])
 @pytest.mark.parametrize("tool", TOOLS)
+@shell_stand_ins
 def test_the_tool_works_as_without_us(each_git, tool, hooks_path, tmp_path, cli, log, request):
     if tool == "lfs":
         request.getfixturevalue("logged_lfs")

@@ -28,7 +28,7 @@ PROJECT = Path(__file__).parents[2]
 SHIPPED = ("src", "hooks", "pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml")
 PRE_COMMIT = (sys.executable, "-m", "pre_commit")
 DOCUMENTED = re.search(
-    r"default_install_hook_types:[^]]*]", (PROJECT / "docs/hooks.md").read_text()
+    r"default_install_hook_types:[^]]*]", (PROJECT / "docs/hooks.md").read_text("utf-8")
 )
 STAGES = yaml.safe_load(DOCUMENTED[0])["default_install_hook_types"]
 SETTINGS = ".pre-commit-config.yaml"
@@ -87,8 +87,8 @@ def test_the_manifest_is_valid(repo):
 
 
 def test_the_installed_package_carries_the_shims(repo, source):
-    (program,) = source.parent.glob("home/repo*/py_env-*/bin/freshgraph")
-    repo.run(program, "init")
+    (programs,) = source.parent.glob(f"home/repo*/py_env-*/{Path(sys.executable).parent.name}")
+    repo.run(shutil.which("freshgraph", path=programs), "init")
     assert commit(repo, WITH_H).stderr == ""
     assert_fresh(repo)
 

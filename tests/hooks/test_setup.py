@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import subprocess
 import sys
 
@@ -10,6 +9,7 @@ import pytest
 
 from freshgraph.operations.setup import install_hooks
 from tests.support.hooked import assert_refreshed, commit, picture, script
+from tests.support.platforms import not_on_windows
 from tests.support.repos import FRESHGRAPH, Repository
 from tests.support.waiting import eventually
 
@@ -145,8 +145,9 @@ def test_what_is_committed_of_gitattributes_stays(with_graphify, cli, committed)
 
 
 @pytest.mark.parametrize(("answer", "stays"), [(b"y\n", False), (b"n\n", True)])
+@not_on_windows("it has no pseudo-terminals")
 def test_on_a_terminal_init_asks(with_graphify, answer, stays):
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     os.write(ours, answer)
     streams = {"stdin": theirs, "stderr": theirs, "stdout": subprocess.DEVNULL}
     subprocess.run([*FRESHGRAPH, "init"], cwd=with_graphify.root, check=True, **streams)

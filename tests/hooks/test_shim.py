@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.hooked import assert_refreshed, commit, settle, stand_in_for_python
+from tests.support.platforms import odd_file_names
 from tests.support.repos import BASIC
 from tests.support.waiting import eventually
 
@@ -114,6 +115,7 @@ def test_the_repository_is_never_imported_from(hooked, log):
 
 
 @pytest.mark.usefixtures("each_git")
+@odd_file_names
 def test_spaces_and_quotes_in_the_paths_of_the_repository_and_of_python(make_repo, tmp_path):
     odd = 'it\'s "a" $(b) `c` é'
     repo, environment = make_repo(BASIC, odd), tmp_path / f"env {odd}"

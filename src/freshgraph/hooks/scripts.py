@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 import freshgraph
-from freshgraph.files import write_atomic
+from freshgraph.files import retry_while_open, write_atomic
 from freshgraph.git.repo import Repo
 
 CHECK_HOOKS = ("pre-commit", "pre-merge-commit")
@@ -58,7 +58,7 @@ def write(path: Path, data: bytes, mode: int = 0o755) -> None:
         staging = path.with_name(f".{path.name}.new")
         write_atomic(staging, data)
         staging.chmod(mode)
-        staging.replace(path)
+        retry_while_open(lambda: staging.replace(path))
 
 
 def set_aside(repo: Repo, path: Path) -> str:
