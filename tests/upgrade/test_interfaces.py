@@ -139,7 +139,8 @@ def schema_keys(schema, path, definitions=None):
     for key, inner in schema.get("properties", {}).items():
         keys |= schema_keys(inner, f"{path}.{key}", definitions)
     for keyword in ("items", "additionalProperties"):
-        if isinstance(schema.get(keyword), dict):
+        # `true` and `{}` both allow anything, and describe no key.
+        if schema.get(keyword) not in (None, True, False, {}):
             keys |= schema_keys(schema[keyword], f"{path}[]", definitions)
     for alternative in schema.get("anyOf", ()):
         keys |= schema_keys(alternative, path, definitions)
