@@ -23,7 +23,6 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 0 # the upgrade test installs the release from the history
-          fetch-depth: 0 # tests/upgrade installs the release from the history
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
           python-version: "3.11"
@@ -45,7 +44,6 @@ jobs:
         with:
           persist-credentials: false
           fetch-depth: 0 # the upgrade test installs the release from the history
-          fetch-depth: 0 # tests/upgrade installs the release from the history
       - uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
         with:
           python-version: ${{ matrix.python }}
