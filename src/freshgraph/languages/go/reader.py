@@ -4,6 +4,7 @@ import re
 
 from tree_sitter import Node
 
+from freshgraph.outline.calls import SPREAD, Argument
 from freshgraph.outline.draft import digest
 from freshgraph.outline.model import UNKNOWN, Kind, Parameter
 from freshgraph.outline.nodes import child, field, parts
@@ -246,11 +247,21 @@ class Reader(Walker):
 
     def on_call_expression(self, node: Node) -> str:
         function = field(node, "function")
+        listed = field(node, "arguments")
         chain = self.callee(function)
-        self.descend(node, function)
+        arguments = self.begin_call(function)
+        self.descend(node, function, listed)
+        for value, value_chain in self.descend_for_chains(listed):
+            keyword = SPREAD if value.type == "variadic_argument" else ""
+            arguments.append(Argument(keyword, value_chain or UNKNOWN, self._string(value)))
         if chain == "new()":
-            return self._instance(next(iter(parts(field(node, "arguments"))), None))
+            return self._instance(next(iter(parts(listed)), None))
         return chain
+
+    def _string(self, node: Node) -> str | None:
+        """The value of a string literal that has no escapes."""
+        text = self.text(node)
+        return text[1:-1] if node.type.endswith("string_literal") and "\\" not in text else None
 
     def on_unary_expression(self, node: Node) -> str | None:
         operator = self.text(field(node, "operator"))

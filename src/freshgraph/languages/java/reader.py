@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
+from freshgraph.outline.calls import Argument
 from freshgraph.outline.draft import Draft
 from freshgraph.outline.model import UNKNOWN, Kind
 from freshgraph.outline.nodes import child, field, parts
@@ -223,14 +224,28 @@ class Reader(Walker):
             # Methods and variables are named apart, so no local variable hides this one.
             self.use(name, FIXED, "c")
             chain = FIXED + self.text(name)
-        self.descend(node, owner, name)
+        arguments = self.begin_call(name)
+        self.descend(node, owner, name, field(node, "arguments"))
+        arguments += self._arguments(node)
         return called(chain)
+
+    def _arguments(self, call: Node) -> Iterator[Argument]:
+        for value, chain in self.descend_for_chains(field(call, "arguments")):
+            is_plain = value.type == "string_literal" and not child(value, "escape_sequence")
+            yield Argument("", chain or UNKNOWN, self.text(value)[1:-1] if is_plain else None)
 
     def on_object_creation_expression(self, node: Node) -> str:
         declared = field(node, "type")
-        self.callee(declared)
-        self.descend(node, declared)
-        return UNKNOWN if child(node, "class_body") else self._instance(declared)
+        name = declared.children[0] if declared and declared.type == "generic_type" else declared
+        body = child(node, "class_body")
+        self.callee(name)
+        arguments = self.begin_call(name, "new")
+        if name != declared:
+            self.each(declared, name)
+        self.descend(node, declared, field(node, "arguments"), body)
+        arguments += self._arguments(node)
+        self.visit(body)
+        return UNKNOWN if body else self._instance(declared)
 
     def on_cast_expression(self, node: Node) -> str:
         self.descend(node)

@@ -4,6 +4,7 @@ import re
 
 from tree_sitter import Node
 
+from freshgraph.outline.calls import Argument
 from freshgraph.outline.model import UNKNOWN
 from freshgraph.outline.nodes import child, field, parts
 from freshgraph.outline.scopes import FIXED, OWN, called, joined
@@ -66,9 +67,20 @@ class ValueReader(Walker):
 
     def on_call_expression(self, node: Node) -> str:
         function = field(node, "function")
+        listed = field(node, "arguments")
         chain = self.callee(function)
-        self.descend(node, function)
+        arguments = self.begin_call(function)
+        self.descend(node, function, listed)
+        for value, value_chain in self.descend_for_chains(listed):
+            if value.type != "attribute_item":
+                arguments.append(Argument("", value_chain or UNKNOWN, self._string(value)))
         return chain
+
+    def _string(self, node: Node) -> str | None:
+        """The value of a string literal that has no escapes."""
+        if not node.type.endswith("string_literal") or child(node, "escape_sequence"):
+            return None
+        return self.text(child(node, "string_content"))
 
     def on_reference_expression(self, node: Node) -> str | None:
         value = field(node, "value")
