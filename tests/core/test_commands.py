@@ -258,9 +258,13 @@ def test_the_worker_prepares_test_selection_for_the_next_edit(repo, cli, own_sto
 
 
 def test_publishing_waits_for_no_cache(repo, cli, own_store, monkeypatch):
-    monkeypatch.setattr(
-        refresh, "_parse_files", lambda ws, tree: eventually(ws.graph_file.exists, seconds=60)
-    )
+    index_files = refresh._index_files
+
+    def held_up(ws, tree):
+        eventually(ws.graph_file.exists, seconds=60)
+        index_files(ws, tree)
+
+    monkeypatch.setattr(refresh, "_index_files", held_up)
     cli(repo, "sync")
     assert not (repo.root / ".git/freshgraph/store/derived/reach").exists()
     with repo.workspace() as ws:

@@ -69,15 +69,15 @@ def test_the_smaller_budget_holds():
 @given(st.lists(st.integers(0, 60_000), min_size=1, max_size=12), st.integers(0, 120_000))
 def test_pairs_come_in_order_and_within_the_budget(sizes, allowed):
     pairs = [Pair("d" * depth, "x" * size, "m") for depth, size in enumerate(sizes)]
-    given, more = {}, True
-    while more:
-        chosen, more = budget.choose(pairs, given, allowed)
-        assert sum(len(budget.shown(pair)) for pair in chosen) <= budget.REPLY_BYTES
-        given |= {pair.folder: budget.digest(pair) for pair in chosen}
-    count = len(given)
-    assert list(given) == [pair.folder for pair in pairs[:count]] != []
-    assert count == 1 or sum(map(budget.tokens, pairs[:count])) <= allowed
-    assert count == len(pairs) or sum(map(budget.tokens, pairs[: count + 1])) > allowed
+    chosen = budget.choose(pairs, {}, allowed)
+    count = len(chosen)
+    assert chosen == pairs[:count] != []
+    assert sum(len(budget.shown(pair)) for pair in chosen) <= budget.REPLY_BYTES
+    assert count == 1 or sum(map(budget.tokens, chosen)) <= allowed
+    room = min(allowed, budget.REPLY_BYTES // 4 - 100)
+    assert count == len(pairs) or sum(map(budget.tokens, pairs[: count + 1])) > room
+    given = {pair.folder: budget.digest(pair) for pair in chosen}
+    assert not set(budget.choose(pairs, given, allowed)) & set(chosen)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

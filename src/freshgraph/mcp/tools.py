@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, NamedTuple, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
@@ -52,7 +52,7 @@ class Tool:
     @property
     def output_schema(self) -> Json:
         """The result or a failure, since some clients check failures against it too."""
-        result = self._hints["return"]
+        result = self.operation.run.__annotations__["return"]
         success, failure = document_schema(result.json_type or result), document_schema(_Failure)
         definitions = success.pop("$defs") | failure.pop("$defs")
         return {
@@ -65,7 +65,7 @@ class Tool:
     @property
     def needs_repository(self) -> bool:
         """False for an operation that takes `Workspace | None`."""
-        return type(None) not in get_args(self._hints[self._parameters[0].name])
+        return type(None) not in get_args(self._parameters[0].annotation)
 
     def check(self, arguments: object) -> dict[str, Any]:
         """The keyword arguments for the operation."""
@@ -95,14 +95,10 @@ class Tool:
         return list(inspect.signature(self.operation.run).parameters.values())
 
     @cached_property
-    def _hints(self) -> dict[str, Any]:
-        return get_type_hints(self.operation.run, include_extras=True)
-
-    @cached_property
     def _arguments(self) -> type[BaseModel]:
         fields: dict[str, Any] = {}
         for parameter in self._parameters[1:]:
-            hint = self._hints[parameter.name]
+            hint = parameter.annotation
             kind, words = get_args(hint)[:2] if get_origin(hint) is Annotated else (hint, None)
             default = ... if parameter.default is parameter.empty else parameter.default
             # Aliased, since names such as `json` and `copy` belong to BaseModel.

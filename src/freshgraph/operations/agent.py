@@ -2,22 +2,27 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
+from freshgraph.companions import locate
 from freshgraph.engine.installed.probe import probe
 from freshgraph.errors import Ambiguous, FreshgraphError, NoMatch
-from freshgraph.hints.update import follow as update_hints
-from freshgraph.hints.update import mode as hint_mode
+from freshgraph.hints import config, update
 from freshgraph.operations.base import Result, operation
 from freshgraph.operations.core import Synced, sync_now
 from freshgraph.operations.gitnexus import companions, gitnexus_context
 from freshgraph.operations.graphify import SemanticSynced, sync_semantic
-from freshgraph.pi import graph_status, install_paths, settings
-from freshgraph.pi.checkpoint import Checkpoint
+from freshgraph.pi import (
+    annotations,
+    graph_status,
+    install_paths,
+    pre_edit_snapshots,
+    searches,
+    settings,
+)
+from freshgraph.pi.brief import Briefing, Checkpoint
+from freshgraph.pi.budget import tokens_allowed
 from freshgraph.workspace import Workspace
-
-if TYPE_CHECKING:
-    from freshgraph.hints.config import MapSettings
 
 _Folder = Annotated[str | None, "Pi's agent folder"]
 _Trusted = Annotated[bool, "Whether the project's settings apply"]
@@ -61,7 +66,7 @@ def agent_open(ws: Workspace, agent_folder: _Folder = None, trusted: _Trusted = 
         root=str(ws.root),
         store=str(ws.store.folder),
         graph=graph,
-        local_hints=hint_mode(ws) == "local",
+        local_hints=update.mode(ws) == "local",
         mode=hinting.prompt_injection_mode,
         settings=chosen,
         settings_file=str(_user_file(agent_folder)),
@@ -71,8 +76,6 @@ def agent_open(ws: Workspace, agent_folder: _Folder = None, trusted: _Trusted = 
 
 
 def _why_no_gitnexus() -> str:
-    from freshgraph.companions import locate
-
     try:
         return str(locate.gitnexus())
     except FreshgraphError as error:
@@ -85,9 +88,7 @@ def _user_file(agent_folder: str | None) -> Path:
 
 def _settings(
     ws: Workspace, agent_folder: str | None, trusted: bool
-) -> tuple[settings.Settings, "MapSettings", list[str]]:
-    from freshgraph.hints import config
-
+) -> tuple[settings.Settings, config.MapSettings, list[str]]:
     chosen, warnings = settings.load(_user_file(agent_folder), ws.root if trusted else None)
     hinting = config.MapSettings()
     try:
@@ -126,7 +127,6 @@ class Brief(Result):
     note: str
     checkpoint: Checkpoint
     suggestions: list[str]  # the parts of the note that the user should see too
-    more: bool  # ask again for the rest
     warnings: list[str]
 
     def text(self) -> str:
@@ -146,9 +146,6 @@ def agent_brief(
     folder: Annotated[str | None, "A folder that it is working in, from the root"] = None,
 ) -> Brief:
     """Give what a model should be told now: the graph's revision, and the hints that it needs."""
-    from freshgraph.pi.brief import Briefing
-    from freshgraph.pi.budget import tokens_allowed
-
     _, hinting, warnings = _settings(ws, agent_folder, trusted)
     mode, graph = hinting.prompt_injection_mode, graph_status.has_graph(ws)
     brief = Briefing(ws, notes or ())
@@ -160,7 +157,7 @@ def agent_brief(
             folders |= brief.folders_in(prompt)
         brief.add_hints(mode, hints or {}, tokens_allowed(*budgets, window), folders)
     note = "\n\n".join(brief.parts)
-    return Brief(mode, graph, note, brief.checkpoint, brief.suggestions, brief.more, warnings)
+    return Brief(mode, graph, note, brief.checkpoint, brief.suggestions, warnings)
 
 
 @dataclass(frozen=True)
@@ -185,8 +182,6 @@ def agent_annotate(
     nudge: Annotated[bool, "Steer a broad search to the graph"] = False,
 ) -> Annotations:
     """Give a few lines of graph context for the files that a search found."""
-    from freshgraph.pi import annotations, searches
-
     if not searches.is_search(tool, given):
         return Annotations("", {}, "")
     view = ws.view(wait=False) if source == "graphify" else None
@@ -227,8 +222,6 @@ def agent_edits(
     report: Annotated[bool, "Say what the changes broke, and what to test"] = True,
 ) -> EditCheck:
     """Mark the state of the working tree, and check what has changed since an earlier mark."""
-    from freshgraph.pi import pre_edit_snapshots
-
     tree = ws.worktree()
     mark = pre_edit_snapshots.mark(ws, tree)
     if since is None or pre_edit_snapshots.same_files(since, mark):
@@ -267,4 +260,4 @@ class UpdatedHints(Result):
 @operation(writes=True, mcp=False)
 def agent_hints(ws: Workspace) -> UpdatedHints:
     """Update the local hints of a repository that has no graph, and so no refreshes."""
-    return UpdatedHints(update_hints(ws, ws.worktree(), write_tracked=False))
+    return UpdatedHints(update.follow(ws, ws.worktree(), write_tracked=False))

@@ -7,7 +7,7 @@ from typing import Annotated
 from freshgraph import hints
 from freshgraph.errors import FreshgraphError, NoMatch
 from freshgraph.git.ignored import overruling_patterns
-from freshgraph.hints import agents, config, markers, update
+from freshgraph.hints import agents, config, describe, markers, update
 from freshgraph.hints.context import Bundle, bundle
 from freshgraph.hints.folder_facts import covered
 from freshgraph.hints.validate import Problem
@@ -105,7 +105,7 @@ def init_described(
     confirm: Callable[[str], bool],
 ) -> Hinted:
     """`hints init --describe`. It costs money, so it is in no table of tools."""
-    from freshgraph.hints import describe, endpoint
+    from freshgraph.hints import endpoint  # httpx is slow to import
 
     describe.refuse_tracked(track or hints.mode(ws) == "tracked")
     chosen = endpoint.choose(config.load(ws.root), base_url, model, confirm)
@@ -231,8 +231,6 @@ def hints_undescribed(
     skip: Annotated[Sequence[str], "Blob ids to pass over"] = (),
 ) -> Undescribed:
     """List files that lack a model-written purpose, each with its prompt."""
-    from freshgraph.hints import describe
-
     describe.refuse_tracked(hints.mode(ws) == "tracked")
     tree = ws.worktree()
     paths = describe.undescribed(ws, tree, _folder(ws, path), skip)
@@ -257,8 +255,6 @@ def hints_describe(
     write: Annotated[bool, "Rewrite the hints; leave it to the last of several calls"] = True,
 ) -> Described:
     """Keep a model's answers to `hints_undescribed`, and put them into the hints."""
-    from freshgraph.hints import describe
-
     tree = ws.worktree()
     rejected = describe.store(ws, tree, answers)
     written = hints.follow(ws, tree, write_tracked=False) if write else []

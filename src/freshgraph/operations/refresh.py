@@ -12,26 +12,25 @@ from freshgraph.index.name_cache import load_name_index
 from freshgraph.operations.base import recovering
 from freshgraph.refresh import worker
 from freshgraph.refresh.publish import Outcome, is_current, publish
+from freshgraph.store import outlines
 from freshgraph.text import one_line
 from freshgraph.workspace import Workspace
 
 
 @recovering
 def refresh(ws: Workspace, tree: Tree, number: int, *, write_tracked: bool = False) -> Outcome:
-    """Build a tree, publish it as request `number`, then update the hints and the caches."""
-    parser = None
+    """Build a tree, publish it as request `number`, then finish the caches and the hints."""
+    indexer = None
     if not is_current(ws, tree) and not ws.known(tree):
-        # Graphify is another process, so our own parsing can overlap it. Publishing never waits.
-        parser = threading.Thread(target=_parse_files, args=(ws, tree), daemon=True)
-        parser.start()
+        # Graphify is another process, so indexing can overlap it. Publishing never waits for that.
+        indexer = threading.Thread(target=_index_files, args=(ws, tree), daemon=True)
+        indexer.start()
         ws.snapshot(tree)
     outcome = publish(ws, tree, number, write_tracked=write_tracked)
-    if parser:
-        parser.join()
+    if indexer:
+        indexer.join()
     if outcome is not Outcome.SUPERSEDED:
         hints.follow(ws, tree, write_tracked=write_tracked)
-        if parser:
-            _index_names(ws, tree)
     return outcome
 
 
@@ -70,16 +69,9 @@ def warm_slow_caches(ws: Workspace) -> None:
     gitnexus_index.follow(ws)
 
 
-def _parse_files(ws: Workspace, tree: Tree) -> None:
-    from freshgraph.store import outlines
-
+def _index_files(ws: Workspace, tree: Tree) -> None:
+    """Cache outlines and names, which the next commit's check needs and has no time to make."""
     # Its own workspace, so that it shares no database connection with the main thread.
     with suppress(FreshgraphError, OSError), Workspace(ws.repo, ws.cwd) as own:
         outlines.warm(own.store.cache, own.scoped(tree))
-
-
-def _index_names(ws: Workspace, tree: Tree) -> None:
-    """The next commit's check may need the name index, and has no time to build it."""
-
-    with suppress(FreshgraphError, OSError):  # whoever needs it meets the same fault
-        load_name_index(ws, ws.scoped(tree))
+        load_name_index(own, own.scoped(tree))

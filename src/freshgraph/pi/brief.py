@@ -1,6 +1,7 @@
 """What the agent is told before a prompt, given what it has been told already."""
 
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from freshgraph import hints
@@ -8,7 +9,6 @@ from freshgraph.git.tree import Tree, differences
 from freshgraph.index.name_cache import load_name_index
 from freshgraph.pi import budget, graph_status
 from freshgraph.pi.budget import INDEX, MAP
-from freshgraph.pi.checkpoint import Checkpoint
 from freshgraph.pi.relevance import folders_in_prompt
 from freshgraph.text import some
 from freshgraph.workspace import Workspace
@@ -29,6 +29,16 @@ _NO_CLAIMS = (
 )
 
 
+@dataclass
+class Checkpoint:
+    """What a note to the model adds to the extension's state. extension/state.ts reads it."""
+
+    revision: str = ""
+    hints: dict[str, str] = field(default_factory=dict)  # folder: digest of its pair
+    told: list[str] = field(default_factory=list)  # notes that return after compaction
+    said: list[str] = field(default_factory=list)  # notes for once in a session
+
+
 class Briefing:
     def __init__(self, ws: Workspace, notes: Collection[str]) -> None:
         self.ws = ws
@@ -36,7 +46,6 @@ class Briefing:
         self.parts: list[str] = []
         self.checkpoint = Checkpoint()
         self.suggestions: list[str] = []  # the parts that the user should see too
-        self.more = False
 
     @cached_property
     def tree(self) -> Tree:
@@ -88,7 +97,7 @@ class Briefing:
             self.checkpoint.hints |= changed
 
     def _add_pairs(self, pairs: list[hints.Pair], given: Mapping[str, str], tokens: int) -> None:
-        chosen, self.more = budget.choose(pairs, given, tokens)
+        chosen = budget.choose(pairs, given, tokens)
         if chosen:
             self._tell("heading", _HEADING + self._staleness())
         for pair in chosen:

@@ -3,28 +3,22 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from freshgraph.git.tree import HINT_FILES
 from freshgraph.hints import Pair
 from freshgraph.text import one_line, printable
 
 MAP, INDEX = HINT_FILES
-# A reply's structured part holds 256 KiB. The extension asks again for what is left.
+# A reply's JSON holds 256 KiB. A pair that is left out comes when its folder is worked in.
 REPLY_BYTES = 200_000
 _BYTES_PER_TOKEN = 4
-
-
-class Choice(NamedTuple):
-    pairs: list[Pair]
-    more: bool  # others fit the budget, but not this reply
 
 
 def tokens_allowed(percent: float, most: int, window: int | None) -> int:
     return min(most, int(window * percent / 100)) if window else most
 
 
-def choose(pairs: Sequence[Pair], given: Mapping[str, str], budget: int) -> Choice:
+def choose(pairs: Sequence[Pair], given: Mapping[str, str], budget: int) -> list[Pair]:
     """The root pair, then others in their order up to the first that does not fit.
 
     Pairs that the model has already count against the budget, and are not chosen again.
@@ -37,12 +31,10 @@ def choose(pairs: Sequence[Pair], given: Mapping[str, str], budget: int) -> Choi
         if pair.folder in given or weight > REPLY_BYTES:
             continue
         spent, size = spent + tokens(pair), size + weight
-        if pair.folder and spent > budget:
+        if pair.folder and (spent > budget or size > REPLY_BYTES):
             break
-        if size > REPLY_BYTES:
-            return Choice(chosen, True)
         chosen.append(pair)
-    return Choice(chosen, False)
+    return chosen
 
 
 def shown(pair: Pair) -> str:

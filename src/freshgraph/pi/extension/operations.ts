@@ -52,8 +52,6 @@ export interface Brief extends Note {
   graph: boolean;
   /** The parts of the note that the user should see too. */
   suggestions: string[];
-  /** More hint pairs fit the budget than fit one reply. */
-  more: boolean;
   warnings: string[];
 }
 

@@ -59,31 +59,23 @@ async function updateHintsWithoutGraph(session: Session): Promise<void> {
  */
 export async function due(session: Session, ctx: ExtensionContext, folder?: string) {
   const { state } = session;
-  let all: Note = { note: "", checkpoint: {} };
-  const suggestions: string[] = [];
-  for (let more = true; more; ) {
-    const { checkpoint } = all;
-    const args = {
-      ...session.scope,
-      ...(folder ? { folder } : { prompt: session.prompt }),
-      window: ctx.model?.contextWindow || null,
-      revision: checkpoint.revision || state.revision,
-      hints: { ...Object.fromEntries(state.hints), ...checkpoint.hints },
-      notes: [...state.told, ...state.said, ...(checkpoint.told ?? []), ...(checkpoint.said ?? [])],
-    };
-    const options = { hurry: true, timeoutMs: BRIEF_MS };
-    const { data } = await session.call<Brief>("agent_brief", args, options);
-    session.mode = data.mode;
-    session.hasGraph = data.graph;
-    for (const warning of data.warnings) session.warn(warning);
-    all = joined(all, data);
-    suggestions.push(...data.suggestions);
-    more = data.more;
-  }
-  return { ...all, suggestions };
+  const args = {
+    ...session.scope,
+    ...(folder ? { folder } : { prompt: session.prompt }),
+    window: ctx.model?.contextWindow || null,
+    revision: state.revision,
+    hints: Object.fromEntries(state.hints),
+    notes: [...state.told, ...state.said],
+  };
+  const options = { hurry: true, timeoutMs: BRIEF_MS };
+  const { data } = await session.call<Brief>("agent_brief", args, options);
+  session.mode = data.mode;
+  session.hasGraph = data.graph;
+  for (const warning of data.warnings) session.warn(warning);
+  return data;
 }
 
-export function joined(first: Note, second: Note): Note {
+function joined(first: Note, second: Note): Note {
   const note = [first.note, second.note].filter(Boolean).join("\n\n");
   return { note, checkpoint: merged(first.checkpoint, second.checkpoint) };
 }
