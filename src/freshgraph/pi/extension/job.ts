@@ -17,7 +17,7 @@ export class Job {
     readonly opening: Opening,
     readonly ctx: ExtensionContext,
     readonly options: CallOptions,
-    /** The user typed it, which is their say-so. */
+    /** The user typed it, which is their permission. */
     private readonly typed: boolean,
   ) {}
 
@@ -53,7 +53,7 @@ export class Job {
     if (this.typed || this.opening.settings.allow.includes(permission)) return;
     if (!this.ctx.hasUI) {
       throw new Error(
-        "This needs the user's say-so, and there is no way to ask. They can add " +
+        "This needs the user's permission, and there is no way to ask. They can add " +
           `"${permission}" to "allow" in ${this.opening.settings_file}.`,
       );
     }
