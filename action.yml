@@ -6,7 +6,7 @@ branding:
 
 inputs:
   fail-on:
-    description: "Gates that fail the step: `broken`, `public-api`, or both."
+    description: "Gates that fail the step: any of `broken`, `suspect`, `public-api` and `cycle`."
     default: ""
   check:
     description: "Tracked files that have to be current: `graph`, `hints`, or both."
@@ -41,8 +41,11 @@ outputs:
     description: How many symbols changed.
     value: ${{ steps.ci.outputs.changed-count }}
   broken-count:
-    description: How many references are broken.
+    description: How many breaks are certain.
     value: ${{ steps.ci.outputs.broken-count }}
+  suspect-count:
+    description: How many more are probable.
+    value: ${{ steps.ci.outputs.suspect-count }}
   affected-count:
     description: How many symbols depend on the change.
     value: ${{ steps.ci.outputs.affected-count }}

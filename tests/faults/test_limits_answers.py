@@ -106,6 +106,6 @@ def test_a_huge_pull_request_fits_githubs_limits(tmp_path):
         done = capped(world.checkout(event.ref), "ci", "--shards=256", **env)
     assert done.returncode == 0, done.stderr
     (comment,) = github.bodies()
-    assert ("500 broken references" in comment, len(comment) <= 65_536) == (True, True)
+    assert ("500 breaks" in comment, len(comment) <= 65_536) == (True, True)
     assert files["STEP_SUMMARY"].stat().st_size <= 1024 * 1024
     assert len(json.loads(read_outputs(files["OUTPUT"].read_text())["matrix"])["include"]) == 256

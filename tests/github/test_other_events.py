@@ -105,6 +105,6 @@ def test_tracked_files_have_to_be_current(world, cli, kind):
 
 def test_mistakes_in_the_workflow_name_their_mend(world, cli, tmp_path):
     assert "`freshgraph affected`" in cli(world.origin, "ci", code=2).err
-    assert "'broken', 'public-api'" in cli(world.origin, "ci", "--fail-on=borken", code=2).err
+    assert "'broken', 'suspect'" in cli(world.origin, "ci", "--fail-on=borken", code=2).err
     assert "--shards" in cli(world.origin, "ci", "--shards=0", code=2).err
     assert "actions/checkout" in world.run(world.push(ZEROS), checkout=tmp_path, code=2).log

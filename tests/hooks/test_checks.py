@@ -58,7 +58,7 @@ def test_a_merge_of_two_sound_branches_is_checked(hooked, ours, theirs):
 @pytest.mark.parametrize("settings", ["block_broken = tru", "block_broken = true\nwaive = 'x'"])
 def test_a_fault_of_ours_lets_the_commit_through(hooked, settings):
     said = commit(hooked, {"freshgraph.toml": settings, **NO_F}).stderr
-    assert said.startswith("freshgraph: not checked for broken references. ")
+    assert said.startswith("freshgraph: not checked for breaks. ")
 
 
 def test_it_never_builds(repo, cli, own_store):
@@ -71,7 +71,7 @@ def test_it_never_builds(repo, cli, own_store):
 def test_it_says_what_it_could_not_check(repo, cli):
     repo.write({"a.py": "def f(:\n"})
     repo.git("add", "a.py")
-    assert "not checked for broken references: a.py (" in cli(repo, "hook", "broken").out
+    assert "not checked for breaks: a.py (" in cli(repo, "hook", "broken").out
 
 
 def test_a_long_list_is_cut(repo, cli):

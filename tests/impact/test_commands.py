@@ -89,7 +89,7 @@ def test_refusals(cli, repo, args, words):
 def test_a_gate_prints_the_report_and_its_waiver(cli, repo):
     repo.write({"a.py": "def other():\n    return 5\n"})
     ran = cli(repo, "affected", "--fail-on", "broken", code=1)
-    assert "1 broken reference" in ran.out
+    assert "1 break" in ran.out
     assert "--waive broken:b.py::f" in ran.err
     cli(repo, "affected", "--fail-on", "broken", "--waive", "broken:b.py::f")
 

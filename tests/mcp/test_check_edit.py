@@ -51,7 +51,7 @@ def test_the_documented_hooks(repo, cli, tmp_path, number):
     answer = fire(after_tool)
     note = answer["hookSpecificOutput"].pop("additionalContext")
     assert answer == {"hookSpecificOutput": {"hookEventName": after_tool}}
-    assert "broke 1 reference" in note
+    assert "broke 1 place" in note
     assert fire(after_tool) == {}
 
 

@@ -152,7 +152,7 @@ def check(repo, change):
 def test_an_edit_is_compared_with_uncommitted_work(repo):
     repo.write({"a.py": "", "n.py": "def new():\n    pass\n", "u.py": "from n import new\n"})
     note = check(repo, {"n.py": "x = 1\n"}).note
-    assert "broke 1 reference:" in note
+    assert "broke 1 place:" in note
     assert "u.py:1" in note
 
 

@@ -55,6 +55,7 @@ REPORT = Report(
     dependencies=[Dependency("app", "lib", "app/text.py", 1)],
     cycles=[["app/a.py", "app/b.py", "app/a.py"]],
     owners=[Owner("@org/web", ["app/views.py"])],
+    suspect=[Broken("Cart.sum", "app/shop.py", 8, "`Cart.sum` needs `tax` now.", "call")],
     notes=["the base is the first parent"],
 )
 
@@ -86,6 +87,7 @@ def saying(text):
             Changed(text, "a.py", 1, "moved", was=step),
         ],
         broken=[Broken(text, text, 1, text)],
+        suspect=[Broken(text, text, 1, text)],
         affected=[Affected(text, f"u{text}", 1, 1, "name", [step], text, text)],
         tests=[SelectedTest(text, True, text)],
         unknown=[Unknown(text, text)],

@@ -51,7 +51,7 @@ class Rendered(HTMLParser):
 
 def test_text_leads_with_the_facts_and_gives_each_row_its_reason():
     text = render(REPORT, "text")
-    assert text.startswith(f"1 broken reference · {HEADLINE} · run 1 test file first")
+    assert text.startswith(f"1 break · 1 probable break · {HEADLINE} · run 1 test file first")
     for row in (
         "app/cli.py:3  `load_key` was removed, but is still imported",
         "new required `ttl`",
@@ -67,7 +67,7 @@ def test_text_leads_with_the_facts_and_gives_each_row_its_reason():
 
 def test_colour_adds_nothing_but_colour():
     coloured = render(REPORT, "text", color=True)
-    assert "\x1b[1;31m1 broken reference" in coloured
+    assert "\x1b[1;31m1 break" in coloured
     assert re.sub(r"\x1b\[[\d;]*m", "", coloured) == render(REPORT, "text").replace("`", "")
 
 
@@ -247,6 +247,7 @@ def test_sarif_places_each_finding():
     assert log["version"] == "2.1.0"
     assert found == [
         ("broken", "error", "app/cli.py", 3),
+        ("suspect", "warning", "app/shop.py", 8),
         ("public-api", "warning", "app/session.py", 40),
         ("import-cycle", "note", "app/a.py", 1),
         ("folder-dependency", "note", "app/text.py", 1),

@@ -16,6 +16,8 @@ from tests.report.samples import REPORT, large
     [
         ([], []),
         (["broken"], ["broken:app/cli.py::load_key"]),
+        (["suspect"], ["broken:app/cli.py::load_key", "suspect:app/shop.py::Cart.sum"]),
+        (["cycle"], ["cycle:app/a.py::app/a.py → app/b.py → app/a.py"]),
         (["public-api"], ["public-api:app/session.py::Session.save"]),
     ],
 )
@@ -27,7 +29,7 @@ def test_only_a_gate_that_is_on_trips(gates, waivers):
 
 def test_a_waiver_lets_one_finding_through():
     verdict = judge(REPORT, GATES, ["broken:app/cli.py::load_key", "broken:app/session.py::x"])
-    assert [finding.gate for finding in verdict.findings] == ["public-api"]
+    assert [finding.gate for finding in verdict.findings] == ["suspect", "public-api", "cycle"]
     assert [finding.name for finding in verdict.waived] == ["load_key"]
 
 

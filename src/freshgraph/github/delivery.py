@@ -45,15 +45,15 @@ class Delivery:
         self.runner.summarise(f"\n{block(printable(text)[:_REMARK_CHARACTERS], 'text')}\n")
 
     def annotate(self, verdict: Verdict) -> None:
-        """Errors for what trips a gate; warnings for other broken references."""
+        """Errors for what trips a gate; warnings for other breaks, certain or probable."""
         judged = {*verdict.findings, *verdict.waived}
-        others = [f for f in findings(self.report) if f.gate == "broken" and f not in judged]
+        breaks = (each for each in findings(self.report) if each.gate in ("broken", "suspect"))
+        others = [each for each in breaks if each not in judged]
         removed = {(r.path, r.name) for r in self.report.changed if r.change == "removed"}
         levels: dict[Level, list[Finding]] = {"error": verdict.findings, "warning": others}
         for level, listed in levels.items():
-            for gate, name, path, line, message in listed[:ANNOTATIONS]:
-                title = "Broken reference" if gate == "broken" else "Public API"
-                gone = gate != "broken" and (path, name) in removed
+            for gate, name, path, line, message, title in listed[:ANNOTATIONS]:
+                gone = gate == "public-api" and (path, name) in removed
                 if gone or (path, line) in self.context.only_merged:  # not a line of the head
                     self.runner.annotate(level, f"{path}:{line}: {message}", title=title)
                 else:

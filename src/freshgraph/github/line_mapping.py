@@ -46,10 +46,18 @@ def map_to_head(report: Report, merge: Tree, head: Tree) -> tuple[Report, set[tu
             for row in report.changed
         ],
         broken=[_broken(row, to_head(row.path, row.line)) for row in report.broken],
+        suspect=[_broken(row, to_head(row.path, row.line)) for row in report.suspect],
+        entry_points=[
+            row if row.change == "removed" else replace(row, line=to_head(row.path, row.line))
+            for row in report.entry_points
+        ],
+        unused=[replace(row, line=to_head(row.path, row.line)) for row in report.unused],
+        blind=[replace(row, line=to_head(row.path, row.line)) for row in report.blind],
         affected=[_affected(row, to_head, report) for row in report.affected],
         dependencies=[replace(d, line=to_head(d.path, d.line)) for d in report.dependencies],
     )
-    if any((row.path, row.line) in to_head.only_merged for row in mapped.broken):
+    breaks = [*mapped.broken, *mapped.suspect]
+    if any((row.path, row.line) in to_head.only_merged for row in breaks):
         note = "A broken use came with the base branch. Merge it or rebase to see that line."
         mapped = replace(mapped, notes=[*mapped.notes, note])
     return mapped, to_head.only_merged

@@ -16,6 +16,7 @@ def of_report(report: Report, shards: int) -> dict[str, Any]:
         "any-affected": is_consequential(report),
         "changed-count": len(report.changed),
         "broken-count": len(report.broken),
+        "suspect-count": len(report.suspect),
         "affected-count": len(report.affected),
         "test-count": len(tests),
         "all-tests": report.all_tests is not None,

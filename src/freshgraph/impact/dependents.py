@@ -64,8 +64,10 @@ class _Walk:
         if row.change == "docs":
             return []
         via, origin = [f"{row.path}::{row.name}"], f"{row.path}:{edit.line}"
-        references = filter(self._counts, self._direct(edit))
-        return [_step(reference, via, "resolved", origin) for reference in references]
+        steps = []
+        for reference in filter(self._counts, self._direct(edit)):
+            steps.append(_step(reference, _as_written(edit, reference, via), "resolved", origin))
+        return steps
 
     def next_steps(self, step: _Step) -> Iterator[_Step]:
         via = [step.symbol.key, *step.row.via]
@@ -115,6 +117,15 @@ class _Walk:
     def _counts(self, reference: Reference) -> bool:
         user = reference.source
         return user.key not in self._touched and not self._head.is_test_code(user)
+
+
+def _as_written(edit: Edit, reference: Reference, via: list[str]) -> list[str]:
+    """The chain of a direct use. A line that still has the old name must not read as updated."""
+    was = edit.row.was
+    if not was or was.partition("::")[2] == edit.row.name:
+        return via
+    current = {after.key for _, after in edit.pairs if after}
+    return via if reference.target.key in current else [was]
 
 
 def _keep(level: list[_Step], rows: dict[str, Affected]) -> list[_Step]:

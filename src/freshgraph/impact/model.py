@@ -44,6 +44,49 @@ class Affected:
 
 
 @dataclass(frozen=True)
+class EntryPoint:
+    kind: Literal["http", "command", "task", "page"]
+    label: str  # "PUT /api/items/{id}"; a prefix that cannot be worked out is "…"
+    name: str  # of its handler
+    path: str
+    line: int  # in the head; for a removed one, in the base
+    change: Literal["added", "removed", "changed", "affected"]
+    via: list[str] = field(default_factory=list)  # as for `Affected`; empty unless affected
+
+
+@dataclass(frozen=True)
+class Package:
+    name: str
+    path: str  # its folder; "." for the root
+    change: Literal["added", "removed", "changed", "affected"]
+    via: list[str] = field(default_factory=list)  # packages, from what it uses to a changed one
+    evidence: Literal["", "used", "declared"] = ""  # for an affected one: how it depends on that
+
+
+@dataclass(frozen=True)
+class Upgrade:
+    name: str  # of a package from outside the repository
+    old: str | None  # None if it is new
+    new: str | None  # None if it was dropped
+    path: str  # the lock file or manifest
+    direct: bool = True  # a manifest asks for it, and not only another package
+
+
+@dataclass(frozen=True)
+class Unused:
+    name: str
+    path: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Blind:
+    path: str
+    line: int
+    reason: str
+
+
+@dataclass(frozen=True)
 class SelectedTest:
     path: str
     likely: bool
@@ -88,3 +131,8 @@ class Report:
     cycles: list[list[str]] = field(default_factory=list)  # new import cycles, as paths
     owners: list[Owner] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # fallbacks taken, and what was not checked
+    entry_points: list[EntryPoint] = field(default_factory=list)
+    packages: list[Package] = field(default_factory=list)  # of a repository that has several
+    upgrades: list[Upgrade] = field(default_factory=list)
+    unused: list[Unused] = field(default_factory=list)  # private, and the last use was removed
+    blind: list[Blind] = field(default_factory=list)  # where a chain may go on unseen

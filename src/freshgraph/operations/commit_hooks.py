@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from freshgraph.git.hooks import merged_commits, unstaged
 from freshgraph.git.tracked import staged_under
@@ -10,6 +11,9 @@ from freshgraph.operations.base import Result, recovering
 from freshgraph.refresh import worker
 from freshgraph.text import count, one_line, some
 from freshgraph.workspace import Workspace
+
+if TYPE_CHECKING:
+    from freshgraph.report.gates import Finding
 
 _MOST_SHOWN = 10
 
@@ -43,28 +47,40 @@ def request_refresh(ws: Workspace) -> HookResult:
 
 @recovering
 def check_broken(ws: Workspace, *, block: bool) -> HookResult:
-    """Look for references that the staged change breaks. Never builds."""
+    """Look for what the staged change breaks. A probable break only warns. Never builds."""
     from freshgraph.impact.broken.staged import check_staged
     from freshgraph.impact.model import Report
     from freshgraph.report.gates import judge
 
-    (broken, _), unknown = check_staged(ws)
+    (broken, suspect), unknown = check_staged(ws)
     # What our side of a merge removed and theirs began to use shows only against their commit.
     for parent in merged_commits(ws.repo):
-        seen = {(row.path, row.line, row.name) for row in broken}
-        (against_parent, _), _ = check_staged(ws, parent)
-        broken += [row for row in against_parent if (row.path, row.line, row.name) not in seen]
+        against_parent, _ = check_staged(ws, parent)
+        for rows, more in zip((broken, suspect), against_parent, strict=True):
+            seen = {(row.path, row.line, row.name) for row in (*broken, *rows)}
+            rows += [row for row in more if (row.path, row.line, row.name) not in seen]
     verdict = judge(Report("", "staged", broken=broken), ["broken"], ws.settings.waive)
+    doubts = judge(Report("", "staged", suspect=suspect), ["suspect"], ws.settings.waive)
     lines = []
     if verdict.tripped and block:
         lines += [f"freshgraph: {verdict.text(flag=None)}"]
-    elif found := verdict.findings:
-        lines += [f"freshgraph: warning: {count(len(found), 'broken reference')} in this commit."]
-        lines += [one_line(f"  {f.path}:{f.line}  {f.message}") for f in found[:_MOST_SHOWN]]
-        lines += ["  `freshgraph affected` lists all."] if found[_MOST_SHOWN:] else []
+    else:
+        lines += _warning(verdict.findings, "break")
+    lines += _warning(doubts.findings, "probable break")
     if unchecked := [f"{row.path} ({row.reason})" for row in unknown]:
-        lines += [f"freshgraph: not checked for broken references: {some(unchecked, 3)}"]
+        lines += [f"freshgraph: not checked for breaks: {some(unchecked, 3)}"]
     return HookResult(block and verdict.tripped, lines)
+
+
+def _warning(findings: "list[Finding]", noun: str) -> list[str]:
+    if not findings:
+        return []
+    lines = [f"freshgraph: warning: {count(len(findings), noun)} in this commit."]
+    for finding in findings[:_MOST_SHOWN]:
+        lines.append(one_line(f"  {finding.path}:{finding.line}  {finding.message}"))
+    if len(findings) > _MOST_SHOWN:
+        lines.append("  `freshgraph affected` lists all.")
+    return lines
 
 
 @recovering

@@ -1,6 +1,6 @@
 """The check after an edit, for any coding agent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated
 
 from freshgraph.git.tree import differences
@@ -15,6 +15,7 @@ class CheckedEdit(Result):
     changed: list[str]  # the files that were compared
     broken: list[Broken]
     note: str  # for the agent; empty if the change needs no care
+    suspect: list[Broken] = field(default_factory=list)  # probable, so they do not fail the check
 
     @property
     def exit_code(self) -> int:
@@ -24,7 +25,7 @@ class CheckedEdit(Result):
         if self.note:
             return self.note
         if self.changed:
-            return "The change broke no reference that freshgraph can see."
+            return "The change broke nothing that freshgraph can see."
         return "No new change to check. The option `all` covers all that is uncommitted."
 
 
@@ -51,7 +52,7 @@ def check_edit(
     from freshgraph.pi.edits import note
 
     found = note(ws, before, tree, "`freshgraph affected`")
-    return CheckedEdit(changed, found.broken, found.text)
+    return CheckedEdit(changed, found.broken, found.text, found.suspect)
 
 
 @recovering

@@ -24,6 +24,7 @@ _MOST_SYMBOLS = 5
 class Note(NamedTuple):
     text: str  # empty if the change needs no care
     broken: list[Broken]
+    suspect: list[Broken]
 
 
 def note(ws: Workspace, before: Tree, after: Tree, report_tool: str) -> Note:
@@ -32,23 +33,27 @@ def note(ws: Workspace, before: Tree, after: Tree, report_tool: str) -> Note:
     paths = [path for path in changed if is_code(path) and ws.settings.in_scope(path)]
     head = CodeIndex(ws, after)
     base = CodeIndex(ws, before, head)
-    found = find_breaks(base, head, changed).broken
-    lines = list(_broken_lines(found, report_tool)) if found else []
+    broken, suspect = find_breaks(base, head, changed)
+    lines = [
+        *_break_lines("This change broke", broken, report_tool),
+        *_break_lines("Warning: this change probably broke", suspect, report_tool),
+    ]
     problems = {path: head.outline(path).problem for path in paths if path in after.files}
     if unread := [f"{path} ({problem})" for path, problem in problems.items() if problem]:
         lines.append(f"[freshgraph] Not checked: {some(unread)}.")
-    candidates = [*(row.path for row in found), *_leading_to(base, head, paths)]
+    candidates = [*(row.path for row in (*broken, *suspect)), *_leading_to(base, head, paths)]
     if tests := list(dict.fromkeys(filter(head.is_test, candidates))):
         lines.append(f"[freshgraph] Tests to run first: {some(tests)}.")
-    return Note("\n".join(lines), found)
+    return Note("\n".join(lines), broken, suspect)
 
 
-def _broken_lines(found: list[Broken], report_tool: str) -> Iterator[str]:
-    yield f"[freshgraph] This change broke {count(len(found), 'reference')}:"
-    for row in found[:_MOST_BROKEN]:
+def _break_lines(opening: str, rows: list[Broken], report_tool: str) -> Iterator[str]:
+    if rows:
+        yield f"[freshgraph] {opening} {count(len(rows), 'place')}:"
+    for row in rows[:_MOST_BROKEN]:
         place = f"{row.path}:{row.line}"
         yield "  " + one_line(row.reason if place in row.reason else f"{place}: {row.reason}")
-    if len(found) > _MOST_BROKEN:
+    if len(rows) > _MOST_BROKEN:
         yield f"  {report_tool} lists the rest."
 
 

@@ -6,13 +6,19 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from freshgraph.errors import FreshgraphError
-from freshgraph.impact.model import Changed, Report
+from freshgraph.impact.model import Broken, Changed, Report
 from freshgraph.report.words import how, reason
 from freshgraph.text import count, one_line
 
-GATES = ("broken", "public-api")
+GATES = ("broken", "suspect", "public-api", "cycle")
 
 _MOST_SHOWN = 20
+_TITLES = {
+    "missing": "Broken reference",
+    "call": "Call that does not fit",
+    "unimplemented": "Unimplemented member",
+    "string": "Broken name in a string",
+}
 
 
 class Finding(NamedTuple):
@@ -21,6 +27,7 @@ class Finding(NamedTuple):
     path: str
     line: int
     message: str
+    title: str = ""
 
     @property
     def waiver(self) -> str:
@@ -57,13 +64,19 @@ class Verdict(NamedTuple):
 
 def findings(report: Report) -> list[Finding]:
     """Every finding of every gate."""
-    broken = (Finding("broken", row.name, row.path, row.line, reason(row)) for row in report.broken)
-    return [*broken, *(_api_finding(row) for row in report.changed if row.breaks_api)]
+    return [
+        *(_break_finding("broken", row) for row in report.broken),
+        *(_break_finding("suspect", row) for row in report.suspect),
+        *(_api_finding(row) for row in report.changed if row.breaks_api),
+        *(_cycle_finding(cycle) for cycle in report.cycles if cycle),
+    ]
 
 
 def judge(report: Report, gates: Iterable[str], waivers: Iterable[str] = ()) -> Verdict:
     """Hold a report against the gates that are on."""
     on = {_gate(gate) for gate in gates}
+    if "suspect" in on:  # whoever stops at a probable break stops at a certain one
+        on.add("broken")
     verdict = Verdict([], [])
     if on:
         allowed = {_waiver(waiver) for waiver in waivers}
@@ -73,13 +86,24 @@ def judge(report: Report, gates: Iterable[str], waivers: Iterable[str] = ()) -> 
     return verdict
 
 
+def _break_finding(gate: str, row: Broken) -> Finding:
+    title = _TITLES[row.kind] if gate == "broken" else "Probable break"
+    return Finding(gate, row.name, row.path, row.line, reason(row), title)
+
+
 def _api_finding(row: Changed) -> Finding:
-    return Finding("public-api", row.name, row.path, row.line, f"Public `{row.name}`: {how(row)}")
+    message = f"Public `{row.name}`: {how(row)}"
+    return Finding("public-api", row.name, row.path, row.line, message, "Public API")
+
+
+def _cycle_finding(cycle: list[str]) -> Finding:
+    chain = " → ".join(cycle)
+    return Finding("cycle", chain, cycle[0], 1, f"New import cycle: {chain}", "Import cycle")
 
 
 def _gate(name: str) -> str:
     if name not in GATES:
-        raise FreshgraphError(f"There is no gate {name!r}.", f"Use {' or '.join(GATES)}.")
+        raise FreshgraphError(f"There is no gate {name!r}.", f"Use {', '.join(GATES)}.")
     return name
 
 

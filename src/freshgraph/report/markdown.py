@@ -42,7 +42,8 @@ class _Writer:
         report = self.report
         blocks = [
             self.headline(),
-            *self.open_list(self.take(report.broken, "broken reference"), self.broken, "broken"),
+            *self.open_list(self.take(report.broken, "break"), self.broken, "broken"),
+            *self.open_list(self.take(report.suspect, "probable break"), self.suspect, "probable"),
             *self.open_list(self.take(self.changes, "changed symbol"), self.changed, "changed"),
             *self.open_list(self.take(report.cycles, "import cycle"), self.cycles, "cycles"),
             *self.open_list(
@@ -81,12 +82,15 @@ class _Writer:
 
     def headline(self) -> str:
         facts = words.headline(self.report)
-        if self.report.broken:
-            return " · ".join([f"**{words.broken_count(self.report)}**", *facts])
+        if alarms := words.alarms(self.report):
+            return " · ".join([f"**{' · '.join(alarms)}**", *facts])
         return " · ".join([f"**{facts[0][0].upper()}{facts[0][1:]}**", *facts[1:]])
 
     def broken(self, rows: Sequence[Broken]) -> str:
         return _listed("Broken", list(map(self.break_line, rows)))
+
+    def suspect(self, rows: Sequence[Broken]) -> str:
+        return _listed("Probably broken", list(map(self.break_line, rows)))
 
     def break_line(self, row: Broken) -> str:
         place = self.place(row.path, row.line, cell=False)

@@ -6,6 +6,13 @@ from typing import NamedTuple
 from freshgraph.impact.model import Report
 from freshgraph.report import words
 
+_FAULTS = {
+    "missing": "still names",
+    "string": "still names",
+    "call": "does not fit",
+    "unimplemented": "does not implement",
+}
+
 
 class Spot(NamedTuple):
     path: str
@@ -30,13 +37,13 @@ def spots(report: Report) -> dict[str, Spot]:
         found.setdefault(key, Spot(row.path, row.name, row.line, "changed", 0, about=about))
         if row.was:
             renamed[words.key(*words.split(row.was))] = key
-        if row.change in ("removed", "renamed", "moved"):
+        if row.change not in ("body", "docs"):
             by_name.setdefault(words.split(row.was or key)[1], []).append(key)
     for use in report.broken:
         causes = by_name.get(use.name, [])
         cause = causes[0] if len(causes) == 1 else ""
         about = words.reason(use)
-        spot = Spot(use.path, "", use.line, "broken", 1, cause, "still names", "", about)
+        spot = Spot(use.path, "", use.line, "broken", 1, cause, _FAULTS[use.kind], "", about)
         found.setdefault(f"{use.path}:{use.line}:{use.name}", spot)
     for user in words.by_depth(report.affected):
         target = ""

@@ -20,8 +20,14 @@ _SCHEMA = (
 _RULES = {
     "broken": (
         "error",
-        "Broken reference",
-        "An import or call still names a symbol or file that was removed, renamed or moved.",
+        "Code that no longer fits",
+        "A line names something that is not there, a call does not fit its target, or a type"
+        " lacks a member that it must implement.",
+    ),
+    "suspect": (
+        "warning",
+        "Probable break",
+        "A line probably no longer fits the code that it uses, but its types are not known.",
     ),
     "public-api": (
         "warning",
@@ -82,10 +88,9 @@ def _line_hashes(placed: list[Finding], head: Tree) -> dict[tuple[str, int], str
 
 
 def _findings(report: Report) -> Iterator[Finding]:
-    yield from findings(report)
-    for cycle in filter(None, report.cycles):
-        name = " → ".join(cycle)
-        yield Finding("import-cycle", name, cycle[0], 1, f"New import cycle: {name}")
+    for finding in findings(report):
+        # Open alerts carry the rule's id, which is older than the gate's name.
+        yield finding._replace(gate="import-cycle") if finding.gate == "cycle" else finding
     for row in report.dependencies:
         message = f"`{row.source}/` now depends on `{row.target}/`"
         yield Finding("folder-dependency", row.target, row.path, row.line, message)

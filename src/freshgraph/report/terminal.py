@@ -28,7 +28,7 @@ def render(report: Report, options: Options) -> str:
 
 
 def _last_resort(report: Report, limit: int) -> str:
-    facts = [words.broken_count(report)] * bool(report.broken) + words.headline(report)
+    facts = words.alarms(report) + words.headline(report)
     return f"Details left out: {', '.join(facts)}"[: limit - 1] + "\n"
 
 
@@ -46,6 +46,7 @@ class _Writer:
         blocks = [
             [self.headline()],
             self.section("Broken", report.broken, self.broken, _RED),
+            self.section("Probably broken", report.suspect, self.broken, _YELLOW),
             self.section("Targets" if report.targets else "Changed", changes, self.changed),
             self.section("Changed tests", self.by_file(tests), self.plain),
             self.section("Affected", affected, self.affected),
@@ -84,8 +85,9 @@ class _Writer:
 
     def headline(self) -> str:
         facts = words.headline(self.report)
-        if self.report.broken:
-            return " · ".join([self.paint(words.broken_count(self.report), _RED), *facts])
+        if alarms := words.alarms(self.report):
+            color = _RED if self.report.broken else _YELLOW
+            return " · ".join([self.paint(" · ".join(alarms), color), *facts])
         line = " · ".join(facts)
         return self.paint(line[0].upper() + line[1:], _BOLD)
 

@@ -44,12 +44,14 @@ def subject(report: Report) -> str:
     return f"from {tree_name(report.base)} to {head}" if report.base else f"at {head}"
 
 
-def broken_count(report: Report) -> str:
-    return count(len(report.broken), "broken reference")
+def alarms(report: Report) -> list[str]:
+    """The facts that open the first line: how many breaks are certain, and how many probable."""
+    counts = (len(report.broken), "break"), (len(report.suspect), "probable break")
+    return [count(number, noun) for number, noun in counts if number]
 
 
 def headline(report: Report) -> list[str]:
-    """The facts of the first line, but for broken references."""
+    """The facts of the first line, but for its alarms."""
     changed = count(len(report.changed), "symbol")
     if report.targets:
         facts = [f"if {changed} changed"]

@@ -22,7 +22,7 @@ _AFTER_A_TOOL = ("PostToolUse", "PostToolUseFailure", "AfterTool")
 @click.option("--hook", is_flag=True, help="Read an agent's hook event, and answer in its format.")
 @with_options
 def command(all: bool, session: str, hook: bool) -> Result | None:
-    """Say what the edits since the last check broke; exit 1 if they broke a reference.
+    """Say what the edits since the last check broke; exit 1 on a certain break.
 
     \b
     Example:

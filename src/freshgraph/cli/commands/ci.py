@@ -36,7 +36,7 @@ def _checked_name(ctx: click.Context, option: click.Parameter, name: str) -> str
     metavar="KINDS",
     multiple=True,
     callback=_names,
-    help="Exit 1 on a finding: broken, public-api.",
+    help="Exit 1 on a finding: broken, suspect, public-api, cycle.",
 )
 @click.option(
     "--check",

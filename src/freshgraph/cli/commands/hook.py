@@ -43,7 +43,7 @@ def sync(ws: Workspace) -> Result:
 @command.command("broken")
 @with_workspace
 def broken(ws: Workspace) -> Result:
-    """Exit 1 if the staged change leaves a broken reference.
+    """Exit 1 if the staged change leaves a certain break.
 
     \b
     Example:
@@ -76,7 +76,7 @@ def pre_commit(ws: Workspace, stage: str) -> None:
     try:
         result = check_broken(ws, block=ws.settings.block_broken)
     except FreshgraphError as error:
-        cause = f"not checked for broken references. {error.cause}"
+        cause = f"not checked for breaks. {error.cause}"
         raise FreshgraphError(cause, error.mend) from error
     if result.lines:
         click.echo(printable(result.text()), err=True)
