@@ -248,6 +248,47 @@ CASES = {
         from lib import rest
         def test(): rest()
     """,
+    "python_files of a sub-project": """
+        --- backend/pytest.ini
+        [pytest]
+        python_files = *_checks.py
+        --- backend/lib.py
+        def work(): return "EDIT"
+        --- backend/yes_checks.py
+        from lib import work
+        def test(): work()
+        --- pytest.ini
+        [pytest]
+        testpaths = backend/yes_checks.py test_c.py
+    """,
+    "a doctest that pytest collects": """
+        --- pytest.ini
+        [pytest]
+        addopts = --doctest-modules
+        --- lib.py
+        def work(): return "EDIT"
+        --- yes.py
+        def shown():
+            '''
+            >>> from lib import work
+            >>> _ = work()
+            '''
+        --- plain.py
+        def rest():
+            '''
+            >>> rest()
+            '''
+    """,
+    "a doctest that a test runs": """
+        --- lib.py
+        def work(): return "EDIT"
+        --- guide.txt
+        >>> import lib
+        >>> _ = lib.work()
+        --- test_yes.py
+        import doctest
+        def test(): assert not doctest.testfile("guide.txt").failed
+    """,
     "a method that a template calls": """
         --- lib.py
         import jinja2, pathlib
@@ -376,10 +417,25 @@ def test_a_submodule_selects_everything(cli, repo):
     assert len(report["tests"]) == 2
 
 
-def test_a_framework_that_finds_code_by_name(cli, make_repo):
-    repo = make_repo({**BASIC, "test_web.py": "from django.test import Client\n"})
-    replace(repo, "a.py", "1", "2")
-    assert selected(cli, repo) == {"test_b.py", "test_web.py"}
+@pytest.mark.parametrize(
+    ("code", "reads"),
+    [
+        ("lib.prune.__doc__", {"function"}),
+        ("lib.__doc__", {"module"}),
+        ("lib.usage()", {"module"}),
+        ("inspect.getdoc(lib.Job)", {"module", "class"}),
+        ("type(lib.Job()).__doc__", {"module", "class"}),
+        ("doctest.testmod(lib)", {"module", "class", "function"}),
+        ("lib.prune()", set()),
+    ],
+)
+def test_a_docstring_selects_the_tests_that_read_it(cli, make_repo, code, reads):
+    lib = '"module"\nclass Job:\n "class"\ndef prune():\n "function"\ndef usage(): return __doc__\n'
+    imports = "import lib" + "".join(f", {m}" for m in ("doctest", "inspect") if m in code)
+    repo = make_repo({**BASIC, "lib.py": lib, "test_doc.py": f"{imports}\ndef test(): {code}\n"})
+    for part in ("module", "class", "function"):
+        repo.write({"lib.py": lib.replace(f'"{part}"', '"edited"')})
+        assert selected(cli, repo) == ({"test_doc.py"} if part in reads else set()), part
 
 
 @pytest.mark.parametrize("loader", ["pkgutil.iter_modules", "metadata.entry_points"])

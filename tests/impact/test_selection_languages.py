@@ -47,6 +47,118 @@ CASES = {
         import './missing.css'
         it('is apart', () => {})
     """,
+    **{
+        f"a computed import: {code}": f"""
+            --- package.json
+            {{}}
+            --- src/parts/de.js
+            export const word = () => 'EDIT'
+            --- src/other/de.js
+            export const word = () => 1
+            --- src/load.js
+            export const load = (name) => {code}
+            export const other = (name) => import(`./other/${{name}}.js`)
+            --- yes.test.js
+            import {{ load }} from './src/load.js'
+            it('loads', () => load('de'))
+            --- no.test.js
+            import {{ other }} from './src/load.js'
+            it('loads', () => other('de'))
+        """
+        for code in (
+            "import(`./parts/${name}.js`)",
+            "import(/* @vite-ignore */ '@/parts/' + name)",
+            "require('./parts/' + name)",
+            "require(path.join(__dirname, 'parts', name))",
+            "require.context('./parts', true)",
+            "import.meta.glob(['./none/*.js', '/src/parts/**/*.js'])",
+            "import(name)",
+        )
+    },
+    "a package of the workspace under another name": """
+        --- text/package.json
+        {"name": "@shop/text"}
+        --- text/index.js
+        exports.shout = () => 'EDIT'
+        --- web/package.json
+        {"dependencies": {"strings": "file:../text", "words": "workspace:@shop/text@*"}}
+        --- web/file-yes.test.js
+        const { shout } = require('strings')
+        it('shouts', () => shout())
+        --- web/named-yes.test.js
+        import { shout } from 'words'
+        it('shouts', () => shout())
+        --- web/no.test.js
+        it('is apart', () => {})
+    """,
+    "a blind test stays in its own process, unless it drives a browser": """
+        --- api/a.py
+        def work(): return "EDIT"
+        --- web/no.test.js
+        it('loads', () => import(name))
+        --- web/yes.spec.js
+        import { test } from '@playwright/test'
+        test('opens', () => {})
+    """,
+    "an edit to a test concerns no blind test": """
+        --- yes.test.js
+        it('runs', () => 'EDIT')
+        --- no.spec.js
+        import { test } from '@playwright/test'
+        test('opens', () => import(name))
+    """,
+    "the output of a go example": """
+        --- go.mod
+        module example.invalid/m
+        --- yes_test.go
+        package m
+        func Example() {
+            // Output: EDIT
+        }
+        --- no_test.go
+        package m
+    """,
+    **{
+        f"rust, by an attribute: {attribute}": f"""
+            --- Cargo.toml
+            [package]
+            name = "m"
+            --- src/lib.rs
+            mod codec;
+            pub struct Config {{ #[serde({attribute})] pub tries: u8 }}
+            pub fn rest() {{}}
+            --- src/codec.rs
+            pub fn deserialize() {{ "EDIT"; }}
+            --- tests/yes.rs
+            #[test] fn parses() {{ let _: m::Config = parse(); }}
+            --- tests/no.rs
+            #[test] fn apart() {{ m::rest() }}
+        """
+        for attribute in ('deserialize_with = "crate::codec::deserialize"', 'with = "codec"')
+    },
+    "rust, by a doctest and a renamed dependency": """
+        --- base/Cargo.toml
+        [package]
+        name = "shop-base"
+        --- base/src/lib.rs
+        pub fn fee() { "EDIT"; }
+        --- shop/Cargo.toml
+        [package]
+        name = "shop"
+        [dependencies]
+        kernel = { package = "shop-base", path = "../base" }
+        --- shop/src/lib.rs
+        pub mod yes;
+        /// ```text
+        /// total()
+        /// ```
+        pub fn total() { kernel::fee() }
+        --- shop/src/yes.rs
+        /// ```
+        /// shop::total();
+        /// ```
+        pub fn shown() {}
+    """,
     "a set-up file": """
         --- p/vitest.config.ts
         export default { test: { setupFiles: ['./boot.ts'] } }
@@ -157,3 +269,9 @@ def test_a_new_go_file_with_an_init(cli, make_repo):
     repo = make_repo(project(CASES["go's init"]))
     repo.write({"b/b.go": "package b\nfunc init() { panic(1) }\n"})
     assert selected(cli, repo) == {"b/no_test.go"}
+
+
+def test_a_new_file_that_a_glob_imports(cli, make_repo):
+    repo = make_repo(project(CASES["a computed import: require.context('./parts', true)"]))
+    repo.write({"src/parts/fr.js": "export const word = () => 2\n"})
+    assert selected(cli, repo) == {"yes.test.js"}

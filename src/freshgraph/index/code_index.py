@@ -216,7 +216,8 @@ class CodeIndex(Program):
             return True
         if language_of(symbol.path).inline_tests:
             return symbol.definition.test
-        return self.is_test(symbol.path)
+        # A module that is run only for the examples in its documentation is no test code.
+        return self.is_test(symbol.path) and not self.mentions.may_generate_tests(symbol.path)
 
     @cached_property
     def tests(self) -> list[str]:

@@ -1,6 +1,6 @@
 """The nodes of test selection's call graph: definitions, parts of a file, and events."""
 
-from typing import Protocol
+from typing import Literal, NamedTuple, Protocol, cast
 
 from freshgraph.languages.target import Symbol
 
@@ -11,11 +11,24 @@ EVERY = "<every name>"  # of a file or a class, for code that may compute the na
 SCRIPT = "<as a script>"  # the code that runs only when the file is started as a program
 PACKAGE = "<package>"  # the files that are compiled together with it
 AT_IMPORT = "<at import>"  # before a name: it is called while a file loads, and no more
+DOC = "<doc>"  # before a name: its documentation is read
 
 SPAWNS: Node = ("", "spawns")  # a process that may run any program of ours
 FORKS: Node = ("", "forks")  # a process that runs a function, unseen by coverage
-BLIND: Node = ("", "blind")  # code that cannot be followed
 DYNAMIC: Node = ("", "dynamic")  # an import of a computed name
+READS_DOCS: Node = ("", "reads docs")  # of any definition that is in use
+RUNS_DOCS: Node = ("", "runs docs")  # the examples in any documentation
+
+# How far code that cannot be followed may get: to the languages that share its process, to any
+# program, or to any program that serves a browser.
+Extent = Literal["process", "programs", "servers"]
+
+
+class BlindSpot(NamedTuple):
+    path: str
+    line: int
+    reason: str
+    extent: Extent
 
 
 class CallGraph(Protocol):
@@ -24,6 +37,19 @@ class CallGraph(Protocol):
 
     def gate(self, first: Node, second: Node, target: Node) -> None:
         """A test that reaches both `first` and `second` reaches `target`."""
+
+
+def blind(path: str, line: int, reason: str, extent: Extent = "process") -> Node:
+    """The event of meeting code that cannot be followed."""
+    return "", "\0".join(("!", path, str(line), reason, extent))
+
+
+def blind_spot(node: Node) -> BlindSpot | None:
+    """What `blind` was given, if it made this node."""
+    if node[0] or not node[1].startswith("!\0"):
+        return None
+    _, path, line, *reason, extent = node[1].split("\0")
+    return BlindSpot(path, int(line), "".join(reason), cast(Extent, extent))
 
 
 def node_of(symbol: Symbol) -> Node:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import ClassVar
 
-from freshgraph.languages.nodes import BLIND, EVERY, SPAWNS, CallGraph, Node
+from freshgraph.languages.nodes import EVERY, SPAWNS, CallGraph, Node, blind
 from freshgraph.languages.program import Program
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import Definition, Import, Use
@@ -17,7 +17,8 @@ class SelectionRules:
 
     # Regular expressions for the start of an import from outside, when test code makes it.
     PROCESS_MODULES: ClassVar[str] = ""  # they start other programs
-    DRIVER_MODULES: ClassVar[str] = ""  # they scan for the application, or drive it from outside
+    BROWSER_MODULES: ClassVar[str] = ""  # they drive the application from outside
+    CONTAINER_MODULES: ClassVar[str] = ""  # they find the application's code by scanning
 
     MODULES_ARE_VALUES: ClassVar[bool] = False  # code that holds a module can get at all its names
     IMPLICIT_RECEIVER: ClassVar[bool] = False  # a bare name may be a member
@@ -54,6 +55,9 @@ class SelectionRules:
         """The folder outside which no change concerns this test, or ""."""
         return ""
 
+    def add_tree_edges(self, graph: CallGraph) -> None:
+        """Add the edges that start at this language's own events."""
+
     def programs(self) -> Iterable[Node]:
         """What a process that a test starts may run."""
         return ()
@@ -85,8 +89,12 @@ class SelectionRules:
         return ()
 
     def is_loadable(self, path: str) -> bool:
-        """Whether a computed import could load a new file."""
+        """Whether the imports of `loadable` could load a new file."""
         return False
+
+    def loaders_of(self, path: str) -> Iterable[Symbol]:
+        """The definitions whose computed imports fit a file."""
+        return ()
 
     # When a definition runs
 
@@ -113,9 +121,13 @@ class SelectionRules:
         """Whether a later call may get the result of an earlier one without running it."""
         return False
 
-    def uses_doc(self, symbol: Symbol) -> bool:
-        """Whether its documentation may be read while the program runs."""
-        return False
+    def active_doc(self, symbol: Symbol) -> str | None:
+        """Its documentation, if that is surely a part of what it does, as a command's help is."""
+        return None
+
+    def readable_doc(self, definition: Definition) -> str:
+        """What running code can read of its documentation."""
+        return ""
 
     # What a definition runs
 
@@ -132,8 +144,10 @@ class SelectionRules:
             return
         if _starts_with(self.PROCESS_MODULES, f"{imported.module}.{imported.name}"):
             yield SPAWNS
-        if _starts_with(self.DRIVER_MODULES, imported.module):
-            yield BLIND
+        if _starts_with(self.BROWSER_MODULES, imported.module):
+            yield blind(path, imported.line, "a browser may reach any served code", "servers")
+        if _starts_with(self.CONTAINER_MODULES, imported.module):
+            yield blind(path, imported.line, "a framework finds the code to run by scanning")
 
     def of_unresolved(self, symbol: Symbol, use: Use) -> Iterable[Node] | None:
         """What a name that was not found may run; None for any definition of that name."""

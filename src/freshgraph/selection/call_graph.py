@@ -45,6 +45,8 @@ class CallGraphBuilder:
             self._loading.expose(path)
         elif name == PACKAGE:
             self._loading.load_package(path)
+        elif name == AT_IMPORT + MODULE:
+            self._loading.load_only(path)
         elif name.startswith(AT_IMPORT):
             for definition in self._index.names(path).definitions(name.removeprefix(AT_IMPORT)):
                 self._loading.add_calls(node, Symbol(path, definition))

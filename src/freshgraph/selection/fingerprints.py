@@ -21,8 +21,8 @@ def fingerprints(index: CodeIndex, path: str) -> dict[str, str]:
         header = HEADER + each.name if each.kind in ("function", "method") else each.name
         parts.setdefault(each.name, []).append(each.body_hash)
         parts.setdefault(header, []).append(each.signature_hash)
-        if rules.uses_doc(Symbol(path, each)):
-            parts[header].append(each.doc)
+        if (doc := rules.active_doc(Symbol(path, each))) is not None:
+            parts[header].append(doc)
         if each.kind == "attribute" and each.parent in parts:
             # The order of fields is that of a dataclass's parameters and of an enum's values.
             parts[each.parent].append(each.short)
@@ -33,6 +33,16 @@ def fingerprints(index: CodeIndex, path: str) -> dict[str, str]:
         if export.local != export.name or outline.lists_exports or not rules.EXPORTS_EVERY_NAME:
             parts.setdefault(EXPORT + export.name, []).append(export.local)
     return {name: _digest(texts) for name, texts in parts.items()}
+
+
+def readable_docs(index: CodeIndex, path: str) -> dict[str, str]:
+    """For each definition, what running code can read of its documentation."""
+    rules, docs = index.selection_rules(path), dict[str, str]()
+    outline = index.outline(path)
+    for each in (outline.module, *outline.definitions):
+        name = outline.holder(each).name
+        docs[name] = docs.get(name, "") + rules.readable_doc(each)
+    return docs
 
 
 def _source(imported: Import) -> str:

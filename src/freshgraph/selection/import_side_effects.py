@@ -6,7 +6,16 @@ from functools import cached_property
 from freshgraph.index import file_kinds
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages import nodes
-from freshgraph.languages.nodes import AT_IMPORT, EVERY, PACKAGE, SCRIPT, CallGraph, Node, node_of
+from freshgraph.languages.nodes import (
+    AT_IMPORT,
+    EVERY,
+    PACKAGE,
+    SCRIPT,
+    CallGraph,
+    Extent,
+    Node,
+    node_of,
+)
 from freshgraph.languages.selection_rules import SelectionRules
 from freshgraph.languages.target import Symbol, Target
 from freshgraph.outline import MODULE
@@ -24,7 +33,10 @@ class ImportSideEffects:
         node, outline = (path, MODULE), self._index.outline(path)
         rules = self._index.selection_rules(path)
         if file_kinds.is_code(path) and (outline.problem or outline.level != "full"):
-            self._graph.edge(node, nodes.BLIND)
+            reason = outline.problem or "its language is not analysed in full"
+            is_unread_test = outline.level != "full" and self._index.is_test(path)
+            extent: Extent = "programs" if is_unread_test else "process"
+            self._graph.edge(node, nodes.blind(path, 1, reason, extent))
         if package := rules.compiled_with(path):
             self._graph.edge(node, (package[0], PACKAGE))
         for target in rules.loaded_with(path):
@@ -37,7 +49,7 @@ class ImportSideEffects:
                 self._graph.edge((path, SCRIPT), (path, definition.name))
             else:
                 self._add_conditions(rules, Symbol(path, definition))
-                self._add_defining_calls(Symbol(path, definition))
+                self._add_defining_calls(node, Symbol(path, definition))
 
     def load_package(self, first: str) -> None:
         files = self._index.selection_rules(first).compiled_with(first)
@@ -110,12 +122,23 @@ class ImportSideEffects:
 
     # Calls that are made while a file loads
 
-    def _add_defining_calls(self, symbol: Symbol) -> None:
+    def load_only(self, path: str) -> None:
+        """Follow the loading of a file and its imports, but put none of their code to work."""
+        node, outline = (path, AT_IMPORT + MODULE), self._index.outline(path)
+        for imported in outline.imports:
+            if not imported.scope and not imported.type_only:
+                for other in self._index.import_files(path, imported):
+                    self._graph.edge(node, (other, AT_IMPORT + MODULE))
+        self.add_calls(node, Symbol(path, outline.module))
+        for definition in outline.code():
+            self._add_defining_calls(node, Symbol(path, definition))
+
+    def _add_defining_calls(self, node: Node, symbol: Symbol) -> None:
         path, definition = symbol
         for name in definition.decorator_names:
-            self.add_call((path, MODULE), self._index.lookup(path, definition, name))
+            self.add_call(node, self._index.lookup(path, definition, name))
         if definition.kind in ("variable", "attribute") and definition.makes_calls:
-            self.add_calls((path, MODULE), symbol)
+            self.add_calls(node, symbol)
 
     def add_calls(self, node: Node, symbol: Symbol) -> None:
         for use in symbol.definition.uses:

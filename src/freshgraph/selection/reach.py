@@ -10,8 +10,9 @@ from typing import NamedTuple
 from freshgraph import __version__, outline
 from freshgraph.files import write_atomic
 from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.nodes import BlindSpot
 
-_FORMAT = 2
+_FORMAT = 3
 _TABLES_KEPT = 3
 
 
@@ -22,6 +23,7 @@ class Reach(NamedTuple):
     masks: list[str]  # in hexadecimal, each once
     files: dict[str, dict[str, int]]  # path and qualified name to an index into `masks`
     events: dict[str, int]
+    blind: list[tuple[BlindSpot, int]]
 
     @property
     def everything(self) -> int:
@@ -43,6 +45,10 @@ class Reach(NamedTuple):
 
     def event(self, name: str) -> int:
         return int(self.masks[self.events[name]], 16) & self.everything
+
+    def blind_spots(self) -> list[tuple[BlindSpot, int]]:
+        """Each place that cannot be followed, with the mask of the tests that meet it."""
+        return [(BlindSpot(*spot), int(self.masks[number], 16)) for spot, number in self.blind]
 
     def paths(self, mask: int) -> list[str]:
         return [

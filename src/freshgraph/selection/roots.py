@@ -20,9 +20,11 @@ def reach_of(index: CodeIndex) -> Reach:
 
 
 def compute(index: CodeIndex) -> Reach:
-    reach, builder = Reach(index.tests, [], {}, {}), CallGraphBuilder(index)
+    reach, builder = Reach(index.tests, [], {}, {}, []), CallGraphBuilder(index)
     solver = builder.solver
     index.load(index.tests)
+    for rules in builder.all_rules():
+        rules.add_tree_edges(solver)
     below: dict[tuple[SelectionRules, str], int] = {}  # the tests of a language under a folder
     for bit, test in enumerate(index.tests):
         rules = index.selection_rules(test)
@@ -34,8 +36,9 @@ def compute(index: CodeIndex) -> Reach:
     for (rules, folder), mask in below.items():
         for path, name in rules.harness(folder):
             solver.mark((path, name), mask)
-            code = index.outline(path).code()
-            shared += ((path, each.name) for each in code if rules.is_shared_setup(each))
+            if path:
+                code = index.outline(path).code()
+                shared += ((path, each.name) for each in code if rules.is_shared_setup(each))
     if solver.may_reach(nodes.SPAWNS):
         for rules in builder.all_rules():
             for node in rules.programs():
@@ -54,6 +57,8 @@ def _fill(reach: Reach, masks: dict[Node, int]) -> None:
             name = written.removeprefix(AT_IMPORT)
             mask = masks.get((path, name), 0) | masks.get((path, AT_IMPORT + name), 0)
             reach.files.setdefault(path, {})[name] = numbers.setdefault(mask, len(numbers))
-    for event in (nodes.SPAWNS, nodes.FORKS, nodes.BLIND, nodes.DYNAMIC):
+        elif spot := nodes.blind_spot((path, written)):
+            reach.blind.append((spot, numbers.setdefault(masks[path, written], len(numbers))))
+    for event in (nodes.SPAWNS, nodes.FORKS, nodes.DYNAMIC, nodes.READS_DOCS, nodes.RUNS_DOCS):
         reach.events[event[1]] = numbers.setdefault(masks.get(event, 0), len(numbers))
     reach.masks.extend(f"{mask:x}" for mask in numbers)

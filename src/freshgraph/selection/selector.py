@@ -10,11 +10,12 @@ from operator import or_
 from freshgraph.git.tree import differences
 from freshgraph.index import file_kinds
 from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.nodes import BlindSpot
 from freshgraph.languages.registry import level_of
 from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE
 from freshgraph.paths import base_name, folder_of, within
-from freshgraph.selection.fingerprints import EXPORT, HEADER, IMPORT, fingerprints
+from freshgraph.selection.fingerprints import EXPORT, HEADER, IMPORT, fingerprints, readable_docs
 from freshgraph.selection.narrowing import Narrowing
 from freshgraph.selection.observed import Observation
 from freshgraph.selection.static import StaticReach
@@ -45,6 +46,10 @@ class Selector:
         masks = [self._take(self._of_change(path, n, n in old, n in new), path, n) for n in names]
         if not any(masks) and any(self._runs_when_defined(path, name) for name in names):
             self._take(self._static.of(path, MODULE), path, MODULE)
+        old, new = (readable_docs(side, path) for side in (self._base, self._head))
+        for name in sorted(old.keys() & new.keys()):
+            if old[name] != new[name]:
+                self._take(self._static.of_doc(path, name), path, name)
 
     def add_target(self, path: str, name: str) -> None:
         if not self._head.tests or self._add_unreadable(path, "is a target"):
@@ -62,6 +67,11 @@ class Selector:
         """A file that steers imports, without which it is not known what the tests reach."""
         if self._head.tests:
             self.all_tests = self.all_tests or f"`{path}` cannot be read, so imports may be missed."
+
+    @property
+    def blind(self) -> list[BlindSpot]:
+        """The places that could not be followed, for which more tests were selected."""
+        return sorted(self._static.blind)
 
     def of_symbol(self, path: str, name: str) -> list[str] | None:
         """The tests that may reach one symbol; None if that cannot be told."""
@@ -86,12 +96,10 @@ class Selector:
         """False if a file holds both code and tests, and only the code changed."""
         if not self._head.language(path).inline_tests or path not in self._base.tree.files:
             return True
-        symbols = (
-            symbol
-            for name in names
-            for symbol in self._head.symbols(path, name.removeprefix(HEADER))
-        )
-        return any(map(self._head.is_test_code, symbols))
+        changed = [name.removeprefix(HEADER) for name in names]
+        roots = {name for _, name in self._head.selection_rules(path).test_roots(path)}
+        symbols = (symbol for name in changed for symbol in self._head.symbols(path, name))
+        return not roots.isdisjoint(changed) or any(map(self._head.is_test_code, symbols))
 
     def _take(self, mask: int, path: str, name: str) -> int:
         """Select the tests of a mask for a changed name. Returns the mask."""
@@ -194,7 +202,7 @@ class Selector:
             return self._static.bits(test for test in reach.tests if within(test, folder))
         module = Symbol(path, self._head.outline(path).module)
         importers = self._head.references_to(module, graph=False)
-        mask = self._of_users(importers)
+        mask = self._of_users(importers) | _union(map(self._of_old, rules.loaders_of(path)))
         if rules.joins_folder(path):
             mask |= _union(reach.of(other, MODULE) for other in self._base.folders.get(folder, ()))
         if self._head.is_test(path):

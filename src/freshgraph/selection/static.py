@@ -6,6 +6,7 @@ from functools import cached_property
 from freshgraph.index import file_kinds
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.base import Language
+from freshgraph.languages.nodes import DOC, BlindSpot
 from freshgraph.outline.name_index import longest_word
 from freshgraph.selection.reach import Reach
 from freshgraph.selection.roots import reach_of
@@ -16,14 +17,33 @@ class StaticReach:
 
     def __init__(self, index: CodeIndex) -> None:
         self.index = index
-        self._unfollowed: dict[Language, int] = {}
+        self.blind: set[BlindSpot] = set()  # those that have widened an answer
+        self._unfollowed_masks: dict[tuple[Language, bool], int] = {}
+        self._platforms: dict[str, int] = {}
 
     @cached_property
     def reach(self) -> Reach:
         return reach_of(self.index)
 
     def of(self, path: str, name: str) -> int:
-        return self.widened(path, self.reach.of(path, name) | self.spawning(path, name))
+        mask = self.reach.of(path, name) | self.spawning(path, name)
+        if self.index.language(path).inline_tests:
+            symbols = self.index.symbols(path, name)
+            if symbols and symbols[0].definition.test:
+                return mask & self.reach.everything
+        return self.widened(path, mask)
+
+    def of_doc(self, path: str, name: str) -> int:
+        """The tests that may read the documentation of a definition, or run its examples."""
+        reach = self.reach
+        readers = reach.of(path, DOC + name) | (reach.of(path, name) & self._reading_docs)
+        if readers & reach.spawned:
+            readers |= reach.event("spawns")
+        return (readers | reach.event("runs docs")) & reach.everything
+
+    @cached_property
+    def _reading_docs(self) -> int:
+        return int(self.reach.masks[self.reach.events["reads docs"]], 16)
 
     def spawning(self, path: str, name: str) -> int:
         """The tests that may run a definition in another process."""
@@ -31,14 +51,40 @@ class StaticReach:
 
     def widened(self, path: str, mask: int) -> int:
         """Add the tests that cannot be followed, and leave out sample projects that stand apart."""
-        language = self.index.language(path)
-        if language not in self._unfollowed:
-            spawning = self.reach.paths(self.reach.event("spawns"))
-            if self.index.selection_rules(path).FOLLOWS_PROCESSES:
-                spawning = [test for test in spawning if self.index.language(test) is not language]
-            self._unfollowed[language] = self.reach.event("blind") | self.bits(spawning)
         apart = sum(bits for folder, bits in self._isolated.items() if not path.startswith(folder))
-        return (mask | self._unfollowed[language]) & ~apart & self.reach.everything
+        return (mask | self._unfollowed(path)) & ~apart & self.reach.everything
+
+    def _unfollowed(self, path: str) -> int:
+        """The tests that may get to a file by a way that the table does not show."""
+        index, language = self.index, self.index.language(path)
+        is_helper = index.looks_like_test(path)
+        if is_helper and index.is_test(path):
+            return 0
+        if (language, is_helper) not in self._unfollowed_masks:
+            spawning = self.reach.paths(self.reach.event("spawns"))
+            if index.selection_rules(path).FOLLOWS_PROCESSES:
+                spawning = [test for test in spawning if index.language(test) is not language]
+            mask = self.bits(spawning)
+            if is_helper:  # tests in another language have helpers of their own
+                mask &= self.on_platform(language.platform)
+            for spot, meeting in self.reach.blind_spots():
+                is_near = index.language(spot.path).platform == language.platform
+                if is_near or (spot.extent != "process" and not is_helper):
+                    mask |= self._met(spot, meeting)
+            self._unfollowed_masks[language, is_helper] = mask
+        return self._unfollowed_masks[language, is_helper]
+
+    def _met(self, spot: BlindSpot, meeting: int) -> int:
+        """The tests that meet a blind spot, which is noted as a cause of the selection."""
+        if meeting & self.reach.everything:
+            self.blind.add(spot)
+        return meeting
+
+    def on_platform(self, platform: str) -> int:
+        if platform not in self._platforms:
+            tests = (t for t in self.reach.tests if self.index.language(t).platform == platform)
+            self._platforms[platform] = self.bits(tests)
+        return self._platforms[platform]
 
     def naming(self, path: str) -> int:
         """The tests that reach code which names a file, such as a document that it reads."""

@@ -32,3 +32,9 @@ class GoSelection(SelectionRules):
 
     def runs_on_import(self, symbol: Symbol) -> bool:
         return symbol.definition.short in _RUN_FIRST
+
+    def active_doc(self, symbol: Symbol) -> str | None:
+        # `go test` compares what an example prints with its last comment.
+        path, definition = symbol
+        is_example = path.endswith("_test.go") and definition.name.startswith("Example")
+        return definition.docs_hash if is_example else None

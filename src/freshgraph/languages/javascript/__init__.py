@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from freshgraph.languages.base import Language
-from freshgraph.outline import Import, Outline
+from freshgraph.outline import Definition, Import, Outline
 from freshgraph.paths import base_name
 from freshgraph.text import word_set
 
@@ -51,6 +51,9 @@ class JavaScript(Language):
         from freshgraph.outline.parse import parse
 
         return parse(Reader, GRAMMARS[dialect], dialect, text)
+
+    def implicit_words(self, definition: Definition) -> Iterable[str]:
+        return ["import"] if definition.has("loader") else []
 
     def implied_words(self, text: str) -> Iterable[str]:
         return ["default"] if re.search(_DEFAULT_IMPORT, text) else []

@@ -15,6 +15,9 @@ _LOADERS = frozenset(
     {"require()", "require.resolve()", "jest.requireActual()", "vi.importActual()"}
     | {f"{runner}.{verb}()" for runner in ("jest", "vi") for verb in ("mock", "doMock")}
 )
+_COMPUTED_IMPORT = re.compile(
+    rb"""import\.meta\.glob|require\.context|(?:import|require)\s*\((?!\s*(["'])[^"']*\1\s*[,)])"""
+)
 _MOST_COPIES = 32
 _TEST = re.compile(
     rb"(?:Deno\.)?[xf]?(describe|suite|context|it|test|specify|bench)(?:\.\w+)*[(`<]"
@@ -244,6 +247,8 @@ class Reader(MemberReader):
             with self.guarding(chain.startswith(("jest.", "vi."))):  # a mock may be virtual
                 flag = "require" if chain == "require()" else "dynamic"
                 self.add_import(module, "", "", node, flag)
+        elif _COMPUTED_IMPORT.match(self.source, node.start_byte):
+            self.holder.flags.add("loader")
         return chain
 
     def _test(self, node: Node, function: Node, word: bytes) -> bool:

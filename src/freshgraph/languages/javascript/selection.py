@@ -2,22 +2,28 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
-from freshgraph.languages.nodes import BLIND, EVERY, Node
+from freshgraph.languages.javascript.computed_imports import computed_imports
+from freshgraph.languages.nodes import EVERY, CallGraph, Node, blind, node_of
 from freshgraph.languages.selection_rules import SelectionRules
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import Import, Use
-from freshgraph.paths import base_name
+from freshgraph.paths import base_name, folder_of, stem_of
 
 _RUNNER_SETTINGS = re.compile(r"(?:vitest|vite|jest)\.(?:config|workspace)\.")
-_SETUP = re.compile(r"""(?:setupFiles\w*|globalSetup|testEnvironment)["']?\s*:\s*(\[[^\]]*|.*)""")
+_SETUP = re.compile(
+    r"""(?:setupFiles\w*|globalSetup|testEnvironment|moduleNameMapper)["']?\s*:"""
+    r"\s*(\[[^\]]*|\{[^}]*|.*)"
+)
+_MOCKING = frozenset(("doMock", "importMock", "mock", "requireMock", "unstable_mockModule"))
 _QUOTED = re.compile(r"""["']([\w<>./-]{3,200})["']""")
 _ASSET = re.compile(r"\.(?:s?css|less|json|svg|png|jpe?g|txt|html|wasm)\b")
 
 
 class JavaScriptSelection(SelectionRules):
     PROCESS_MODULES = r"(?:node:)?(?:child_process|worker_threads)|execa"
-    DRIVER_MODULES = r"selenium|playwright|@playwright/test|cypress|puppeteer"
+    BROWSER_MODULES = r"selenium|playwright|@playwright/test|cypress|puppeteer|webdriverio|@wdio"
     MODULES_ARE_VALUES = True
 
     def harness(self, folder: str) -> Iterator[Node]:
@@ -44,11 +50,59 @@ class JavaScriptSelection(SelectionRules):
             return symbol.definition.uses, []
         return super().uses_and_strings(symbol)
 
+    def loaded_with(self, path: str) -> Iterator[Node]:
+        if self._mocks and self._mocks_everything:
+            yield from self._mocks_of(path)
+
+    def loaders_of(self, path: str) -> Iterator[Symbol]:
+        for other in self.program.mentioning(["import"], path):
+            for definition in self.program.outline(other).code():
+                symbol = Symbol(other, definition)
+                if definition.has("loader") and any(
+                    path in (files or ()) for _, files in computed_imports(self.program, symbol)
+                ):
+                    yield symbol
+
+    def add_edges(self, graph: CallGraph, symbol: Symbol) -> None:
+        node, definition = node_of(symbol), symbol.definition
+        if definition.has("loader"):
+            for line, files in computed_imports(self.program, symbol):
+                if files is None:
+                    graph.edge(node, blind(symbol.path, line, "it imports a computed name"))
+                for other in files or ():
+                    graph.edge(node, (other, EVERY))
+        if self._mocks and _MOCKING.intersection(definition.attributes):
+            for text in definition.strings:
+                for mock in self._mocks_of(text):
+                    graph.edge(node, mock)
+
     def of_import(self, path: str, imported: Import, files: list[str]) -> Iterator[Node]:
         yield from super().of_import(path, imported, files)
-        if files and files[0].endswith((".mdx", ".marko")):  # they hold code that no reader sees
-            yield BLIND
+        if files and files[0].endswith((".mdx", ".marko")):
+            yield blind(path, imported.line, f"the code in `{imported.module}` is not read")
+        if not files:  # Jest puts in the mock of an outside package unasked
+            yield from self._mocks_of(imported.module.removeprefix("node:"))
         if files or imported.type_only or _ASSET.search(imported.module):
             return
         if self.program.imported(path, imported).kind == "unknown":
-            yield BLIND
+            yield blind(path, imported.line, f"`{imported.module}` cannot be found")
+
+    def _mocks_of(self, module: str) -> list[Node]:
+        """The manual mocks that are named like a module."""
+        name = stem_of(module)
+        return self._mocks.get(base_name(folder_of(module)) if name == "index" else name, [])
+
+    @cached_property
+    def _mocks(self) -> dict[str, list[Node]]:
+        mocks: dict[str, list[Node]] = {}
+        for path in filter(self.is_mock, self.program.files):
+            name = self.program.language(path).module_name(path.replace("__mocks__/", ""))
+            mocks.setdefault(name, []).append((path, EVERY))
+        return mocks
+
+    @cached_property
+    def _mocks_everything(self) -> bool:
+        names = ((path, base_name(path)) for path in self.program.files)
+        paths = [p for p, name in names if name == "package.json" or _RUNNER_SETTINGS.match(name)]
+        is_asked = self.program.mentions.using("enableAutomock")
+        return bool(is_asked) or any("automock" in text for text in self.program.texts(paths))

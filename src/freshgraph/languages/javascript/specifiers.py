@@ -15,6 +15,8 @@ _OUTPUT = re.compile(r"(?:dist|build|lib|out|esm|cjs|types)(?:/(?:esm?|cjs|types
 # A string need not be closed: else each quote in an unclosed one would start a new search.
 _NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*"?)|,(?=\s*[\]}])')
+# A dependency that is another package or folder: `file:../a`, `workspace:@b/a@*`, `npm:a@1`.
+_ALIAS = re.compile(r"(?:file|link|portal|workspace|npm):(@?[^@]+)")
 _CONFIGS = ("tsconfig.json", "jsconfig.json")
 _ENTRY_KEYS = ("source", "types", "typings", "module", "main")
 
@@ -159,7 +161,15 @@ class ScriptFiles:
     @cached_property
     def _packages(self) -> dict[str, str]:
         deepest_first = sorted(self._manifests.items(), key=lambda item: -item[0].count("/"))
-        return {name: path for path, data in deepest_first for name in _strings(data.get("name"))}
+        named = {name: path for path, data in deepest_first for name in _strings(data.get("name"))}
+        aliases = {}
+        for path, data in deepest_first:
+            for key in ("dependencies", "devDependencies"):
+                for alias, source in _table(data.get(key)).items():
+                    if match := _ALIAS.match(str(source)):
+                        beside = join(folder_of(path), match[1], "package.json")
+                        aliases[alias] = named.get(match[1], beside)
+        return {alias: path for alias, path in aliases.items() if path in self._manifests} | named
 
     def _aliases_of(self, path: str) -> Aliases:
         if path not in self._aliases:

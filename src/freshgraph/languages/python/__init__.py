@@ -99,7 +99,9 @@ class Python(Language):
 
     def test_signs(self, outline: Outline) -> str:
         methods = (each for each in outline.definitions if each.kind == "method")
-        return "tests" if any(_TEST_METHOD.match(each.short) for each in methods) else ""
+        if any(_TEST_METHOD.match(each.short) for each in methods):
+            return "tests"
+        return "maybe" if any(">>> " in each.doc for each in outline.code()) else ""
 
     def find_tests(self, program: "Program", paths: Sequence[str]) -> Iterable[str]:
         from freshgraph.languages.python.pytest_settings import find_tests

@@ -11,6 +11,7 @@ from freshgraph.languages.program import Program
 from freshgraph.languages.python import coverage_file
 from freshgraph.languages.python.coverage_file import HOW
 from freshgraph.languages.runner import Coverage
+from freshgraph.languages.target import Symbol
 from freshgraph.outline import Definition
 
 _OUTSIDE, _SETUP = "<outside any test>", "<set-up>"
@@ -134,7 +135,7 @@ def _calls_credited(
 ) -> Iterator[bool]:
     """For each function that ran and that a test file calls: whether it ran for that file."""
     for bit, test in enumerate(tests):
-        called = set()
+        called: set[Symbol] = set()
         for path in {test, *(path for path in ran if lines[path].get(test))}:
             executed = lines[path].get(test, 0) if path in lines else -1  # all, if not measured
             for code in program.outline(path).code():

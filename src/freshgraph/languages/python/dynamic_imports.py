@@ -64,7 +64,8 @@ class DynamicImports:
         folders = {folder for path in imported for folder in ancestors(path)}
         imported.update(join(folder, "__init__.py") for folder in folders)
         for path in self.modules:
-            if program.is_test(path) or self.is_apart(path):
+            has_only_examples = program.mentions.may_generate_tests(path)
+            if self.is_apart(path) or (program.is_test(path) and not has_only_examples):
                 continue
             word = program.language(path).module_name(path)
             if path in imported:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import cache, partial
 
 from freshgraph.languages.manifests import read_toml, table
 from freshgraph.languages.program import Program
-from freshgraph.paths import base_name
+from freshgraph.paths import ancestors, base_name, join
 
 PYTEST_FILES = (
     "pytest.toml",
+    ".pytest.toml",
     "pytest.ini",
     ".pytest.ini",
     "pyproject.toml",
@@ -18,20 +20,26 @@ PYTEST_FILES = (
 
 
 def find_tests(program: Program, paths: Sequence[str]) -> Iterator[str]:
-    globs = pytest_options(program).get("python_files", [])
+    options_in = cache(partial(pytest_options, program))
     for path in paths:
-        if path.endswith(".py") and _is_test(program, path, globs):
+        # pytest takes the nearest settings from where it is started, which may be any of these.
+        settings = list(filter(None, map(options_in, ancestors(path))))
+        if path.endswith(".py") and _is_test(program, path, settings):
             yield path
 
 
-def _is_test(program: Program, path: str, globs: list[str]) -> bool:
+def _is_test(program: Program, path: str, settings: list[dict[str, list[str]]]) -> bool:
     name = base_name(path)
     if name.startswith("test_") or name.endswith("_test.py"):
         return True
     if name.startswith("test") and program.mentions.holds_tests(path):  # unittest's `test*.py`
         return True
+    options = " ".join(word for each in settings for word in each.get("addopts", ()))
+    if "--doctest-modules" in options and program.mentions.may_generate_tests(path):
+        return True
     if name in ("conftest.py", "__init__.py"):
         return False
+    globs = (glob for each in settings for glob in each.get("python_files", ()))
     return any(
         fnmatchcase(f"/{path}", f"*/{g}") if "/" in g else fnmatchcase(name, g) for g in globs
     )
@@ -46,9 +54,9 @@ def is_outside_testpaths(program: Program, folder: str) -> bool:
     return folder.partition("/")[0] not in tops
 
 
-def pytest_options(program: Program) -> dict[str, list[str]]:
-    """pytest's settings at the root, each as a list of words."""
-    names = [name for name in PYTEST_FILES if name in program.files]
+def pytest_options(program: Program, folder: str = "") -> dict[str, list[str]]:
+    """pytest's settings in a folder, each as a list of words."""
+    names = [path for name in PYTEST_FILES if (path := join(folder, name)) in program.files]
     for name, text in zip(names, program.texts(names), strict=True):
         if "pytest" in text and (options := _pytest_table(name, text)):
             return {

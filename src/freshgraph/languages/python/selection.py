@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator
 from freshgraph.languages import nodes
 from freshgraph.languages.nodes import AT_IMPORT, EVERY, CallGraph, Node, node_of
 from freshgraph.languages.program import Program
-from freshgraph.languages.python import implicit, processes
+from freshgraph.languages.python import docstrings, implicit, processes
+from freshgraph.languages.python.django_tests import SETUP, DjangoTests
 from freshgraph.languages.python.dynamic_imports import DynamicImports, loads_by_name
 from freshgraph.languages.python.pytest_settings import is_outside_testpaths
 from freshgraph.languages.selection_rules import SelectionRules
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import MODULE, Definition, Import, Use
+from freshgraph.outline.draft import DOC_CHARACTERS
 from freshgraph.paths import ancestors, base_name, join
 
 _SCRIPT = re.compile(r"""^if __name__ == ["']__main__["']:.*\n(?:(?:[ \t].*)?\n)*""", re.MULTILINE)
@@ -22,17 +24,25 @@ _READ_NAMESPACE = frozenset(("globals", "eval", "exec"))
 
 
 class PythonSelection(SelectionRules):
-    DRIVER_MODULES = "pytest_django|selenium|playwright"
+    BROWSER_MODULES = "playwright|selenium|splinter"
     MODULES_ARE_VALUES = TYPES_ARE_HINTS = EXPORTS_EVERY_NAME = FOLLOWS_PROCESSES = True
 
     def __init__(self, program: Program) -> None:
         super().__init__(program)
         self._dynamic = DynamicImports(program)
+        self._django = DjangoTests(program)
         self._lookups: dict[str, list[Definition]] = {}
 
     # Where tests start
 
+    def test_roots(self, test: str) -> Iterator[Node]:
+        yield from super().test_roots(test)
+        if self.program.mentions.may_generate_tests(test):
+            yield from docstrings.examples(self.program, test)
+
     def harness(self, folder: str) -> Iterator[Node]:
+        if folder in self._django.roots:
+            yield SETUP
         if (conftest := join(folder, "conftest.py")) in self.program.files:
             yield conftest, MODULE
         yield from ((path, MODULE) for path in self._dynamic.pytest_plugins(folder))
@@ -46,6 +56,10 @@ class PythonSelection(SelectionRules):
     def isolated_folder(self, test: str) -> str:
         sample = self.program.sample_of(test)
         return sample if sample and is_outside_testpaths(self.program, sample) else ""
+
+    def add_tree_edges(self, graph: CallGraph) -> None:
+        if self._django.roots:
+            self._django.add_edges(graph)
 
     def programs(self) -> Iterator[Node]:
         return processes.programs(self.program, self._dynamic)
@@ -102,8 +116,12 @@ class PythonSelection(SelectionRules):
         names = definition.decorator_names
         return any(name.endswith(("cache", "cached", "memoize")) for name in names)
 
-    def uses_doc(self, symbol: Symbol) -> bool:
-        return implicit.is_registered(symbol.definition)  # it may be a command's help
+    def active_doc(self, symbol: Symbol) -> str | None:
+        return symbol.definition.doc if implicit.is_registered(symbol.definition) else None
+
+    def readable_doc(self, definition: Definition) -> str:
+        is_clipped = len(definition.doc) >= DOC_CHARACTERS
+        return definition.docs_hash if is_clipped else definition.doc
 
     # What a definition runs
 
@@ -127,8 +145,11 @@ class PythonSelection(SelectionRules):
             graph.edge(node, nodes.DYNAMIC)
             for target in self._dynamic.discovered_by(symbol):
                 graph.edge(node, (target, EVERY))
-        for event in processes.started_by(program, symbol):
-            graph.edge(node, event)
+        targets = [*processes.started_by(program, symbol), *docstrings.read_by(program, symbol)]
+        if self._django.roots:
+            targets += self._django.of_code(symbol)
+        for target_node in targets:
+            graph.edge(node, target_node)
         looks_up = "getattr" in definition.names and definition in self._looking_up_members(path)
         if looks_up and (owner := program.owner(symbol)):
             graph.edge(node, nodes.every_member(owner))
@@ -162,14 +183,13 @@ class PythonSelection(SelectionRules):
 
     def of_import(self, path: str, imported: Import, files: list[str]) -> Iterator[Node]:
         yield from super().of_import(path, imported, files)
-        package = imported.module.partition(".")[0]
-        if files:
-            if not self.program.imported(path, imported).found:
-                yield from ((other, "__getattr__") for other in files)
-        elif package == "multiprocessing":
-            yield nodes.FORKS
-        elif package == "django":
-            yield nodes.BLIND
+        if not files:
+            yield from self._django.of_import(path, imported)
+            yield from docstrings.of_import(path, imported)
+            if imported.module.startswith("multiprocessing"):
+                yield nodes.FORKS
+        elif not self.program.imported(path, imported).found:
+            yield from ((other, "__getattr__") for other in files)
 
     def of_unresolved(self, symbol: Symbol, use: Use) -> Iterable[Node] | None:
         if not use.receiver:

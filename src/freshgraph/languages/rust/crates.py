@@ -1,6 +1,7 @@
 """Rust: crates, and the tree of files that `mod` declarations make."""
 
 import tomllib
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
@@ -47,7 +48,20 @@ class Crates:
             root = join(folder_of(path), _text(data, "lib", "path") or "src/lib.rs")
             if name and root in self._sources.files:
                 found[name.replace("-", "_")] = root
+        for alias, package in self._renamed():
+            if package in found:
+                found.setdefault(alias, found[package])
         return found
+
+    def _renamed(self) -> Iterator[tuple[str, str]]:
+        """Each dependency that code knows under another name, with the name of its package."""
+        tables = list(self._manifests.values())
+        for table in tables:
+            for key, value in table.items():
+                if isinstance(value, dict):
+                    tables.append(value)
+                    if package := _text(table, key, "package"):
+                        yield key.replace("-", "_"), package.replace("-", "_")
 
     def child(self, path: str, declared: Import) -> str | None:
         """The file of a `mod name;`."""

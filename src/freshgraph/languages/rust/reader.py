@@ -12,6 +12,11 @@ from freshgraph.outline.model import UNKNOWN, Export, Kind
 from freshgraph.outline.nodes import child, field, line_of, parts
 from freshgraph.outline.scopes import FIXED
 
+# Derived code calls what such a key of an attribute names, as in `#[serde(default = "a::f")]`.
+_PATH_IN_STRING = re.compile(
+    r"\b(?:\w*with|default|from|try_from|into|getter|function|custom|skip_serializing_if)"
+    r'\s*=\s*"(\w+(?:::\w+)*)"'
+)
 _TEST = re.compile(r"(?:\w+::)*(?:\w+_)?(?:test|bench|rstest|test_case)\b|cfg\((?:all\()?test\b")
 _PATH = re.compile(r'path ?= ?"([^"]+)"')
 _LISTS = ("source_file", "declaration_list", "field_declaration_list", "enum_variant_list")
@@ -58,6 +63,11 @@ class Reader(ValueReader):
     def on_attribute(self, node: Node) -> None:
         with self.guarding():
             self.descend(node)
+            for path in _PATH_IN_STRING.findall(self.text(node)):
+                receiver = ""
+                for name in path.split("::"):
+                    self.record(node, name, receiver, "r")
+                    receiver = f"{receiver}.{name}".lstrip(".")
 
     @contextmanager
     def _item(self, node: Node, kind: Kind, name: Node | str | None = None) -> Iterator[Draft]:

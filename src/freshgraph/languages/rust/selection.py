@@ -1,22 +1,46 @@
 """Rust's rules for test selection: a crate is built whole, and its files hold their own tests."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from freshgraph.languages.nodes import Node
+from freshgraph.languages.nodes import CallGraph, Node, member_event, name_event, node_of
+from freshgraph.languages.rust import has_doctest
 from freshgraph.languages.selection_rules import SelectionRules
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import Definition
+from freshgraph.outline.name_index import words_of
 from freshgraph.paths import nearest
+
+_DOC_LINE = re.compile(r"^[ \t]*//[/!](.*)", re.MULTILINE)
+_WITH_MODULE = re.compile(r'\bwith ?= ?"')
+# Derived code turns documentation into help texts, schemas and messages.
+_READS_DOCS = re.compile(
+    r"derive\(.*\b(?:Args|Display|FromArgs|JsonSchema|Parser|StructOpt|Subcommand|ToSchema"
+    r"|ValueEnum)\b"
+)
 
 
 class RustSelection(SelectionRules):
     PROCESS_MODULES = r"std\.process|assert_cmd|snapbox|trycmd"
 
-    def test_roots(self, test: str) -> Iterable[Node]:
+    def test_roots(self, test: str) -> Iterator[Node]:
         if self.program.looks_like_test(test):
-            return super().test_roots(test)
-        return [(test, each.name) for each in self.program.outline(test).code() if each.test]
+            yield from super().test_roots(test)
+            return
+        code = list(self.program.outline(test).code())
+        documented = [each for each in code if has_doctest(each)]
+        yield from ((test, each.name) for each in code if each.test or each in documented)
+        if documented:
+            docs = "\n".join(_DOC_LINE.findall(self.program.text(test)))
+            for word in set(words_of(" ".join(docs.split("```")[1::2]))):
+                yield from (name_event(word), member_event(word))
+
+    def add_edges(self, graph: CallGraph, symbol: Symbol) -> None:
+        # `#[serde(with = "module")]` calls functions of the module that nothing names.
+        if any(_WITH_MODULE.search(text) for text in symbol.definition.decorators):
+            for name in ("serialize", "deserialize"):
+                graph.edge(node_of(symbol), name_event(name))
 
     def compiled_with(self, path: str) -> Sequence[str]:
         return self._crates.get(nearest(self.program.files, path, "Cargo.toml"), ())
@@ -33,3 +57,11 @@ class RustSelection(SelectionRules):
     def comes_with_class(self, owner: Symbol, member: Definition) -> bool:
         # A trait's methods are called by operators, by macros and through `dyn`.
         return member.kind != "method" or bool(member.bases)
+
+    def active_doc(self, symbol: Symbol) -> str | None:
+        definition = symbol.definition
+        around = self.program.names(symbol.path).definitions(definition.parent)
+        decorators = (text for each in (definition, *around) for text in each.decorators)
+        if has_doctest(definition) or any(map(_READS_DOCS.match, decorators)):
+            return definition.docs_hash
+        return None

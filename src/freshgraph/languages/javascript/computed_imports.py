@@ -1,0 +1,65 @@
+"""The files that a computed or globbed import can load."""
+
+import re
+from collections.abc import Iterator
+
+from freshgraph.languages.program import Program
+from freshgraph.languages.target import Symbol
+from freshgraph.paths import folder_of, join, nearest
+
+_CALL = re.compile(
+    r"\b(?:(import\.meta\.glob\w*|require\.context)|import|require)\s*(?:<[^()]{0,200}>)?"
+    r"\(\s*(?:/\*[^*]{0,200}\*/\s*)*(?=([^)]{0,500}))"
+)
+_PLAIN = re.compile(r"""(["'`])[^"'`$]*\1\s*(?:,|$)""")
+_FIXED_START = re.compile(r"""["'`]([^"'`$*{?[(]*)""")
+_QUOTED = re.compile(r"""(["'`])[./@~#].*?\1""")
+_BESIDE = re.compile(r"""[\w.]*(?:join|resolve)\(\s*__dirname\s*,((?:\s*["'][^"']*["']\s*,)*)""")
+
+
+def computed_imports(program: Program, symbol: Symbol) -> Iterator[tuple[int, list[str] | None]]:
+    """The line of each such import in a definition, with its files; None if they may be any."""
+    path, definition = symbol
+    first = max(definition.start, 1)
+    text = "\n".join(program.text(path).split("\n")[first - 1 : definition.end])
+    for call in _CALL.finditer(text):
+        is_glob, arguments = call.groups()
+        line = first + text.count("\n", 0, call.start())
+        outline = program.outline(path)
+        if outline.holder(outline.at(line)).name != definition.name and "\n" in text.strip():
+            continue  # it belongs to a definition inside this one
+        if not is_glob and _PLAIN.match(arguments):
+            continue
+        starts = _fixed_starts(arguments, bool(is_glob))
+        listings = [_starting_with(program, path, start) for start in starts]
+        if not listings or None in listings:
+            yield line, None
+        else:
+            yield line, [file for listing in listings for file in listing or ()]
+
+
+def _fixed_starts(arguments: str, is_glob: bool) -> list[str]:
+    """How each specifier that the arguments can give starts."""
+    if is_glob:
+        patterns = [match[0] for match in _QUOTED.finditer(arguments)]
+    elif beside := _BESIDE.match(arguments):
+        folders = re.findall(r"""["']([^"']*)["']""", beside[1])
+        return ["/".join([".", *folders, ""])]
+    else:
+        patterns = [arguments]
+    return [match[1] for match in map(_FIXED_START.match, patterns) if match]
+
+
+def _starting_with(program: Program, path: str, start: str) -> list[str] | None:
+    files = (other for other in program.files if other != path and not program.is_test(other))
+    if start.startswith((".", "/")):
+        package = nearest(program.files, path, "package.json") or ""
+        folder, name = start.rsplit("/", 1) if "/" in start else (start, "")
+        home = folder_of(package if start.startswith("/") else path)
+        prefix = f"{join(home, folder.lstrip('/'))}/{name}".lstrip("/")
+        return [other for other in files if other.startswith(prefix)]
+    # An alias or a package stands for some folder, so only what follows it is known.
+    rest = start.split("/", 2 if re.match(r"@\w", start) and start.count("/") > 2 else 1)[-1]
+    if "/" not in start or not rest:
+        return None
+    return [other for other in files if f"/{rest}" in f"/{other}"]
