@@ -134,12 +134,15 @@ def test_a_teammates_new_hook_replaces_ours(tracked, cli, command, monkeypatch):
     assert "post-merge: " in hooks_status(cli, tracked)
 
 
-def test_a_hook_that_the_user_writes_over_ours_is_shown_to_git_again(tracked, cli):
+def test_a_hook_that_the_user_writes_over_ours_is_shown_to_git_again(tracked, cli, tmp_path):
+    linked = Repository(tmp_path / "linked")
+    tracked.git("worktree", "add", "-q", str(linked.root))
     cli(tracked, "init")
     script(tracked.root / ".githooks/post-merge", SAYS)
     assert hooks_status(cli, tracked).startswith("hiding .githooks/post-merge from git")
     cli(tracked, "init")
     assert tracked.git("status", "--porcelain") == "?? .githooks/post-merge"
+    assert linked.git("status", "--porcelain") == ""
 
 
 def test_a_change_of_the_setting_is_followed_and_nothing_is_left_behind(make_repo, cli):

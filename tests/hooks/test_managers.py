@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.hooked import assert_refreshed, commit, hooks_status, picture, script
 from tests.support.programs import need
-from tests.support.repos import FRESHGRAPH
+from tests.support.repos import FRESHGRAPH, Repository
 
 LEFTHOOK = 'post-commit:\n  jobs:\n    - run: echo theirs >> "$LOG"\n'
 
@@ -28,6 +28,18 @@ def test_we_outlast_scripts_that_are_written_anew(old_git, repo, cli, log, manag
         assert_refreshed(repo)
     assert log() == ["theirs"] * 2
     assert repo.git("status", "--porcelain") == ""
+
+
+def test_a_worktree_in_which_husky_has_not_run_yet(old_git, repo, cli, tmp_path):
+    repo.run(need("husky"))
+    linked = Repository(tmp_path / "linked")
+    repo.git("worktree", "add", "-q", str(linked.root))
+    assert "Hooks: installed." in cli(repo, "init").out
+    commit(linked)
+    assert_refreshed(linked)
+    assert linked.git("status", "--porcelain") == ""
+    cli(repo, "uninstall")
+    assert not (linked.root / ".husky").exists()
 
 
 def test_git_lfs_still_knows_its_own_scripts(old_git, repo, cli, tmp_path, monkeypatch):

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from freshgraph.git import hooks as git
 from freshgraph.git.repo import Repo
 from freshgraph.git.tracked import staged_under
+from freshgraph.hooks.scripts import HEADER, content
 
 RELAY = "freshgraph/hooks/relay"  # in the git folder; see `migration`
 
@@ -34,6 +35,24 @@ class HooksFolder:
         entries = staged_under(self.worktree, str(folder))
         paths = {PurePosixPath(entry.path): entry.blob for entry in entries}
         return {path.name: blob for path, blob in paths.items() if path.parent == folder}
+
+    def untracked_elsewhere(self) -> set[str]:
+        """The names of the user's untracked files in this folder of the other worktrees.
+
+        All worktrees share info/exclude, so to ignore such a name here would hide their file.
+        """
+        if self.worktree is None or self.kind is not Kind.VISIBLE:
+            return set()
+        relative = self.path.relative_to(self.worktree.root.resolve())
+        names = set()
+        for other in git.worktrees(self.worktree):
+            if other.git_dir == self.worktree.git_dir:
+                continue
+            twin = classify(other, other.root / relative)
+            if twin.kind is Kind.VISIBLE:
+                theirs = {path.name for path in twin.path.glob("*") if HEADER not in content(path)}
+                names |= theirs - twin.committed_scripts().keys()
+        return names
 
 
 def current(repo: Repo) -> HooksFolder:

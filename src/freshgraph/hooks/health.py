@@ -45,7 +45,7 @@ def health(repo: Repo) -> Health:
     folder = folders.current(repo)
     if folder.kind is Kind.NONE:
         return Health("off: core.hooksPath names no folder", is_off=True)
-    if hidden := _hidden_hooks(repo, installed.ignored):
+    if folder.kind is Kind.VISIBLE and (hidden := _hidden_hooks(repo, installed.ignored)):
         return _fault(f"hiding {', '.join(hidden)} from git, which was ours and is now yours")
     if git.version(repo) >= config_hooks.FIRST_GIT:
         return _of_config_hooks(repo, folder, installed.hook_files)

@@ -10,14 +10,13 @@ import re
 import stat
 import sys
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 
 from freshgraph.git.repo import Repo
 from freshgraph.git.tracked import whole_blob
-from freshgraph.hooks import lfs, managers, scripts
+from freshgraph.hooks import lfs, managers, moved_hooks, scripts
 from freshgraph.hooks.folders import HooksFolder, Kind
-from freshgraph.hooks.scripts import HEADER, HOOKS, content, kept_folder, shim
+from freshgraph.hooks.scripts import HEADER, HOOKS, content, shim
 
 RESTORER = "post-index-change"  # the name under which hooks/restore.sh is installed
 
@@ -53,13 +52,15 @@ def installable(folder: HooksFolder, *, edit_shared: bool) -> list[str]:
         return list(HOOKS)
     if folder.kind is Kind.NONE or (folder.kind is Kind.SHARED and not edit_shared):
         return []
-    committed = folder.committed_scripts()
+    committed, taken_elsewhere = folder.committed_scripts(), folder.untracked_elsewhere()
     names = []
     for name in HOOKS:
         path = _place(folder, name)
         if path.name in committed and not edit_shared:
             continue
         is_free = not os.path.lexists(path) or _is_only_ours(path)
+        if is_free and path.name in taken_elsewhere:
+            continue
         may_edit = edit_shared or folder.kind is Kind.PRIVATE
         if is_free or (may_edit and _takes_a_line(path)):
             names.append(name)
@@ -70,7 +71,7 @@ def install(repo: Repo, folder: HooksFolder, names: Collection[str]) -> list[str
     """Make these hooks call us. Returns what the user should know."""
     notes = []
     if folder.kind is Kind.DEFAULT:
-        _remove_mirror(repo)
+        moved_hooks.remove_links(repo)
     for path, script in displaced_lfs_scripts(folder).items():
         # The header tells later runs that the file is here through us.
         scripts.write(path, lfs.with_our_line(script) + HEADER + b".\n")
@@ -83,9 +84,10 @@ def install(repo: Repo, folder: HooksFolder, names: Collection[str]) -> list[str
         elif _takes_a_line(path):
             _add_line(path)
         else:
-            notes += _wrap(repo, path, name)
+            notes += moved_hooks.move_out(repo, path, name)
+            _write_shim(path, shim("wrapper.sh"))
     if folder.kind is Kind.DEFAULT:
-        _mirror(repo)
+        moved_hooks.link_neighbours(repo)
 
     restorer = folder.path / RESTORER
     is_private = folder.kind in (Kind.DEFAULT, Kind.PRIVATE)
@@ -115,6 +117,13 @@ def remove(repo: Repo, folder: HooksFolder) -> list[str]:
             continue
         remove_lines(path, _OUR_LINE)
     return notes
+
+
+def give_way(folder: HooksFolder) -> None:
+    """Remove our scripts under the names that the user has since taken in another worktree."""
+    for name in folder.untracked_elsewhere() - folder.committed_scripts().keys():
+        if HEADER in content(folder.path / name):
+            remove_lines(folder.path / name, _OUR_LINE)
 
 
 def remove_lines(path: Path, lines: re.Pattern[bytes]) -> None:
@@ -227,62 +236,19 @@ def _rewrite(path: Path, data: bytes) -> None:
 
 
 def scripts_with_our_line(folder: Path) -> list[Path]:
-    files = (path for path in _entries(folder) if not path.is_symlink())
+    files = (path for path in sorted(folder.glob("*")) if not path.is_symlink())
     return [path for path in files if _OUR_LINE.search(content(path))]
-
-
-def _wrap(repo: Repo, path: Path, name: str) -> list[str]:
-    notes = []
-    kept = kept_folder(repo) / name
-    if os.path.lexists(kept):
-        notes.append(scripts.set_aside(repo, kept))
-    kept.parent.mkdir(exist_ok=True)
-    path.rename(kept)
-    _write_shim(path, shim("wrapper.sh"))
-    return notes
 
 
 def _unwrap_all(repo: Repo) -> list[str]:
     notes = []
-    hooks = repo.common_dir / "hooks"
-    _remove_mirror(repo)
-    for path in scripts_with_our_line(hooks):
-        if _WRAPPER_MARK not in content(path):
-            continue
+    ours = scripts_with_our_line(repo.common_dir / "hooks")
+    wrappers = [path for path in ours if _WRAPPER_MARK in content(path)]
+    moved_hooks.remove_links(repo)  # while the files that they stand for are still there
+    for path in wrappers:
         if _is_empty_script(_WRAPPER_LINE.sub(b"", _their_part(path))):
             path.unlink()
         else:  # the user has added to it
             notes.append(scripts.set_aside(repo, path))
-        kept = kept_folder(repo) / path.name.partition(".")[0]
-        if os.path.lexists(kept):
-            kept.rename(path)
-    for name in HOOKS:  # those whose wrapper was deleted
-        if os.path.lexists(kept_folder(repo) / name) and not os.path.lexists(hooks / name):
-            (kept_folder(repo) / name).rename(hooks / name)
-    with suppress(OSError):
-        kept_folder(repo).rmdir()
+    moved_hooks.move_back(repo, wrappers)
     return notes
-
-
-def _mirror(repo: Repo) -> None:
-    """Let a moved hook find the helpers and `<hook>.d` folders that lay beside it."""
-    if any(os.path.lexists(kept_folder(repo) / name) for name in HOOKS):
-        for path in _entries(repo.common_dir / "hooks"):
-            if path.suffix != ".sample":
-                with suppress(OSError):  # it has moved itself, or there are no links here
-                    (kept_folder(repo) / path.name).symlink_to(_mirror_target(path))
-
-
-def _remove_mirror(repo: Repo) -> None:
-    for link in filter(Path.is_symlink, _entries(kept_folder(repo))):
-        if os.readlink(link) == _mirror_target(repo.common_dir / "hooks" / link.name):
-            link.unlink()
-
-
-def _mirror_target(path: Path) -> str:
-    # A link to another hook has to reach the moved one: the wrapper would call itself.
-    return os.readlink(path) if path.is_symlink() else f"../hooks/{path.name}"
-
-
-def _entries(parent: Path) -> list[Path]:
-    return sorted(parent.iterdir()) if parent.is_dir() else []

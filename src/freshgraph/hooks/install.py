@@ -55,6 +55,7 @@ def install(
         notes += _remove_files(repo, installed, keep=[folder.path for folder in in_use])
         installed.hook_files = use_files
         for folder, worktree in in_use.items():
+            hook_files.give_way(folder)
             if names := _hooks_to_install(folder, gate=gate, edit_shared=edit_shared):
                 _remember(installed, worktree, folder)
                 record.save(repo, installed)  # first, so that a failure leaves no file forgotten
