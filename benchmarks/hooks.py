@@ -99,7 +99,8 @@ def reference_transaction_rows(source: Path, folder: Path, rounds: int) -> list[
         git(folder, "clone", "--quiet", "--shared", "--bare", root, target)
         hooks = f"core.hooksPath={root / '.git/hooks'}"
         refspec = "refs/heads/probe/*:refs/remotes/origin/probe/*"
-        return measure(["git", "-c", hooks, "fetch", "--quiet", remote, refspec], target)
+        options = ("--quiet", "--no-auto-maintenance")
+        return measure(["git", "-c", hooks, "fetch", *options, remote, refspec], target)
 
     return [
         [source.name, f"rebase of {REBASED_COMMITS} commits", *slowdown(root, rebase, rounds)],
