@@ -44,3 +44,8 @@ def nearest(files: Container[str], path: str, *names: str) -> str | None:
             if candidate in files:
                 return candidate
     return None
+
+
+def distance(one: str, other: str) -> int:
+    """How many folders lie between two files."""
+    return len(set(ancestors(one)) ^ set(ancestors(other)))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Self
 
 from freshgraph import engine, settings
 from freshgraph.errors import FreshgraphError
@@ -24,14 +24,6 @@ if TYPE_CHECKING:
     from freshgraph.outline.model import Outline
 
 Progress = Callable[[str], None]
-
-
-class View(NamedTuple):
-    """A graph to answer from, and how it stands to the tree that was asked about."""
-
-    tree: Tree  # the one asked about, within the user's scope
-    snapshot: Snapshot
-    unseen: list[str]  # files that differ from what the snapshot saw; empty unless told not to wait
 
 
 def _silent(message: str) -> None:
@@ -129,17 +121,10 @@ class Workspace:
                 with suppress(OSError):
                     turn.unlink()
 
-    def view(self, rev: str | None = None, *, wait: bool = True) -> View:
-        """The graph of a revision, or of the working tree. Never stale without saying so."""
-        tree = self.tree(rev) if rev else self.worktree()
-        if snapshot := self.snapshot(tree) if wait else self.known(tree):
-            return View(self.scoped(tree), snapshot, [])
+    def latest(self) -> Snapshot | None:
+        """The snapshot that is likeliest to be near the working tree. Nothing is built."""
         snapshot = self.known(self.head()) or self.store.find(self.state.published().key)
-        snapshot = snapshot or self.store.find(next(iter(self.store.keys()), ""))
-        if snapshot is None:
-            raise FreshgraphError("There is no graph yet.", "Run `freshgraph sync`.")
-        unseen = trees.differences(snapshot.files, self.engine_input(tree)[0].files)
-        return View(self.scoped(tree), snapshot, unseen)
+        return snapshot or self.store.find(next(iter(self.store.keys()), ""))
 
     def outlines(self, tree: Tree, paths: Iterable[str] | None = None) -> Mapping[str, "Outline"]:
         """The outline of each file that has a language and is within the size limit."""

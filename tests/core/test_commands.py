@@ -12,7 +12,6 @@ import freshgraph
 from freshgraph import engine, limits
 from freshgraph.cli import progress
 from freshgraph.cli.main import cli as root
-from freshgraph.errors import FreshgraphError
 from freshgraph.operations import refresh
 from freshgraph.refresh import worker
 from freshgraph.refresh.publish import publish
@@ -149,17 +148,6 @@ def test_nothing_is_written_through_a_tracked_link(repo, cli, tmp_path):
     repo.commit()
     assert "tracked symbolic link" in cli(repo, "sync", code=2).err
     assert list((tmp_path / "outside").iterdir()) == []
-
-
-def test_a_view_that_does_not_wait_names_unseen_files(repo, cli, own_store, no_builds):
-    with repo.workspace() as ws:
-        with pytest.raises(FreshgraphError, match="no graph yet"):
-            ws.view(wait=False)
-        assert ws.view().unseen == []
-        no_builds()
-        repo.commit({**NEW, "b.py": None})
-        assert ws.view(wait=False).unseen == ["b.py", "new.py"]
-    assert not (repo.root / GRAPH).exists()
 
 
 def test_an_oversized_graph_is_refused_and_the_last_one_stays(repo, cli, monkeypatch):

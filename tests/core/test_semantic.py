@@ -89,7 +89,7 @@ def test_reads_and_other_worktrees_see_it_before_any_publish(repo, cli, tmp_path
     cli(repo, "sync")
     enrich(repo)
     with repo.workspace() as ws:
-        assert overlay(ws, ws.view().snapshot).nodes == [IDEA]
+        assert overlay(ws, ws.snapshot(ws.worktree())).nodes == [IDEA]
     repo.git("worktree", "add", "-q", str(tmp_path / "linked"))
     cli(tmp_path / "linked", "sync")
     assert_enriched(Repository(tmp_path / "linked"))

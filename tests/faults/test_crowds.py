@@ -39,7 +39,7 @@ def test_eight_worktrees_commit_switch_and_ask_at_once(repo, cli, own_store, tmp
             hurry = rng.choice([[], ["--no-wait"]])
             answer = json.loads(tree.freshgraph("explain", "f", "--json", *hurry).stdout)
             named = [each for each in NAMES if each in json.dumps(answer["callers"])]
-            assert named == [name] or (hurry and answer["unseen"] == ["caller.py"])
+            assert named == [name]
 
     with ThreadPoolExecutor(len(trees)) as pool:
         list(pool.map(play, range(len(trees))))

@@ -1,5 +1,5 @@
 from freshgraph.index.code_index import CodeIndex
-from freshgraph.selection import ranking as likely
+from freshgraph.selection.ranking import Ranking
 from tests.support.change import project, replace
 
 FILES = project("""
@@ -39,12 +39,11 @@ def test_a_test_that_changed_with_the_code_comes_first(cli, make_repo):
 
 def test_for_a_symbol_and_for_files(make_repo):
     with make_repo(FILES).workspace() as ws:
-        found = CodeIndex(ws, ws.head())
-        assert likely.for_symbol(found, "cart.py", "total", 1) == ["test_b_middle.py"]
-        assert likely.for_symbol(found, "cart.py", "spare") == []
-        expected = {"cart.py": ["sub/test_cart.py", "test_c_near.py"]}
-        assert likely.for_files(found, ["cart.py"], 2) == expected
-        assert likely.for_files(found, ["cart.py"] * 100, 2) == expected
+        index = CodeIndex(ws, ws.head())
+        ranking = Ranking(index)
+        assert ranking.likeliest(*index.symbols("cart.py", "total"))[0].path == "test_b_middle.py"
+        assert ranking.likeliest(*index.symbols("cart.py", "spare")) == []
+        assert ranking.of_file("cart.py")[:2] == ["sub/test_cart.py", "test_a_far.py"]
 
 
 def test_the_index_of_names_answers_alike_after_many_questions(make_repo):

@@ -108,15 +108,16 @@ def test_it_follows_edits_branches_and_settings(repo, own_store):
     async def note(progress, total, message):
         steps.append((progress, message))
 
-    def explain(name, **options):
-        reply = session.call("explain", {"target": name}, **options)
+    def explain(name):
+        reply = session.call("explain", {"target": name})
         return reply.structured_content.get("symbol", {}).get("path")
 
     with connect(repo.root, mode="legacy") as session:
         assert session.client.server_info.version == __version__
         assert session.tools().keys() == {name for name, each in table().items() if each.mcp}
         assert session.call("add", {"source": "a.py"}).is_error
-        assert explain("f", progress_callback=note) == "a.py"
+        assert explain("f") == "a.py"
+        assert not session.call("sync", {}, progress_callback=note).is_error
         repo.git("switch", "-qc", "topic")
         repo.write({"new.py": "def fresh():\n    pass\n"})
         assert explain("fresh") == "new.py"

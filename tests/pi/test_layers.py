@@ -45,10 +45,10 @@ def test_search_results_gain_context_once_per_file(start, make_repo, cli):
     assert pi.use(call("read", path="a.py")) == [BASIC["a.py"]]
     assert "is on" in pi.command("/graphify-toggle-augment")
 
-    # It does not wait for a build, and says what the graph lacks.
+    # It follows an edit without a build.
     repo.write({"late.py": "import a\n"})
-    (stale,) = pi.use(call("read", path="a.py"))
-    assert "has not seen the changes to late.py" in stale
+    (note,) = pi.use(call("read", path="a.py"))
+    assert "late.py" in note and "has not seen" not in note
     with repo.workspace() as ws:
         assert ws.known(ws.worktree()) is None
 

@@ -8,11 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from freshgraph import engine
 from freshgraph.errors import FreshgraphError
 from freshgraph.operations.query import context
-from freshgraph.query import chains, subjects
-from freshgraph.query.atlas import Atlas
-from freshgraph.query.relations import steps_from, steps_into
+from freshgraph.query import lookup
+from freshgraph.query.graph_view import GraphView
+from freshgraph.query.shortest_path import neighbours, shortest_path
 from tests.support import semantic
 
 
@@ -27,6 +28,7 @@ def test_explain(shop, cli):
         "    def to_cents(amount)\n\n"
         "    Round an amount to whole cents. Halves go up.\n\n"
         "Used by\n"
+        "  hidden/secret.py:5  unlisted\n"
         "  shop/cart.py:21  Cart.total\n"
         "  shop/__init__.py:1  [imports]\n"
         "  tests/test_money.py:5  test_round_amount_to_whole_cents\n\n"
@@ -46,7 +48,6 @@ def test_explain(shop, cli):
         ("GiftCart.__init__", ("gift", "calls", "resolved")),
         ("GiftCart.save", ("checkout", "calls", "inferred")),  # by way of Cart.save
         ("web/page.ts::page", ("web/more.ts", "re_exports", "resolved")),
-        ("total", ("preview", "calls", "name")),
         ("formatPrice", ("page", "calls", "resolved")),  # a default export, renamed
     ],
 )
@@ -55,7 +56,15 @@ def test_callers(shop, cli, target, caller):
 
 
 def test_a_namesake_is_no_caller(shop, cli):
-    assert callers(cli, shop, "Cart.save") == [("checkout", "calls", "resolved")]
+    assert callers(cli, shop, "Cart.save") == [
+        ("checkout", "calls", "resolved"),
+        ("GiftCart.save", "overrides", "resolved"),
+    ]
+
+
+def test_a_call_on_a_value_of_unknown_type_is_listed_apart(shop, cli):
+    assert callers(cli, shop, "total") == [("Cart.save", "calls", "resolved")]
+    assert "May be used by\n  shop/views.py:11  preview" in cli(shop, "explain", "total").out
 
 
 def test_members_callees_and_the_limit(shop, cli):
@@ -69,13 +78,15 @@ def test_members_callees_and_the_limit(shop, cli):
     nested = cli(shop, "explain", "line", "--json").json["callees"]
     assert [row["target"]["name"] for row in nested] == ["addTax"]
     file = cli(shop.root / "shop", "explain", "money.py").out
-    assert "Amounts of money." in file and "shop/cart.py:4" in file and "test_money.py" in file
+    assert "Amounts of money." in file and "shop/cart.py:3" in file and "test_money.py" in file
 
 
 @pytest.mark.parametrize(
     "target", ["shop/cart.py:24", "cart.py::Cart.save", "Cart.save()", "shop_cart_cart_save"]
 )
 def test_ways_to_name_a_symbol(shop, cli, target):
+    if target.islower() and target.isidentifier():
+        cli(shop, "sync")  # a node's id comes from a built graph
     assert cli(shop, "explain", target).out.startswith("shop/cart.py:23  Cart.save")
 
 
@@ -97,14 +108,14 @@ def test_any_text_names_a_subject_or_is_refused(shop):
     @given(st.lists(st.sampled_from(pieces)).map("".join) | st.text().filter(str.isprintable))
     def check(text):
         try:
-            subject = subjects.find(atlas, text)
+            subject = lookup.find(view, text)
         except FreshgraphError as error:
             assert error.cause and error.mend
         else:
-            assert subjects.find(atlas, subject.target).key == subject.key
+            assert lookup.find(view, lookup.spelling(view, subject)).key == subject.key
 
     with shop.workspace() as ws:
-        atlas = Atlas(ws, ws.view())
+        view = GraphView(ws)
         check()
 
 
@@ -133,19 +144,17 @@ def test_every_chain_is_as_short_as_a_plain_search_finds(shop, directed):
         seen, queue = {start.key: 0}, deque([start])
         while queue:
             here = queue.popleft()
-            around = [step.target for step in steps_from(atlas, here)]
-            around += [] if directed else [step.source for step in steps_into(atlas, here)]
-            for each in around:
+            for _, each in neighbours(view, here, forward=True, backward=not directed):
                 if each.key not in seen:
                     seen[each.key] = seen[here.key] + 1
                     queue.append(each)
         return seen.get(end.key)
 
     with shop.workspace() as ws:
-        atlas = Atlas(ws, ws.view())
+        view = GraphView(ws)
         names = ("checkout", "GiftCart", "TAX_RATE", "odd", "Store.save", "views.py", "to_cents")
-        for start, end in permutations([subjects.find(atlas, name) for name in names], 2):
-            steps = chains.shortest(atlas, start, end, directed=directed)
+        for start, end in permutations([lookup.find(view, name) for name in names], 2):
+            steps = shortest_path(view, start, end, directed=directed)
             assert (steps and len(steps)) == distance(start, end)
 
 
@@ -165,17 +174,28 @@ def test_reads_follow_the_tree_and_publish_nothing(repo, cli, command):
     assert not (repo.root / "graphify-out").exists()
 
 
-def test_without_waiting_they_name_what_the_graph_has_not_seen(repo, cli, own_store):
-    assert "no graph yet" in cli(repo, "explain", "f", "--no-wait", code=2).err
-    cli(repo, "sync")
+@pytest.mark.parametrize("synced", [False, True])
+def test_questions_about_analysed_code_build_nothing(repo, cli, own_store, monkeypatch, synced):
+    repo.commit({"run.sh": "go() { echo; }\ngo\n", "schema.sql": "CREATE TABLE t (a int);\n"})
+    if synced:
+        cli(repo, "sync")
+    monkeypatch.setattr(engine, "build", lambda *_, **__: pytest.fail("built"))
     repo.write({**NEW, "test_b.py": None})
     for command in COMMANDS:
-        assert "not yet seen changes to new.py, test_b.py" in cli(repo, *command, "--no-wait").out
-    assert "test_g" not in cli(repo, "explain", "g", "--no-wait").out
+        assert cli(repo, *command, "--json").json["unseen"] == []
+    assert callers(cli, repo, "g") == []
+    cli(repo, "explain", "frehs", code=4)
     with repo.workspace() as ws:
         assert "fresh (new.py:5)" in context(ws, ["f"]).notes["f"]
-        assert context(ws, ["f"]).unseen == ["new.py", "test_b.py"]
-        assert len(ws.store.keys()) == 1
+
+
+def test_only_code_that_graphify_resolves_waits_for_a_build(make_repo, cli, own_store):
+    repo = make_repo({"a.rb": "def pay\nend\n\ndef buy\n  pay()\nend\n", "b.py": "x = 1\n"})
+    hurried = cli(repo, "explain", "pay", "--no-wait").out
+    assert "buy  [uses, by name only]" in hurried and "not yet seen changes to a.rb" in hurried
+    assert cli(repo, "query", "pay", "--json").json["unseen"] == ["a.rb"]
+    assert callers(cli, repo, "pay") == [("buy", "calls", "resolved")]
+    assert cli(repo, "query", "pay", "--json").json["unseen"] == []
 
 
 def test_the_semantic_layer_is_part_of_every_answer(repo, cli):
@@ -221,7 +241,7 @@ def test_explain_imports_nothing_heavy(repo, cli):
     imports = {
         line.split()[-1] for line in repo.freshgraph("explain", "f", env=traced).stderr.splitlines()
     }
-    assert "freshgraph.query.atlas" in imports
+    assert "freshgraph.query.graph_view" in imports
     assert not imports & {"pydantic", "rich", "networkx", "graphify", "asyncio", "packaging"}
 
 

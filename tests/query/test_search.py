@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from freshgraph.errors import FreshgraphError
-from freshgraph.query import index, search
-from freshgraph.query.index import Fields
+from freshgraph.query import search, text_index
+from freshgraph.query.graph_view import GraphView
 from freshgraph.query.ranking import rank
 from freshgraph.query.subgraph import CHARACTERS_PER_TOKEN
+from freshgraph.query.text_index import Fields
 from freshgraph.query.words import MOST_WORDS, asked, words
 
 
@@ -78,8 +79,8 @@ def test_misses_and_bad_questions(shop, cli):
 
 def test_ranked_files(shop):
     with shop.workspace() as ws:
-        hits = search.ranked_files(ws, ws.view(), "cents", limit=2)
-        assert search.ranked_files(ws, ws.view(), "***") == []
+        hits = search.ranked_files(GraphView(ws), "cents", limit=2)
+        assert search.ranked_files(GraphView(ws), "***") == []
     assert len(hits) == 2 and (hits[0].path, hits[0].names) == ("shop/money.py", ["to_cents"])
 
 
@@ -98,7 +99,7 @@ def look_up(folder, texts, question, log=None):
         return [(path, [Fields(name=path), Fields(prose=texts[path])]) for path in paths]
 
     keys = {path: f"{path} {text}" for path, text in texts.items()}
-    return rank(index.look_up(folder, keys, read, asked(question)), [])
+    return rank(text_index.look_up(folder, keys, read, asked(question)), [])
 
 
 TEXTS = {f"file{n}": f"apple {'pear ' * (n % 4)} filler{n}" for n in range(60)}
@@ -120,14 +121,14 @@ def test_ranking_ignores_what_else_was_indexed(tmp_path):
 def test_only_changed_files_are_read_and_the_file_stays_small(tmp_path):
     texts = {path: " ".join(f"{path}word{n}" for n in range(200)) for path in TEXTS}
     look_up(tmp_path, texts, "apple")
-    first, log = (tmp_path / index.FILE_NAME).stat().st_size, []
+    first, log = (tmp_path / text_index.FILE_NAME).stat().st_size, []
     look_up(tmp_path, {**texts, "file1": "new"}, "apple", log)
     assert log == ["file1"]
     for commit in range(50):
         for n in range(5):
             texts[f"file{(commit * 5 + n) % 60}"] += f" edit{commit}"
         assert len(look_up(tmp_path, texts, "edit")) == min(60, commit * 5 + 5)
-    assert (tmp_path / index.FILE_NAME).stat().st_size < 2 * first
+    assert (tmp_path / text_index.FILE_NAME).stat().st_size < 2 * first
 
 
 @pytest.mark.parametrize(
@@ -135,7 +136,7 @@ def test_only_changed_files_are_read_and_the_file_stays_small(tmp_path):
     [lambda data: b"", lambda data: data[:5000], lambda data: data.replace(b"pear", b"peer")],
 )
 def test_damage_heals(tmp_path, damage):
-    right, file = look_up(tmp_path, TEXTS, "pear"), tmp_path / index.FILE_NAME
+    right, file = look_up(tmp_path, TEXTS, "pear"), tmp_path / text_index.FILE_NAME
     damaged = damage(file.read_bytes())
     assert damaged != file.read_bytes()
     file.write_bytes(damaged)
@@ -149,7 +150,7 @@ def test_it_answers_where_it_cannot_write(tmp_path):
 
 
 def test_an_sqlite_without_fts5_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(index, "_SCHEMA", index._SCHEMA.replace("fts5", "fts9"))
+    monkeypatch.setattr(text_index, "_SCHEMA", text_index._SCHEMA.replace("fts5", "fts9"))
     with pytest.raises(FreshgraphError, match="FTS5") as caught:
         look_up(tmp_path, TEXTS, "pear")
     assert isinstance(caught.value.__cause__, sqlite3.OperationalError)

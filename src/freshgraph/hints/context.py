@@ -9,8 +9,8 @@ from freshgraph.hints.files import Files
 from freshgraph.hints.folder_facts import covered
 from freshgraph.hints.markers import INDEX, MAP
 from freshgraph.hints.model import File
-from freshgraph.index.code_index import CodeIndex
 from freshgraph.paths import folder_of
+from freshgraph.query.graph_view import GraphView
 from freshgraph.query.search import ranked_files
 from freshgraph.report.markup import code
 from freshgraph.workspace import Workspace
@@ -49,14 +49,16 @@ class Bundle:
 
 def bundle(ws: Workspace, query: str, budget: int) -> Bundle:
     """It reads the code, not the hint files, so it is current even when they are not."""
-    tree = ws.worktree()
-    paths = covered(ws, tree, config.load(ws.root))
+    view = GraphView(ws)
+    paths = covered(ws, view.index.tree, config.load(ws.root))
     known = set(paths)
-    hits = [hit for hit in ranked_files(ws, ws.view(), query, 4 * _MOST_FILES) if hit.path in known]
+    hits = [hit for hit in ranked_files(view, query, 4 * _MOST_FILES) if hit.path in known]
     if not hits:
         return Bundle([], [], [], 0)
     files = Files(
-        CodeIndex(ws, tree), paths, {} if update.mode(ws) == "tracked" else answers.load(ws)
+        view.index,
+        paths,
+        {} if update.mode(ws) == "tracked" else answers.load(ws),
     )
     matches = [_match(files.file(hit.path), hit.names) for hit in hits[:_MOST_FILES]]
     for count in range(len(matches), 0, -1):

@@ -6,22 +6,31 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 
 from freshgraph.hints.answers import Answer
-from freshgraph.hints.links import Links, needs_graph
 from freshgraph.hints.model import File
-from freshgraph.hints.names import is_standard, likeness, subject
-from freshgraph.hints.nearest import Nearest, distance
 from freshgraph.hints.purpose import sentence
 from freshgraph.index.code_index import CodeIndex
-from freshgraph.languages.registry import family_of, language_of
+from freshgraph.index.file_kinds import is_configuration
+from freshgraph.index.file_references import FileReferences
+from freshgraph.languages.registry import language_of
 from freshgraph.languages.target import Target
 from freshgraph.outline import Outline
+from freshgraph.paths import base_name, distance, folder_of
+from freshgraph.selection.likeness import likeness, subject
+from freshgraph.selection.ranking import Ranking
 
-_DOCUMENTS = (".md", ".mdx", ".markdown", ".rst")
+_README = re.compile(r"readme(?:\.\w+)?", re.IGNORECASE)
 _TITLE = re.compile(r"^# +(.+)|^(\S.*)\n={3,} *$", re.MULTILINE)
 
 
 def is_code(path: str) -> bool:
-    return family_of(path) not in (None, "markdown") or needs_graph(path)
+    language = language_of(path)
+    return language.is_code or (language.uses_graph and not language.is_auxiliary)
+
+
+def _has_links(path: str) -> bool:
+    """False for a stray script or build file, whose links are not worth a build of the graph."""
+    language = language_of(path)
+    return not (language.uses_graph and (language.is_auxiliary or is_configuration(path)))
 
 
 def surface(path: str, source: Outline) -> str:
@@ -31,45 +40,50 @@ def surface(path: str, source: Outline) -> str:
 
 
 class Files:
-    def __init__(self, project: CodeIndex, paths: list[str], answers: Mapping[str, Answer]) -> None:
-        self.project, self._answers = project, answers
-        self.program = program = project
+    def __init__(self, index: CodeIndex, paths: list[str], answers: Mapping[str, Answer]) -> None:
+        self.index, self._answers = index, answers
         self._demand: dict[str, Counter[str]] = {}
         self._by_surface = {answer.surface: answer for answer in answers.values()}
         code = list(filter(is_code, paths))
-        program.load(code)
-        self.links = Links(program, code)
-        self._test_files = {path for path in code if project.is_test(path) and not _inline(path)}
-        self._nearest = Nearest(program, self.links, self._test_files)
+        index.load(code)
+        linked = list(filter(_has_links, code))
+        if any(map(index.needs_graph, linked)):
+            index.build_graph()  # an older graph would make hints differ between clones
+        references = FileReferences(index)
+        references.load(linked)
+        self._ranking = Ranking(index, references)
+        self.users = {path: references.users(path) for path in linked}
         self.uses: dict[str, dict[str, int]] = defaultdict(dict)  # user: file: how many names
-        for path, users in self.links.users.items():
+        for path, users in self.users.items():
             for user, names in users.items():
                 self.uses[user][path] = len(names)
-        wanted = [path for path in paths if path.endswith(_DOCUMENTS) or is_readme(path)]
+        wanted = [path for path in paths if language_of(path).is_document or is_readme(path)]
         self.texts = {
-            path: language_of(path).decode(data or b"") for path, data in program.tree.read(wanted)
+            path: language_of(path).decode(data or b"") for path, data in index.tree.read(wanted)
         }
 
     def demand(self, path: str) -> Counter[str]:
         """For each top-level name of a file, how many other files use it."""
         if path not in self._demand:
-            defined = self.program.names(path).defined
-            used = (name for names in self.links.users.get(path, {}).values() for name in names)
-            self._demand[path] = Counter(name for name in used if name in defined)
+            defined = self.index.names(path).defined
+            used = (name for names in self.users.get(path, {}).values() for name in names)
+            self._demand[path] = Counter(
+                name for name in used if name in defined and "." not in name
+            )
         return self._demand[path]
 
     def file(self, path: str) -> File:
         name = path.rpartition("/")[2]
         if not is_code(path):
             return File(path, name, purpose=_title(self.texts.get(path, "")))
-        source, demand = self.program.outline(path), self.demand(path)
-        test = path in self._test_files
+        source, demand = self.index.outline(path), self.demand(path)
+        test = self._is_test(path)
         exports = [] if test else self._exports(path)
-        blob = self.program.files[path]
+        blob = self.index.files[path]
         answer = self._answers.get(blob) or self._by_surface.get(surface(path, source))
         purpose, main = (answer.purpose, "") if answer else _purpose(path, source, exports, demand)
-        packages = sorted(self.links.outside.get(path, ()))
-        standard = [package for package in packages if is_standard(family_of(path), package)]
+        packages = self._outside(path)
+        standard = list(filter(language_of(path).is_standard, packages))
         covers = self._covers(path) if test else []
         return File(
             path,
@@ -81,14 +95,14 @@ class Files:
             model_written=answer is not None,
             concepts=answer.concepts if answer else [],
             exports=exports,
-            imports=sorted(self.links.imports.get(path, ())),
+            imports=self._imports(path),
             outside=[package for package in packages if package not in standard],
             standard=standard,
             dependents=self._dependents(path),
-            tests=[] if test else self._tests(path),
+            tests=[] if test or path not in self.users else self._ranking.of_file(path),
             covers=covers,
             namesake=next((used for used in covers[:1] if likeness(path, used)), ""),
-            weight=len(self.links.users.get(path, ())),
+            weight=len(self.users.get(path, ())),
         )
 
     def _exports(self, path: str) -> list[str]:
@@ -100,29 +114,46 @@ class Files:
             home, definition = export[1].symbols[0]
             return home != path, -self.demand(home)[definition.name], definition.kind == "variable"
 
-        return [name for name, _ in sorted(self.program.exports(path).items(), key=worth)]
+        return [name for name, _ in sorted(self.index.exports(path).items(), key=worth)]
 
     def _dependents(self, path: str) -> list[str]:
-        users = (user for user in self.links.users.get(path, ()) if user not in self._test_files)
-        shipped = self.program.is_shipped
+        users = (user for user in self.users.get(path, ()) if not self._is_test(user))
+        shipped = self.index.is_shipped
         return sorted(users, key=lambda user: (not shipped(user), distance(user, path), user))
 
-    def _tests(self, path: str) -> list[str]:
-        own = [path] if self.project.is_test(path) else []
-        return own + self._nearest.tests(path)
+    def _is_test(self, path: str) -> bool:
+        """False for a source file that holds its own tests."""
+        is_source = language_of(path).inline_tests and self.index.kind(path) != "test"
+        return self.index.is_test(path) and not is_source
+
+    def _imports(self, path: str) -> list[str]:
+        """The files that it imports, and the packages, which end in a slash."""
+        language = language_of(path)
+        if language.level != "full":
+            return sorted(self.uses.get(path, ()))
+        imports = set()
+        for other, imported in self.index.imports.of(path):
+            is_package = language.folder_is_module or (
+                language.package_scoped and imported.name == "*"
+            )
+            imports.add(f"{folder_of(other) or '.'}/" if is_package else other)
+        return sorted(imports)
+
+    def _outside(self, path: str) -> list[str]:
+        """The packages that it imports from outside the repository."""
+        if language_of(path).level != "full":
+            return []
+        imports = self.index.outline(path).imports
+        foreign = (each for each in imports if self.index.resolver(path).module(path, each) is None)
+        return sorted({language_of(path).outside_package(each) for each in foreign} - {""})
 
     def _covers(self, test: str) -> list[str]:
         used = self.uses.get(test, {})
         return sorted(used, key=lambda path: (-likeness(test, path), -used[path], path))
 
 
-def _inline(path: str) -> bool:
-    """A Rust file holds its own tests, and is source all the same."""
-    return family_of(path) == "rust" and "/tests/" not in f"/{path}"
-
-
 def is_readme(path: str) -> bool:
-    return path.rpartition("/")[2].lower() in ("readme", "readme.md", "readme.rst", "readme.txt")
+    return _README.fullmatch(base_name(path)) is not None and not is_code(path)
 
 
 def _purpose(

@@ -10,16 +10,20 @@ from freshgraph.hints.answers import Answer
 from freshgraph.hints.config import MapSettings
 from freshgraph.hints.files import Files, is_readme
 from freshgraph.hints.model import File, Folder, Symbol, Workflow
-from freshgraph.hints.names import likeness, tag_words
 from freshgraph.hints.purpose import sentence
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.index.file_kinds import sample_of, test_folder_of
+from freshgraph.languages.registry import language_of
 from freshgraph.paths import ancestors, folder_of, within
+from freshgraph.selection.likeness import likeness, name_words
 from freshgraph.selection.runners import commands
 from freshgraph.settings import matcher
+from freshgraph.text import word_set
 from freshgraph.workspace import Workspace
 
-_ENTRY_POINTS = ("__init__", "doc", "index", "lib", "mod", "package-info")
+_FILLER = word_set(
+    "add all and base default for from get has index init main new set test the util"
+)
 _MOST_SYMBOLS = 8
 
 
@@ -67,7 +71,7 @@ class _Survey:
             (symbol for file in code for symbol in self.symbols[file.path]),
             key=lambda symbol: (-symbol.dependents, symbol.path, symbol.name),
         )
-        known = self.files.links.users
+        known = self.files.users
         users = {user for file in code for user in known.get(file.path, ())}
         used = {target for file in code for target in self.files.uses.get(file.path, ())}
         outsiders = [user for user in users if not within(user, path)]
@@ -81,7 +85,7 @@ class _Survey:
             folders=[self.all[child] for child in self.children[path]],
             symbols=symbols[:_MOST_SYMBOLS],
             workflows=self._workflows(path, code, symbols),
-            dependents=_folders(user for user in outsiders if self.files.program.is_shipped(user)),
+            dependents=_folders(user for user in outsiders if self.files.index.is_shipped(user)),
             dependencies=_folders(target for target in used if not within(target, path)),
             kinds=_commonest(os.path.splitext(file.name)[1] for file in below),
             tests_only=any(file.test for file in code)
@@ -89,13 +93,11 @@ class _Survey:
         )
 
     def _purpose(self, folder: str, files: list[File]) -> str:
-        stems = (*_ENTRY_POINTS, folder.rpartition("/")[2])
         readmes = (sentence(self.files.texts[file.path]) for file in files if is_readme(file.path))
         entries = (
             file.purpose
-            for stem in stems
             for file in files
-            if file.code and file.name.partition(".")[0] == stem
+            if file.code and language_of(file.path).describes_folder(file.path)
             if not (file.main or file.model_written or file.test)
         )
         return next(filter(None, (*entries, *readmes)), "")
@@ -118,7 +120,7 @@ class _Survey:
 
     def _command(self, tests: tuple[str, ...]) -> str:
         if tests not in self.commands:
-            found = commands(self.files.project, tests)
+            found = commands(self.files.index, tests)
             self.commands[tests] = shlex.join(found[0]) if found else ""
         return self.commands[tests]
 
@@ -139,6 +141,10 @@ def _commonest(items: Iterable[str]) -> list[str]:
 
 def _folders(paths: Iterable[str]) -> list[str]:
     return _commonest(f"{folder_of(path) or '.'}/" for path in paths)
+
+
+def tag_words(name: str) -> list[str]:
+    return [word for word in name_words(name) if word[2:] and word not in _FILLER]
 
 
 def _tags(code: list[File], symbols: list[Symbol]) -> list[str]:

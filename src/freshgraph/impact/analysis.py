@@ -46,11 +46,10 @@ def of_change(ws: Workspace, base: Tree, head: Tree, notes: Sequence[str] = ()) 
     return Analysis(*CodeIndex.pair(ws, base, head), list(notes))
 
 
-def of_targets(ws: Workspace, tree: Tree, texts: Sequence[str]) -> "Analysis":
-    project = CodeIndex(ws, tree)
-    each = (targets.resolve(ws, tree, text, lambda: project.mentions) for text in texts)
+def of_targets(index: CodeIndex, texts: Sequence[str]) -> "Analysis":
+    each = (targets.resolve(index.ws, index.tree, text, lambda: index.mentions) for text in texts)
     found = dict.fromkeys(target for some in each for target in some)
-    return _WhatIf(project, list(found), list(texts))
+    return _WhatIf(index, list(found), list(texts))
 
 
 class Analysis:

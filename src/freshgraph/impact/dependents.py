@@ -8,7 +8,6 @@ from freshgraph.impact.model import Affected, Evidence
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.index.documents import Documents
 from freshgraph.index.references import is_constructor
-from freshgraph.languages.registry import level_of
 from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE
 from freshgraph.text import count
@@ -71,7 +70,7 @@ class _Walk:
 
     def next_steps(self, step: _Step) -> Iterator[_Step]:
         via = [step.symbol.key, *step.row.via]
-        for reference in self._users(step.symbol):
+        for reference in self._head.references_to(step.symbol):
             if self._counts(reference) and reference.kind not in _DEAD_ENDS:
                 yield _step(reference, via, step.row.evidence, step.row.origin)
 
@@ -82,7 +81,7 @@ class _Walk:
             return
         for before, after in edit.pairs:
             if after and (before or self._may_have_users(after)):
-                yield from self._users(after)
+                yield from self._head.references_to(after)
             if before and (after is None or after.key != before.key):
                 yield from self._left_behind(before)
         named = edit.before or edit.after
@@ -95,13 +94,6 @@ class _Walk:
         """Whether unchanged code can use a new symbol: only by a name that the base mentions."""
         name = added.definition.short
         return name == MODULE or is_constructor(added) or bool(self._base.mentions.using(name))
-
-    def _users(self, symbol: Symbol) -> Iterator[Reference]:
-        references = self._head.references_to(symbol)
-        if level_of(symbol.path) != "full":
-            return iter(references)
-        own_class = f"{symbol.path}::{symbol.definition.parent}"
-        return (each for each in references if each.source.key != own_class)
 
     def _left_behind(self, gone: Symbol) -> Iterator[Reference]:
         """The users of a symbol in the base that are still there."""

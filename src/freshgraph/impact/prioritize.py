@@ -1,22 +1,23 @@
 """Putting the safe set in order, and choosing the short list from it."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from freshgraph.impact.changes.edits import Edit
 from freshgraph.impact.model import Affected, SelectedTest
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.outline import MODULE
-from freshgraph.selection import ranking as likely
-from freshgraph.selection.ranking import Candidate, Ranking
+from freshgraph.selection.ranking import STEPS, Candidate, Ranking, best_of, short_list
 from freshgraph.selection.selector import Selector
 
 EVERY_TEST = "every test is selected"
 
 _FOR_EACH_SYMBOL = 3
 _ALL_STEPS = 1200  # of searching, shared among the changed symbols
-_MOST_MEMBERS = 20
 _MOST_EDITS = 400
-# Scores, beside those of chains of uses, which lie around 1.
+_JUST_BELOW = 0.999
+# The least score of a test in the safe set, and of one that starts the program, which runs more
+# of it. A chain of references scores about 1, and a recorded run outweighs any number of those.
 _MAY_REACH, _STARTS_PROGRAM, _OBSERVED = 1e-6, 1e-2, 10.0
 
 
@@ -34,21 +35,26 @@ class Picked(NamedTuple):
 def pick(selector: Selector, sides: tuple[CodeIndex, CodeIndex], edits: list[Edit]) -> Picked:
     everything = sides[1].tests if selector.all_tests else []
     reasons = dict.fromkeys(everything, EVERY_TEST) | selector.reasons
-    edits = [edit for edit in edits if edit.row.change != "docs" and reasons]
+    edits = [
+        edit
+        for edit in edits
+        if edit.row.change != "docs" and (reasons or edit.before is edit.after)
+    ]
     picker = _Picker(selector, sides, set(reasons), len(edits))
     scores = dict.fromkeys(selector.own, 2.0)
     short, strongest, by_edit = set(scores), dict(scores), {}
     observed: dict[str, Affected] = {}
     for number, edit in enumerate(edits):
         ranked = picker.ranked(edit, search=number < _MOST_EDITS)
-        best = by_edit[_key(edit)] = [
-            each.path for each in likely.short_list(ranked, _FOR_EACH_SYMBOL)
-        ]
+        best = by_edit[_key(edit)] = [each.path for each in short_list(ranked, _FOR_EACH_SYMBOL)]
+        reasons = {each.path: each.why for each in ranked} | reasons
         short.update(best[:2] if len(edits) > _FOR_EACH_SYMBOL else best)
+        share = 1.0
         for each in ranked:
             if each.path in best and each.observed and not each.sure:
                 observed.setdefault(each.path, _observed_row(each.path, edit))
-            share = each.score / ranked[0].score
+            # Shares fall along the list, so that a single edit's tests keep their order.
+            share = min(share * _JUST_BELOW, each.score / ranked[0].score)
             scores[each.path] = scores.get(each.path, 0.0) + share
             if each.why and share > strongest.get(each.path, 0.0):
                 strongest[each.path], reasons[each.path] = share, each.why
@@ -76,7 +82,7 @@ class _Picker:
     ) -> None:
         self._selector, self._chosen, self._own = selector, chosen, set(selector.own)
         self._old, self._new = map(Ranking, sides)
-        self._steps = max(1, min(likely.STEPS, _ALL_STEPS // max(1, edits)))
+        self._steps = max(1, min(STEPS, _ALL_STEPS // max(1, edits)))
 
     def ranked(self, edit: Edit, search: bool) -> list[Candidate]:
         """The selected tests that may reach one changed symbol, best first."""
@@ -88,25 +94,29 @@ class _Picker:
             for each in found
             if each.path in self._chosen
         )
-        return sorted(ranked, key=lambda each: (-each.score, each.path))
+        first = self._for_target(edit, top or 1.0) if search else ()
+        return best_of([*first, *ranked])
 
     def _is_partner(self, test: Candidate) -> bool:
         return test.path in self._own and test.score > _MAY_REACH
 
     def _searched(self, edit: Edit) -> dict[str, Candidate]:
-        found: dict[str, Candidate] = {}
-        pairs = edit.pairs[: 1 + _MOST_MEMBERS]
-        steps = max(1, self._steps // len(pairs))
-        for before, after in pairs:
-            now = self._new.of(after, steps) if after else []
-            then = self._old.of(before, steps) if before and (not after or edit.row.was) else []
-            for each in (*now, *then):
-                if each.path not in found or each.score > found[each.path].score:
-                    found[each.path] = each
-        return found
+        now = [after for _, after in edit.pairs if after]
+        then = [before for before, after in edit.pairs if before and (not after or edit.row.was)]
+        candidates = [*self._new.of(now, self._steps), *self._old.of(then, self._steps)]
+        return {each.path: each for each in best_of(candidates)}
+
+    def _for_target(self, edit: Edit, top: float) -> Iterator[Candidate]:
+        """If the user named it as a target, the tests that `explain` gives, scored first."""
+        if edit.after is None or edit.after is not edit.before:
+            return
+        if self._selector.ran(edit.row.path, edit.row.name):  # a recorded run knows better
+            return
+        for rank, test in enumerate(self._new.likeliest(edit.after, _FOR_EACH_SYMBOL), 1):
+            yield test._replace(score=top + top / rank)
 
     def _within_reach(self, edit: Edit, found: dict[str, Candidate]) -> list[Candidate]:
-        """Hold guesses against the safe set, and let it stand in where there are none."""
+        """The candidates that the safe set confirms, and the rest of that set with a low score."""
         row, before = edit.row, edit.before
         name = before.definition.name if before and row.was else row.name
         known = before is not None and row.kind not in ("import", "export")

@@ -21,7 +21,7 @@ from freshgraph.languages.selection_rules import SelectionRules
 from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE, Outline
 from freshgraph.outline.draft import empty
-from freshgraph.outline.name_index import NameIndex, longest_word
+from freshgraph.outline.name_index import NameIndex, longest_word, words_of
 from freshgraph.paths import nearest
 from freshgraph.workspace import Workspace
 
@@ -42,6 +42,7 @@ class CodeIndex(Program):
         self._checks: dict[str, Checks] = {}
         self._frameworks: dict[str, list[Framework]] = {}
         self._selection_rules: dict[str, SelectionRules] = {}
+        self._unresolved: dict[tuple[Symbol, bool], list[Reference]] = {}
 
     @classmethod
     def pair(cls, ws: Workspace, base: Tree, head: Tree) -> tuple[Self, Self]:
@@ -54,53 +55,101 @@ class CodeIndex(Program):
     # References
 
     def references_to(
-        self, symbol: Symbol, *, guesses: bool = False, graph: bool = True
+        self, symbol: Symbol, *, guesses: bool = False, imports: bool = False, graph: bool = True
     ) -> list[Reference]:
         """Each use of a symbol; for a file's own code, each import of the file.
 
-        `guesses` adds uses of its name that may as well mean something else. Without `graph`,
-        uses in the languages that only Graphify resolves are left out, and nothing is built.
+        `guesses` adds uses of its name that may as well mean something else, and `imports` the
+        imports that bind it. Without `graph`, uses in the languages that only Graphify resolves
+        are left out, and nothing is built.
         """
-        language = language_of(symbol.path)
         references = []
-        if language.level == "full":
+        if language_of(symbol.path).level == "full":
             references += self.outline_references.to(symbol, guesses)
-        for other in self.languages:
-            if other.platform == language.platform:
-                references += other.references_to(self, symbol)
-        if graph and self.needs_graph(symbol.path):
-            references += self.graph.references_to(symbol)
+            if imports:
+                references += self.outline_references.imports_of(symbol)
+        references += self._unresolved_references_to(symbol, graph)
         return [each for each in references if each.source.key != symbol.key]
 
-    def references_from(self, symbol: Symbol, *, graph: bool = True) -> list[Reference]:
-        """What a definition uses: the references of `references_to` that start at it."""
-        references: list[Reference] = []
-        if language_of(symbol.path).level == "full":
-            references += self.outline_references.starting_at(symbol)
-        for target in self._other_targets(symbol, graph):
-            uses = self.references_to(target, graph=graph)
-            references += (each for each in uses if each.source.key == symbol.key)
-        return [each for each in dict.fromkeys(references) if each.target.key != symbol.key]
-
-    def _other_targets(self, symbol: Symbol, graph: bool) -> set[Symbol]:
-        """What the symbol may use where its own language or the target's is not fully analysed."""
+    def references_from(self, symbol: Symbol, *, overrides: bool = True) -> list[Reference]:
+        """What a definition uses and imports: the other direction of `references_to`."""
         path, definition = symbol
-        language = language_of(path)
-        targets: set[Symbol] = set()
-        if graph and self.needs_graph(path):
-            targets.update(self.graph.targets_of(symbol))
-        if all(
-            other.level == "full" or other.platform != language.platform for other in self.languages
-        ):
-            return targets
-        for name in {*definition.names, *definition.attributes}:
+        references = self.unresolved_references_in(path)
+        if language_of(path).level == "full":
+            references += self.outline_references.imports_in(path, definition.name)
+            for each in self.names(path).named(definition.name):
+                references += self.outline_references.starting_at(Symbol(path, each), each.uses)
+            if overrides:
+                references += self.outline_references.overridden_by(symbol)
+        own = (each for each in references if each.source.key == symbol.key != each.target.key)
+        return list(dict.fromkeys(own))
+
+    def symbols_in(self, path: str) -> list[Symbol]:
+        """All of a file that other code can refer to, the file itself first."""
+        symbols = [Symbol(path, each) for each in self.outline(path).code()]
+        if language_of(path).level == "none" and language_of(path).uses_graph:
+            symbols += self.graph.symbols_in(path)
+        return list({symbol.key: symbol for symbol in symbols}.values())
+
+    def unresolved_references_in(self, path: str) -> list[Reference]:
+        """The references that a file makes where either end is not fully analysed.
+
+        Those can only be looked up by their target, so each likely target is asked.
+        """
+        platform = language_of(path).platform
+        if platform not in self._platforms_unresolved or language_of(path).is_document:
+            return []
+        targets = {Symbol(other, self.outline(other).module) for other in self.imports.files(path)}
+        if self.needs_graph(path):
+            targets.update(self.graph.targets_in(path))
+        if not language_of(path).uses_graph or path in self.graph.unseen:
+            targets.update(self._named_in(path))
+        references = (r for t in sorted(targets) for r in self._unresolved_references_to(t, True))
+        return [each for each in references if each.source.path == path]
+
+    def _named_in(self, path: str) -> Iterator[Symbol]:
+        """The definitions and files on a file's platform that have a name which it uses."""
+        outline, platform = self.outline(path), language_of(path).platform
+        names = {name for each in outline.code() for name in (*each.names, *each.attributes)}
+        for imported in outline.imports:
+            names.add(imported.name)
+            names.update(words_of(imported.module))
+            yield from self.imported(path, imported).symbols
+        for name in names:
+            for other in self._platforms_unresolved[platform].get(name, ()):
+                yield from self.symbols_in(other)
             for other in self.mentions.defining(name):
-                if language_of(other).platform == language.platform:
-                    code = self.outline(other).code()
-                    targets.update(Symbol(other, each) for each in code if each.short == name)
-        for other, _ in self.imports.of(path):
-            targets.add(Symbol(other, self.outline(other).module))
-        return targets
+                if language_of(other).platform == platform:
+                    yield from (Symbol(other, each) for each in self.names(other).called(name))
+
+    def _unresolved_references_to(self, symbol: Symbol, graph: bool) -> list[Reference]:
+        platform = language_of(symbol.path).platform
+        if platform not in self._platforms_unresolved:
+            return []
+        if (symbol, graph) not in self._unresolved:
+            references = self._unresolved[symbol, graph] = []
+            for language in self.languages:
+                if language.platform == platform:
+                    references += language.references_to(self, symbol)
+            if graph and self.needs_graph(symbol.path):
+                references += self.graph.references_to(symbol)
+        return self._unresolved[symbol, graph]
+
+    @cached_property
+    def _platforms_unresolved(self) -> dict[str, dict[str, list[str]]]:
+        """For each platform, its code files that are not fully analysed, by module name."""
+        platforms: dict[str, dict[str, list[str]]] = {}
+        for path in self.files:
+            language = language_of(path)
+            if language.level != "full" and (language.is_code or language.uses_graph):
+                modules = platforms.setdefault(language.platform, {})
+                modules.setdefault(longest_word(language.module_name(path)), []).append(path)
+        return platforms
+
+    def build_graph(self) -> None:
+        """Answer from this very tree's graph from now on."""
+        self.graph.build()
+        self._unresolved.clear()
 
     def needs_graph(self, path: str) -> bool:
         """Whether some references to or from this file are known only to Graphify."""

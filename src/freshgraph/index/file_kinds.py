@@ -14,6 +14,7 @@ _TEST_FOLDER = re.compile(
 _EXAMPLE_FOLDER = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|bench(?:es|marks?)?)/")
 _DOCS_FOLDER = re.compile(r"(?:^|/)docs?/")
 _VENDOR_FOLDER = re.compile(r"(?:^|/)(?:_?vendor(?:ed)?|third[-_]party|node_modules)/")
+_BUILD_OUTPUT = re.compile(r"(?:^|/)(?:dist|(?:__)?generated(?:__)?)/|^(?:build|target)/")
 _SAMPLE_PROJECT = re.compile(r"(?:.*/)?(?:examples?|samples?|demos?)/[^/]+/")
 # Below this, folders spell a package's name, such as `com/example/demo`, and say nothing else.
 _SOURCE_ROOT = re.compile(r"(?:^|/)src/(main|test)/.*")
@@ -46,6 +47,8 @@ def kind_of(path: str) -> FileKind:
         return "document"
     if _EXAMPLE_FOLDER.search(folders):
         return "example"
+    if _BUILD_OUTPUT.search(folders):
+        return "generated"
     if _any_language("generated_files").fullmatch(base_name(path)):
         return "generated"
     return "source"

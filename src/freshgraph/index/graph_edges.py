@@ -10,6 +10,7 @@ from freshgraph.languages.program import Program
 from freshgraph.languages.registry import language_of, level_of
 from freshgraph.languages.target import Confidence, Reference, Symbol
 from freshgraph.outline import MODULE
+from freshgraph.outline.model import Kind
 from freshgraph.store.snapshot import Snapshot
 from freshgraph.workspace import Workspace
 
@@ -35,6 +36,7 @@ class GraphEdges:
     def __init__(self, ws: Workspace, program: Program) -> None:
         self._ws, self._program = ws, program
         self.base: Program | None = None  # the other side of a change, whose graph may serve
+        self.may_build = True  # if not, an older graph or an empty one serves: see `unseen`
 
     @cached_property
     def snapshot(self) -> Snapshot:
@@ -48,7 +50,14 @@ class GraphEdges:
         for other in alike:
             if known := ws.known(other):
                 return known
+        if not self.may_build:
+            return ws.latest() or Snapshot.empty(ws.store.cache)
         return ws.snapshot(commit if commit in alike and commit.files else tree)
+
+    def build(self) -> None:
+        """Answer from the tree's own graph from now on."""
+        self.snapshot = self._ws.snapshot(self._program.tree)
+        self.unseen = set()
 
     def _resolves_alike(self, tree: Tree) -> bool:
         changed = differences(tree.files, self._program.files)
@@ -60,20 +69,16 @@ class GraphEdges:
         return set(differences(self.snapshot.files, self._program.files))
 
     def references_to(self, symbol: Symbol) -> Iterator[Reference]:
-        if language_of(symbol.path).uses_graph:
+        if language_of(symbol.path).uses_graph and self.unseen:
             yield from self._in_unseen_files(symbol)
         for node in self.nodes_of(symbol):
             for edge in self.snapshot.edges_into(node.id):
                 if self._counts(edge, symbol):
                     yield self._reference(edge, symbol)
 
-    def targets_of(self, symbol: Symbol) -> Iterator[Symbol]:
-        """What the edges of a symbol's file lead to, from within its lines."""
-        path, definition = symbol
-        has_span = self._program.outline(path).level != "none" and definition.name != MODULE
+    def targets_in(self, path: str) -> Iterator[Symbol]:
+        """What the edges of a file lead to."""
         for edge in self.snapshot.edges_in(path):
-            if has_span and not definition.start <= edge.line <= definition.end:
-                continue
             if edge.relation in _KINDS and (node := self.snapshot.node(edge.target)):
                 yield from self.symbols_of(node)
 
@@ -90,7 +95,7 @@ class GraphEdges:
         outline = self._program.outline(edge.path)
         if outline.level == "none":
             node = self.snapshot.node(edge.source)
-            user = self.stand_in(edge.path, name_of(node) if node else MODULE)
+            user = self._of_node(node) if node else self.stand_in(edge.path, MODULE)
         else:
             user = Symbol(edge.path, outline.holder(outline.at(edge.line)))
         confidence: Confidence = "resolved" if edge.confidence == "EXTRACTED" else "inferred"
@@ -114,9 +119,9 @@ class GraphEdges:
     def nodes_of(self, symbol: Symbol) -> list[Node]:
         """The graph's nodes for a definition."""
         path, definition = symbol
-        code = (node for node in self.snapshot.nodes_in(path) if node.file_type == "code")
+        code = (node for node in self.snapshot.nodes_in(path) if node.file_type != "rationale")
         named = [node for node in code if name_of(node) == definition.short]
-        if len(named) < 2:
+        if len(named) < 2 or path not in self.snapshot.files:
             return named
         # Namesakes are told apart by their lines, in the file as the snapshot saw it.
         seen = self._program
@@ -131,9 +136,22 @@ class GraphEdges:
         if path not in self._program.files:
             return []
         if name == MODULE or level_of(path) == "none":
-            return [self.stand_in(path, name)]
+            return [self._of_node(node)]
         symbols = (Symbol(path, each) for each in self._program.names(path).called(name))
         return [symbol for symbol in symbols if node in self.nodes_of(symbol)]
+
+    def symbols_in(self, path: str) -> list[Symbol]:
+        """The symbols that the graph has for a file with no outline."""
+        nodes = (node for node in self.snapshot.nodes_in(path) if node.file_type == "code")
+        return [self._of_node(node) for node in nodes if name_of(node) != MODULE]
+
+    def _of_node(self, node: Node) -> Symbol:
+        path, definition = self.stand_in(node.path, name_of(node))
+        if definition.name == MODULE:
+            return Symbol(path, definition)
+        kind: Kind = "function" if node.label.endswith("()") else "type"
+        line = node.line
+        return Symbol(path, definition._replace(kind=kind, line=line, start=line, end=line))
 
     def stand_in(self, path: str, name: str) -> Symbol:
         """A symbol for a node in a file that has no outline."""
@@ -142,6 +160,9 @@ class GraphEdges:
 
 def name_of(node: Node) -> str:
     """Graphify writes `.save()` for a method, and a file's own name for the file."""
-    if node.path.endswith(node.label):
+    # A declaration of the module ".." takes over the node of the file that holds it.
+    if f"/{node.path}".endswith(f"/{node.label}") or not node.label.strip("./"):
         return MODULE
+    if node.file_type != "code":
+        return node.label
     return node.label.removesuffix("()").replace("::", ".").rpartition(".")[2]

@@ -10,6 +10,7 @@ class Imports:
     def __init__(self, program: Program) -> None:
         self._program = program
         self._edges: dict[str, list[tuple[str, Import]]] = {}
+        self._files: dict[str, set[str]] = {}
         self._at_load: dict[str, list[str]] = {}
         self._trails: dict[str, dict[str, str]] = {}
 
@@ -23,6 +24,12 @@ class Imports:
                 edges += [(other, imported) for other in needed]
             self._edges[path] = edges
         return self._edges[path]
+
+    def files(self, path: str) -> set[str]:
+        """The files that this one depends on by an import."""
+        if path not in self._files:
+            self._files[path] = {other for other, _ in self.of(path)}
+        return self._files[path]
 
     def at_load(self, path: str) -> list[str]:
         """The files whose import runs as soon as this one is loaded."""

@@ -4,12 +4,12 @@ Both directions ask `_confidence` about the same uses, so they cannot disagree.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from freshgraph.index.file_kinds import sample_of
 from freshgraph.languages.program import Program
-from freshgraph.languages.registry import language_of
+from freshgraph.languages.registry import language_of, level_of
 from freshgraph.languages.target import Confidence, Reference, Symbol, Target
 from freshgraph.outline import MODULE, Definition, Import, Use
 from freshgraph.outline.model import SELF, SUPER
@@ -43,6 +43,7 @@ class OutlineReferences:
         self._sites: dict[tuple[str, str], _Sites] = {}
         self._namesakes: dict[str, int] = {}
         self._homes: dict[tuple[str, str], list[str]] = {}
+        self._implementations: dict[str, list[Symbol]] = {}
 
     # Who uses a symbol
 
@@ -147,7 +148,8 @@ class OutlineReferences:
         if not symbol.definition.parent:
             return "guess" if target.kind == "unknown" and not use.receiver else None
         if target.symbols:
-            return "inferred" if self._dispatches(symbol, site) else None
+            is_member = bool(target.symbols[0].definition.parent)  # not a type of the same name
+            return "inferred" if is_member and self._dispatches(symbol, site) else None
         if target.kind not in ("unknown", "missing") or not use.receiver:
             return None
         return "name" if self._is_only_meaning(symbol, user) else "guess"
@@ -272,6 +274,22 @@ class OutlineReferences:
                     user = self._holder_of(other, imported)
                     yield Reference(user, module, imported.line, "imports", "resolved")
 
+    def imports_of(self, symbol: Symbol) -> Iterator[Reference]:
+        """The imports that bind a top-level symbol, whether or not their files go on to use it."""
+        if symbol.definition.parent or symbol.definition.name == MODULE:
+            return
+        spellings = self._spellings(symbol)
+        for path in self._program.mentioning(spellings, symbol.path):
+            for imported in self._program.outline(path).imports:
+                if imported.name not in spellings:
+                    continue
+                if self._program.imported(path, imported).holds(symbol):
+                    yield self._import_reference(path, imported, symbol)
+
+    def _import_reference(self, path: str, imported: Import, target: Symbol) -> Reference:
+        kind = "reexports" if imported.has("unbound") and imported.reexport else "imports"
+        return Reference(self._holder_of(path, imported), target, imported.line, kind, "resolved")
+
     def _holder_of(self, path: str, imported: Import) -> Symbol:
         names = self._program.names(path)
         return Symbol(path, next(iter(names.named(imported.scope)), names.outline.module))
@@ -298,67 +316,124 @@ class OutlineReferences:
 
     # What a definition uses
 
-    def starting_at(self, user: Symbol) -> Iterator[Reference]:
-        path, definition = user
-        for use in definition.uses:
+    def starting_at(
+        self, user: Symbol, uses: Iterable[Use], *, dispatch: bool = True
+    ) -> Iterator[Reference]:
+        """The references that these uses make. Without `dispatch`, none that is inferred."""
+        in_constructor = is_constructor(user)
+        for use in uses:
             site = self._site(user, use)
-            for symbol in self._meanings(site):
+            for symbol in self._meanings(site, dispatch):
                 confidence = self._confidence(symbol, site)
-                if confidence and confidence != "guess" and not is_constructor(symbol):
-                    references = self._at_site(symbol, site, confidence)
-                    yield from (each for each in references if each.source == user)
-        for target in dict.fromkeys(self._indirect_targets(user)):
-            yield from (each for each in self.to(target, False) if each.source.key == user.key)
-        for imported in self._program.outline(path).imports:
-            if self._holder_of(path, imported) == user:
-                for other in self._program.import_files(path, imported):
-                    module = Symbol(other, self._program.outline(other).module)
-                    yield Reference(user, module, imported.line, "imports", "resolved")
+                if confidence is None or confidence == "guess" or is_constructor(symbol):
+                    continue
+                reference = next(self._at_site(symbol, site, confidence))
+                yield reference
+                if reference.kind == "calls" and symbol.definition.kind == "class":
+                    yield from self._constructors_run_by(reference)
+            if in_constructor and use.name in (SUPER, user.definition.short):
+                yield from self._base_constructors(site)
+            if dispatch and (use.kind, use.receiver) == ("call", SELF):
+                yield from self._stored_callables(user, use)
 
-    def _meanings(self, site: _Site) -> Iterator[Symbol]:
+    def imports_in(self, path: str, holder: str | None = None) -> Iterator[Reference]:
+        """References to the files and symbols that a file imports, or one definition of it."""
+        program = self._program
+        for imported in program.outline(path).imports:
+            user = self._holder_of(path, imported)
+            if holder not in (None, user.definition.name):
+                continue
+            for other in program.import_files(path, imported):
+                module = Symbol(other, program.outline(other).module)
+                yield Reference(user, module, imported.line, "imports", "resolved")
+            if imported.name not in ("", "*"):
+                for symbol in program.imported(path, imported).symbols:
+                    if not symbol.definition.parent:
+                        yield self._import_reference(path, imported, symbol)
+
+    def overridden_by(self, method: Symbol) -> Iterator[Reference]:
+        """The members that it replaces, in its own class or in one that mixes it in."""
+        program, name = self._program, method.definition.short
+        owner = program.owner(method) if method.definition.parent else None
+        if owner is None:
+            return
+        for heir in (owner, *program.descendants(owner)):
+            if not program.member(heir, name).holds(method):
+                continue
+            for ancestor in program.ancestors(heir)[0]:
+                for member in program.member(ancestor, name).symbols:
+                    if member.definition.kind == "method" and not is_constructor(member):
+                        line = method.definition.line
+                        yield Reference(method, member, line, "overrides", "resolved")
+
+    def _meanings(self, site: _Site, dispatch: bool) -> Iterator[Symbol]:
         """What a use resolves to, and the members of its name that it may reach besides."""
         user, use, target = site
         yield from target.symbols
-        is_member = any(each.definition.parent for each in target.symbols)
-        if is_member or (use.receiver and target.kind in ("unknown", "missing")):
-            if not is_member and not _DISTINCTIVE.search(use.name):
+        if dispatch and target.symbols and target.symbols[0].definition.parent:
+            implementations = self._implementations_of(target.symbols[0])
+            yield from (each for each in implementations if not target.holds(each))
+        elif use.receiver and target.kind in ("unknown", "missing"):
+            if not is_distinctive(use.name, user.path):
                 return
-            for path in self._program.mentions.defining(use.name):
-                language = language_of(path)
-                if (
-                    language.level == "full"
-                    and language.platform == language_of(user.path).platform
-                ):
-                    others = self._members_named(path, use.name)
-                    yield from (other for other in others if other not in target.symbols)
+            if len(self._homes_of(use.name, user.path)) <= _LARGEST_FAMILY:
+                yield from self._members_anywhere(use.name, user.path)
 
-    def _indirect_targets(self, user: Symbol) -> Iterator[Symbol]:
-        """What a definition may reach without naming it: constructors, and what it overrides."""
-        program, (path, definition) = self._program, user
-        owner = program.owner(user) if definition.kind == "method" else None
-        for ancestor in program.ancestors(owner)[0] if owner else []:
-            yield from program.member(ancestor, definition.short).symbols
-        for use in definition.uses:
-            if use.kind != "call":
+    def _implementations_of(self, declared: Symbol) -> list[Symbol]:
+        """The members that a use of this one may be dispatched to."""
+        if declared.key not in self._implementations:
+            members = self._members_anywhere(declared.definition.short, declared.path)
+            owner = self._program.owner(declared)
+            if owner is None:
+                members = []
+            elif not self._program.resolver(declared.path).STRUCTURAL:
+                members = [m for m in members if owner.key in self._lineage(self._program.owner(m))]
+            self._implementations[declared.key] = members
+        return self._implementations[declared.key]
+
+    def _members_anywhere(self, name: str, like: str) -> list[Symbol]:
+        platform = language_of(like).platform
+        paths = [
+            path
+            for path in self._program.mentions.defining(name)
+            if level_of(path) == "full" and language_of(path).platform == platform
+        ]
+        self._program.load(paths)
+        return [member for path in paths for member in self._members_named(path, name)]
+
+    def _constructors_run_by(self, call: Reference) -> Iterator[Reference]:
+        called = call.target
+        for each in (called, *self._program.ancestors(called)[0]):
+            for constructor in self._constructors_in(each):
+                name = constructor.definition.short
+                if each is called or self._program.member(called, name).holds(constructor):
+                    yield call._replace(target=constructor)
+
+    def _base_constructors(self, site: _Site) -> Iterator[Reference]:
+        user, use, target = site
+        owner = self._program.owner(user)
+        for ancestor in self._program.ancestors(owner)[0] if owner else []:
+            for constructor in self._constructors_in(ancestor):
+                is_namesake = constructor.definition.short == user.definition.short
+                if is_namesake and (use.name == SUPER or target.holds(constructor)):
+                    yield Reference(user, constructor, use.line, "calls", "resolved")
+
+    def _constructors_in(self, owner: Symbol) -> Iterator[Symbol]:
+        members = self._program.names(owner.path).members(owner.definition.name)
+        return filter(is_constructor, (Symbol(owner.path, member) for member in members))
+
+    def _stored_callables(self, user: Symbol, call: Use) -> Iterator[Reference]:
+        """The other direction of `_through_field`."""
+        path, parent = user.path, user.definition.parent
+        for method in self._program.names(path).members(parent):
+            if method.kind != "method" or not method.writes:
                 continue
-            target = program.resolve(path, definition, use)
-            for called in target.symbols:
-                if called.definition.kind == "class":
-                    yield from self._constructors_of(called)
-            if use.receiver == SELF and target.kind == "field":
-                yield from self._stored_in(path, use.name)
-
-    def _constructors_of(self, owner: Symbol) -> Iterator[Symbol]:
-        for each in (owner, *self._program.ancestors(owner)[0]):
-            members = self._program.names(each.path).members(each.definition.name)
-            yield from filter(is_constructor, (Symbol(each.path, member) for member in members))
-
-    def _stored_in(self, path: str, field: str) -> Iterator[Symbol]:
-        for method, write in self._program.names(path).uses_of(field):
-            if (write.kind, write.receiver) == ("write", SELF):
-                for use in method.uses:
-                    if (use.kind, use.line) == ("read", write.line):
-                        yield from self._program.resolve(path, method, use).symbols
+            writes = (use for use in method.uses_of(call.name) if use.kind == "write")
+            lines = {use.line for use in writes if use.receiver == SELF}
+            for use in method.uses if lines else ():
+                if use.kind == "read" and use.line in lines:
+                    for stored in self._program.resolve(path, method, use).symbols:
+                        yield Reference(user, stored, call.line, "calls", "inferred")
 
 
 def is_distinctive(name: str, like: str) -> bool:

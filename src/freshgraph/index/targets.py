@@ -12,7 +12,7 @@ from freshgraph.outline.name_index import NameIndex
 from freshgraph.workspace import Workspace
 
 _LINE = re.compile(r"(.+?):L?([0-9]{1,9})(?::[0-9]+)?", re.DOTALL)  # editors add a column
-_MOST_CANDIDATES = 20
+MOST_CANDIDATES = 20
 
 
 class Spec(NamedTuple):
@@ -84,7 +84,7 @@ def _one_file(ws: Workspace, tree: Tree, text: str) -> str | None:
     ending = "/" + text.replace("\\", "/")
     found = sorted(path for path in tree.files if path.endswith(ending))
     if len(found) > 1:
-        raise _ambiguous(text, found)
+        raise ambiguous(text, found)
     return found[0] if found else None
 
 
@@ -103,7 +103,7 @@ def _in_file(path: str, found: Outline | None, text: str) -> Target:
     definitions = found.definitions if found else []
     if targets := _matching(path, definitions, _plain(text)):
         return _only(text, targets)
-    near = _near(_plain(text), {each.name for each in definitions})
+    near = near_names(_plain(text), {each.name for each in definitions})
     raise NoMatch(
         f"{path} defines no {text!r}.", _advice(near), [f"{path}::{name}" for name in near]
     )
@@ -114,10 +114,10 @@ def _by_name(ws: Workspace, tree: Tree, mentions: NameIndex, text: str) -> Targe
     if targets := _named(ws, tree, mentions, name):
         return _only(text, targets)
     short = name.rpartition(".")[2]
-    names = _near(short, mentions.names())
+    names = near_names(short, mentions.names())
     near = [str(target) for each in names for target in _named(ws, tree, mentions, each)]
     near = (_near_files(tree, text) if "." in text else []) + near
-    raise NoMatch(f"Nothing is named {text!r}.", _advice(near), near[:_MOST_CANDIDATES])
+    raise NoMatch(f"Nothing is named {text!r}.", _advice(near), near[:MOST_CANDIDATES])
 
 
 def _named(ws: Workspace, tree: Tree, mentions: NameIndex, name: str) -> list[Target]:
@@ -146,7 +146,7 @@ def _main(same_name: list[Definition]) -> Definition:
 
 def _only(text: str, targets: list[Target]) -> Target:
     if len(targets) > 1:
-        raise _ambiguous(text, [str(target) for target in targets])
+        raise ambiguous(text, [str(target) for target in targets])
     return targets[0]
 
 
@@ -155,9 +155,9 @@ def _plain(name: str) -> str:
     return name.strip().removesuffix("()").replace("::", ".").lstrip(".")
 
 
-def _ambiguous(text: str, candidates: list[str]) -> Ambiguous:
+def ambiguous(text: str, candidates: list[str]) -> Ambiguous:
     cause = f"{text!r} fits {len(candidates):,} things."
-    return Ambiguous(cause, "Name one of them:", candidates[:_MOST_CANDIDATES])
+    return Ambiguous(cause, "Name one of them:", candidates[:MOST_CANDIDATES])
 
 
 def _no_file(tree: Tree, text: str) -> NoMatch:
@@ -166,12 +166,12 @@ def _no_file(tree: Tree, text: str) -> NoMatch:
 
 
 def _near_files(tree: Tree, text: str) -> list[str]:
-    names = _near(text.rpartition("/")[2], {path.rpartition("/")[2] for path in tree.files})
+    names = near_names(text.rpartition("/")[2], {path.rpartition("/")[2] for path in tree.files})
     found = [path for name in names for path in tree.files if f"/{path}".endswith(f"/{name}")]
     return found[:5]
 
 
-def _near(text: str, names: set[str]) -> list[str]:
+def near_names(text: str, names: set[str]) -> list[str]:
     from difflib import get_close_matches
 
     return get_close_matches(text[:200], sorted(names), n=5, cutoff=0.7)

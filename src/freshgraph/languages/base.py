@@ -30,6 +30,7 @@ class Language:
     platform = ""  # languages that can call each other share one
     is_code = False
     is_document = False
+    is_auxiliary = False  # projects in any language have a few such files, not worth a build
     uses_graph = False  # its references come from Graphify's edges
 
     # Reading
@@ -51,8 +52,10 @@ class Language:
     # Modules
 
     index_stems: Sequence[str] = ()  # of the files that an import names by their folder
+    doc_stems: Sequence[str] = ()  # of other files that document their folder
     package_scoped = False  # the files of a package see each other's names with no import
     folder_is_module = False  # an import names a folder, and a type's methods may be anywhere in it
+    detached_members = False  # a type's methods may be defined in other files
     lists_exports = False  # what a file exports can change while its definitions do not
     cycles_hurt = False  # an import cycle can fail, so a new one is worth a warning
 
@@ -61,6 +64,10 @@ class Language:
         if self.folder_is_module or stem_of(path) in self.index_stems:
             return base_name(folder_of(path))
         return stem_of(path)
+
+    def describes_folder(self, path: str) -> bool:
+        """Whether the comment at the top of the file is about its whole folder."""
+        return stem_of(path) in (*self.index_stems, *self.doc_stems, base_name(folder_of(path)))
 
     def module_identity(self, path: str, outline: Outline) -> Hashable:
         """What must stay the same for importers not to notice that a definition moved."""

@@ -22,6 +22,7 @@ from freshgraph.pi import (
 )
 from freshgraph.pi.brief import Briefing, Checkpoint
 from freshgraph.pi.budget import tokens_allowed
+from freshgraph.query.graph_view import GraphView
 from freshgraph.workspace import Workspace
 
 _Folder = Annotated[str | None, "Pi's agent folder"]
@@ -184,15 +185,15 @@ def agent_annotate(
     """Give a few lines of graph context for the files that a search found."""
     if not searches.is_search(tool, given):
         return Annotations("", {}, "")
-    view = ws.view(wait=False) if source == "graphify" else None
+    view = GraphView(ws, wait=False) if source == "graphify" else None
     tree = view.tree if view else ws.worktree()
     found = searches.found_files(tool, given, output, root=ws.root, cwd=ws.cwd, files=tree.files)
     new = [path for path in found if path not in (skip or ())]
     steer = annotations.nudge(found) if nudge else ""
     noise = annotations.NOISE if searches.strayed_into_our_files(given, output) else ""
     if view:
-        files = annotations.from_graph(ws, view, new)
-        return Annotations(annotations.heading(view), files, steer, noise)
+        files = annotations.from_graph(view, new)
+        return Annotations(annotations.heading(view, files), files, steer, noise)
     files = annotations.from_callers(ws, tree, new, output, _gitnexus_callers) if source else {}
     return Annotations("[freshgraph] From GitNexus's index:", files, steer, noise)
 

@@ -19,9 +19,9 @@ from freshgraph.operations.base import Result, operation, recovering
 from freshgraph.operations.core import sync_now
 from freshgraph.operations.query import Found, query
 from freshgraph.query import render
-from freshgraph.query.atlas import Atlas
-from freshgraph.query.model import Symbol
-from freshgraph.query.subjects import label_of
+from freshgraph.query.graph_view import GraphView
+from freshgraph.query.lookup import label_of
+from freshgraph.query.model import SymbolRow
 from freshgraph.refresh import semantic_import
 from freshgraph.refresh.output_folder import hide_from_git
 from freshgraph.text import count, decode, one_line
@@ -112,8 +112,9 @@ def add(
             "Change that (`git add -f` lifts an ignore rule), then run `freshgraph sync`.",
         )
     sync_now(ws, "worktree", write_tracked=True)
-    atlas = Atlas(ws, ws.view())
-    return Added(path, len([*atlas.snapshot.nodes_in(path), *atlas.concepts_by_path.get(path, ())]))
+    view = GraphView(ws)
+    concepts = view.concepts.by_path.get(path, ())
+    return Added(path, len(view.index.graph.snapshot.nodes_in(path)) + len(concepts))
 
 
 def _download(ws: Workspace, url: str, credits: dict[str, str | None]) -> str:
@@ -153,8 +154,9 @@ def save_result(
     if outcome == "useful" and not nodes:
         nodes = _credited(ws, question, answer)  # Graphify's lessons are about nodes
     if nodes:
-        atlas = Atlas(ws, ws.view())
-        labels = dict.fromkeys(label_of(atlas, name).lstrip("-") for name in nodes[:10])
+        view = GraphView(ws)
+        view.index.build_graph()
+        labels = dict.fromkeys(label_of(view, name).lstrip("-") for name in nodes[:10])
         options += ["--nodes", *labels]
     hide_from_git(ws)
     said = _graphify(ws, "save-result", f"--memory-dir={_inside(ws, _MEMORY)}", *options)
@@ -181,7 +183,7 @@ def _credited(ws: Workspace, question: str, answer: str) -> list[str]:
     return [*map(_target, named[:_JUDGED] or matches[:1])]
 
 
-def _target(match: Symbol) -> str:
+def _target(match: SymbolRow) -> str:
     if match.semantic or match.name == match.path:
         return match.name
     return f"{match.path}::{match.name}"
@@ -239,7 +241,7 @@ def sync_semantic(ws: Workspace, backend: str | None) -> SemanticSynced:
     found = extract(read, ws.keep / "answers", ws.output, backend, ws.progress)
     semantic_import.absorb(ws, [found.graph], read=read.files)
     synced = sync_now(ws, "worktree", write_tracked=True)
-    layer = semantic_import.overlay(ws, ws.view().snapshot)
+    layer = semantic_import.overlay(ws, ws.snapshot(ws.worktree()))
     sizes = synced.nodes, synced.edges, len(layer.nodes), len(layer.links)
     return SemanticSynced(synced.revision, *sizes, found.version, found.usage)
 

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from freshgraph.errors import FreshgraphError
 from freshgraph.impact import analysis, comparison
 from freshgraph.impact.model import Report, SelectedTest
+from freshgraph.index.code_index import CodeIndex
 from freshgraph.json_form import document
 from freshgraph.operations.base import Result, operation
 from freshgraph.text import count, one_line
@@ -121,4 +122,4 @@ def _ask(
         return analysis.of_change(ws, *comparison.choose(ws, base, head, staged))
     if base:
         raise FreshgraphError("Targets are not compared with a base.", "Leave out --base.")
-    return analysis.of_targets(ws, comparison.head_of(ws, head, staged), targets)
+    return analysis.of_targets(CodeIndex(ws, comparison.head_of(ws, head, staged)), targets)

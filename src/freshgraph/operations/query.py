@@ -5,15 +5,16 @@ from typing import Annotated
 
 from freshgraph.errors import FreshgraphError
 from freshgraph.operations.base import Result, operation
-from freshgraph.query import chains, explanation, render, subjects
-from freshgraph.query.atlas import Atlas
+from freshgraph.query import explanation, lookup, render
 from freshgraph.query.context import notes_in
-from freshgraph.query.model import Link, Place, Symbol
+from freshgraph.query.graph_view import GraphView
+from freshgraph.query.model import Link, Place, SymbolRow
+from freshgraph.query.shortest_path import shortest_path
 from freshgraph.text import count, one_line
 from freshgraph.workspace import Workspace
 
 Rev = Annotated[str | None, "A revision; default: the working tree"]
-Wait = Annotated[bool, "False: never build, and name the files not yet seen"]
+Wait = Annotated[bool, "False: never build, even for code that only Graphify resolves"]
 
 LEAST_BUDGET = 100
 _PURPOSE_CHARACTERS = 1200
@@ -21,13 +22,13 @@ _PURPOSE_CHARACTERS = 1200
 
 @dataclass(frozen=True)
 class Answer(Result):
-    revision: str  # the key of the graph that answered
-    unseen: list[str]  # files whose changes that graph lacks
+    revision: str  # the key of the graph of the tree that was asked about
+    unseen: list[str]  # files whose links the answer may lack, since only a build gives them
 
 
 @dataclass(frozen=True)
 class Found(Answer):
-    matches: list[Symbol]
+    matches: list[SymbolRow]
     links: list[Link]
     more: bool  # the budget left matches out
 
@@ -54,11 +55,11 @@ def query(
         raise FreshgraphError("The question is empty.", "Give a few words.")
     if budget < LEAST_BUDGET:
         raise FreshgraphError(f"{budget} tokens hold no answer.", f"Allow {LEAST_BUDGET} or more.")
-    atlas = Atlas(ws, ws.view(rev, wait=wait))
-    found = subgraph(atlas, text, min(budget, 10**7), subjects.folder(atlas, within or ""))
+    view = GraphView(ws, rev, wait=wait)
+    found = subgraph(view, text, min(budget, 10**7), lookup.folder(view, within or ""))
     if not found.matches:
-        raise subjects.no_words(atlas, text)
-    return Found(atlas.snapshot.key, atlas.view.unseen, *found)
+        raise lookup.no_words(view, text)
+    return Found(view.revision, view.unseen(match.path for match in found.matches), *found)
 
 
 @dataclass(frozen=True)
@@ -92,32 +93,34 @@ def path(
     wait: Wait = True,
 ) -> Chain:
     """Show the shortest chain of calls, uses and imports from one symbol or file to another."""
-    atlas = Atlas(ws, ws.view(rev, wait=wait))
-    start, end = subjects.find(atlas, source), subjects.find(atlas, target)
-    steps = chains.shortest(atlas, start, end, directed=not undirected)
-    hops = None if steps is None else [step.link for step in steps]
-    ends = start.symbol.place, end.symbol.place
-    return Chain(atlas.snapshot.key, atlas.view.unseen, *ends, not undirected, hops)
+    view = GraphView(ws, rev, wait=wait)
+    start, end = lookup.find(view, source), lookup.find(view, target)
+    steps = shortest_path(view, start, end, directed=not undirected)
+    hops = None if steps is None else [view.link(step) for step in steps]
+    ends = view.place(start), view.place(end)
+    return Chain(view.revision, view.unseen([start.path, end.path]), *ends, not undirected, hops)
 
 
 @dataclass(frozen=True)
 class Explained(Answer):
-    symbol: Symbol
-    members: list[Symbol]
+    symbol: SymbolRow
+    members: list[SymbolRow]
     callers: list[Link]  # all that use it, not only by a call
     callees: list[Link]
     tests: list[str]  # the likeliest files
-    totals: dict[str, int]  # the lengths of the first three lists, before the limit
+    totals: dict[str, int]  # the lengths of the lists of symbols and links, before the limit
+    possible_callers: list[Link]  # calls of a method's name that may mean a namesake
 
     def text(self) -> str:
         symbol = self.symbol
         lines = [render.heading(symbol)]
         lines += [f"    {one_line(symbol.signature)}"] if symbol.signature else []
-        if purpose := explanation.clipped(symbol.purpose.strip(), _PURPOSE_CHARACTERS):
+        if purpose := render.clipped(symbol.purpose.strip(), _PURPOSE_CHARACTERS):
             lines += ["", *(f"    {line}".rstrip() for line in purpose.splitlines())]
         for title, key, rows in (
             ("Defines", "members", map(render.member, self.members)),
             ("Used by", "callers", map(render.caller, self.callers)),
+            ("May be used by", "possible_callers", map(render.caller, self.possible_callers)),
             ("Uses", "callees", map(render.callee, self.callees)),
         ):
             lines += render.section(title, [*rows], self.totals[key])
@@ -136,13 +139,29 @@ def explain(
     """Show a symbol or file: signature, purpose, callers, callees and tests."""
     if limit < 0:
         raise FreshgraphError(f"A limit of {limit} rows is no limit.", "Give 0 for all rows.")
-    atlas = Atlas(ws, ws.view(rev, wait=wait))
-    subject = subjects.find(atlas, target)
-    members, callers, callees, tests = explanation.explain(atlas, subject)
-    totals = {"members": len(members), "callers": len(callers), "callees": len(callees)}
+    view = GraphView(ws, rev, wait=wait)
+    symbol = lookup.find(view, target)
+    members = [view.row(each) for each in view.members(symbol)]
+    callers = explanation.users(view, symbol) + explanation.documents(view, symbol)
+    callees = explanation.used(view, symbol)
+    possible = explanation.possible_users(view, symbol)
     end = limit or None
-    lists = members[:end], callers[:end], callees[:end], tests
-    return Explained(atlas.snapshot.key, atlas.view.unseen, subject.symbol, *lists, totals)
+    return Explained(
+        revision=view.revision,
+        unseen=view.unseen([symbol.path]),
+        symbol=view.row(symbol),
+        members=[row._replace(purpose=render.summary(row.purpose)) for row in members[:end]],
+        callers=list(map(view.link, callers[:end])),
+        callees=list(map(view.link, callees[:end])),
+        tests=explanation.tests(view, symbol),
+        totals={
+            "members": len(members),
+            "callers": len(callers),
+            "callees": len(callees),
+            "possible_callers": len(possible),
+        },
+        possible_callers=list(map(view.link, possible[:end])),
+    )
 
 
 @dataclass(frozen=True)
@@ -156,5 +175,7 @@ class Notes(Answer):
 @operation(mcp=False)
 def context(ws: Workspace, targets: Annotated[list[str], "Paths from the root, or names"]) -> Notes:
     """Give a few lines on each file or name. Never builds."""
-    atlas = Atlas(ws, ws.view(wait=False))
-    return Notes(atlas.snapshot.key, atlas.view.unseen, notes_in(atlas, targets))
+    view = GraphView(ws, wait=False)
+    notes = notes_in(view, targets)
+    paths = [(lookup.only_one_named(view, text) or view.file(text)).path for text in notes]
+    return Notes(view.revision, view.unseen(paths), notes)

@@ -1,14 +1,14 @@
 """The few lines of context that go under a search result."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
 from freshgraph.git.tree import Tree
-from freshgraph.query.atlas import Atlas
 from freshgraph.query.context import notes_in
+from freshgraph.query.graph_view import GraphView
 from freshgraph.text import one_line, some
-from freshgraph.workspace import View, Workspace
+from freshgraph.workspace import Workspace
 
 _MOST_FILES = 3
 _MOST_TRIED = 10
@@ -23,15 +23,15 @@ NOISE = (
 Callers = Callable[[Workspace, str, str], list[str]]  # the files that use a file's symbol
 
 
-def heading(view: View) -> str:
-    behind = f", which has not seen the changes to {some(view.unseen, 3)}" if view.unseen else ""
+def heading(view: GraphView, paths: Iterable[str]) -> str:
+    unseen = view.unseen(paths)
+    behind = f", which has not seen the changes to {some(unseen, 3)}" if unseen else ""
     return f"[freshgraph] From the code graph{behind}:"
 
 
-def from_graph(ws: Workspace, view: View, paths: Sequence[str]) -> dict[str, str]:
-    atlas = Atlas(ws, view)
-    found = (note for path in paths[:_MOST_TRIED] for note in notes_in(atlas, [path]).items())
-    return dict(islice(found, _MOST_FILES))
+def from_graph(view: GraphView, paths: Sequence[str]) -> dict[str, str]:
+    notes = (note for path in paths[:_MOST_TRIED] for note in notes_in(view, [path]).items())
+    return dict(islice(notes, _MOST_FILES))
 
 
 def from_callers(

@@ -13,12 +13,13 @@ from freshgraph.impact.changes.rows import changes
 from freshgraph.impact.model import Broken
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.index.file_kinds import is_code
-from freshgraph.selection import ranking as likely
+from freshgraph.selection.ranking import Ranking
 from freshgraph.text import count, one_line, some
 from freshgraph.workspace import Workspace
 
 _MOST_BROKEN = 10
 _MOST_SYMBOLS = 5
+_TESTS_FOR_A_FILE = 3
 
 
 class Note(NamedTuple):
@@ -62,14 +63,14 @@ def _leading_to(base: CodeIndex, head: CodeIndex, paths: list[str]) -> list[str]
     edits = [e for e in changes(base, head, paths) if e.row.change != "docs"]
     files = list(dict.fromkeys(edit.row.path for edit in edits))
     tests: list[str] = []
+    before, after = Ranking(base), Ranking(head)
     for edit in [edit for edit in edits if not head.is_test(edit.row.path)][:_MOST_SYMBOLS]:
         # Tests still know a removed or renamed symbol by its old name.
-        old = edit.after is None or edit.row.was
-        project, symbol = (base, edit.before) if old else (head, edit.after)
-        if symbol:
-            tests += likely.for_symbol(project, symbol.path, symbol.definition.name)
-    if not tests and (
-        sources := [p for p in files if p in head.tree.files and not head.is_test(p)]
-    ):
-        tests = [test for each in likely.for_files(head, sources).values() for test in each]
+        if edit.before and (edit.after is None or edit.row.was):
+            tests += (test.path for test in before.likeliest(edit.before))
+        elif edit.after:
+            tests += (test.path for test in after.likeliest(edit.after))
+    if not tests and head.tests:
+        for path in [path for path in files if path in head.files][:_MOST_SYMBOLS]:
+            tests += after.of_file(path)[:_TESTS_FOR_A_FILE]
     return [*files, *tests]

@@ -2,42 +2,49 @@
 
 from collections.abc import Iterable
 
+from freshgraph.languages.target import Symbol
+from freshgraph.outline import MODULE
 from freshgraph.query import explanation
-from freshgraph.query.atlas import Atlas, Subject
+from freshgraph.query.graph_view import GraphView
+from freshgraph.query.lookup import only_one_named
 from freshgraph.query.model import location
-from freshgraph.query.subjects import only_one_named
 from freshgraph.text import one_line, some
 
 _MOST_TARGETS = 20
 _MOST_NAMES = 4
 
 
-def notes_in(atlas: Atlas, targets: Iterable[str]) -> dict[str, str]:
-    """By target, for each root-relative path or unambiguous name."""
-    found = {}
+def notes_in(view: GraphView, targets: Iterable[str]) -> dict[str, str]:
+    """A note for each root-relative path or unambiguous name that has links or tests."""
+    notes = {}
     for text in list(dict.fromkeys(targets))[:_MOST_TARGETS]:
-        subject = atlas.file(text) if text in atlas.tree.files else only_one_named(atlas, text)
-        if subject and (note := _note(atlas, subject)):
-            found[text] = note
-    return found
+        symbol = view.file(text) if text in view.tree.files else only_one_named(view, text)
+        if symbol and (note := _note(view, symbol)):
+            notes[text] = note
+    return notes
 
 
-def _note(atlas: Atlas, subject: Subject) -> str:
-    symbol = subject.symbol
-    into, out = explanation.users(atlas, subject), explanation.used(atlas, subject)
-    if subject.is_file:
-        title = symbol.path
-        rows = {
-            "used by": [step.source.symbol.path for step in into],
-            "uses": [step.target.symbol.path for step in out],
-        }
+def _note(view: GraphView, symbol: Symbol) -> str:
+    path, definition = symbol
+    into, out = explanation.users(view, symbol), explanation.used(view, symbol)
+    if definition.name == MODULE:
+        title = path
+        names_used = view.files.users(path)
+        users = [step.source.path for step in into]
+        users.sort(key=lambda p: (not view.index.is_shipped(p), -len(names_used.get(p, ()))))
+        used = [step.target.path for step in out if step.target.path != path]
     else:
-        title = f"{symbol.name} ({location(symbol.path, symbol.line)})"
-        rows = {
-            "used by": [f"{s.source.symbol.name} ({location(s.path, s.line)})" for s in into],
-            "uses": [step.target.symbol.name for step in out],
-        }
-    rows["tests"] = explanation.tests(atlas, subject)
-    rows = {k: [name for name in dict.fromkeys(v) if name != title] for k, v in rows.items()}
-    lines = [f"  {label}: {some(names, _MOST_NAMES)}" for label, names in rows.items() if names]
+        title = f"{definition.name} ({location(path, definition.line)})"
+        users = [
+            f"{row.source.name} ({location(row.path, row.line)})" for row in map(view.link, into)
+        ]
+        used = [view.place(step.target).name for step in out]
+    lines = []
+    for label, names in (
+        ("used by", users),
+        ("uses", used),
+        ("tests", explanation.tests(view, symbol)),
+    ):
+        if names:
+            lines.append(f"  {label}: {some(list(dict.fromkeys(names)), _MOST_NAMES)}")
     return "\n".join([one_line(title), *lines]) if lines else ""

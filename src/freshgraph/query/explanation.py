@@ -1,89 +1,72 @@
-"""All about one subject."""
+"""The users, uses and tests of one symbol or file, the most telling first."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from freshgraph.query import dispatch
-from freshgraph.query.asides import is_aside
-from freshgraph.query.atlas import Atlas, Subject
-from freshgraph.query.model import Link, Symbol
-from freshgraph.query.relations import HOLDS, Step, steps_from, steps_into
-from freshgraph.selection import ranking as likely
+from freshgraph.languages.target import Reference, Symbol
+from freshgraph.outline import MODULE
+from freshgraph.query.graph_view import IMPORTS, GraphView, Step
+from freshgraph.selection.ranking import Ranking
 
 _MOST_TESTS = 5
 
 
-class Explanation(NamedTuple):
-    members: list[Symbol]
-    callers: list[Link]
-    callees: list[Link]
-    tests: list[str]
+def users(view: GraphView, symbol: Symbol) -> list[Step]:
+    """Shipped code before the rest, uses before imports, and sure uses before those by name."""
+    steps = view.steps_into(symbol)
+    if symbol.definition.name == MODULE:
+        semantic = [step for step in steps if step.evidence == "semantic"]
+        steps = _between_files(view, view.files.to(symbol.path)) + semantic
+    using = {step.source.path for step in steps if step.relation not in IMPORTS}
+    steps = [s for s in steps if s.relation not in IMPORTS or s.source.path not in using]
+
+    def order(step: Step) -> tuple[bool, ...]:
+        is_shipped = view.index.is_shipped(step.source.path)
+        return not is_shipped, step.relation in (*IMPORTS, "overrides"), step.evidence == "name"
+
+    return sorted(steps, key=order)
 
 
-def explain(atlas: Atlas, subject: Subject) -> Explanation:
-    return Explanation(
-        [member._replace(purpose=summary(member.purpose)) for member in members(atlas, subject)],
-        [step.link for step in _in_order(dispatch.possible_users(atlas, subject))],
-        [step.link for step in (*dispatch.overrides(atlas, subject), *used(atlas, subject))],
-        tests(atlas, subject),
-    )
+def documents(view: GraphView, symbol: Symbol) -> list[Step]:
+    """The documents that mention it."""
+    from freshgraph.index.documents import Documents
 
-
-def users(atlas: Atlas, subject: Subject) -> list[Step]:
-    return _in_order(steps_into(atlas, subject))
-
-
-def _in_order(steps: list[Step]) -> list[Step]:
-    """The most telling first: sure before guessed, code before tests, uses before imports."""
-    # Graphify also credits a class with what one of its members uses.
-    sure = {(step.path, step.line) for step in steps if step.evidence == "resolved"}
-    steps = [
-        step
-        for step in steps
-        if step.relation not in HOLDS
-        and not (step.evidence == "inferred" and (step.path, step.line) in sure)
-    ]
-    using = {step.path for step in steps if not _is_import(step)}
-    return sorted(
-        (step for step in steps if not (_is_import(step) and step.path in using)),
-        key=lambda step: (step.evidence == "name", is_aside(step.path), _is_import(step)),
-    )
-
-
-def used(atlas: Atlas, subject: Subject) -> list[Step]:
-    steps = (step for step in steps_from(atlas, subject) if step.relation not in HOLDS)
-    return sorted(steps, key=lambda step: step.relation not in ("inherits", "calls"))
-
-
-def members(atlas: Atlas, subject: Subject) -> list[Symbol]:
-    edges = (edge for edge in atlas.edges_from(subject) if edge.relation in HOLDS)
-    held = [found for edge in edges if (found := atlas.subject(edge.target))]
-    if subject.definition:
-        path, name = subject.symbol.path, "" if subject.is_file else subject.symbol.name
-        inside = atlas.program.outline(path).definitions
-        held += [atlas.defined(path, each) for each in inside if each.parent == name]
-    symbols = {each.key: each.symbol for each in held}.values()
-    return sorted(symbols, key=lambda symbol: (symbol.path, symbol.line))
-
-
-def tests(atlas: Atlas, subject: Subject) -> list[str]:
-    path = subject.symbol.path
-    if subject.is_file:
-        return likely.for_files(atlas.project, [path], _MOST_TESTS)[path]
-    if subject.definition is None:
+    if symbol.definition.local or view.concepts.of(symbol):
         return []
-    return likely.for_symbol(atlas.project, path, subject.symbol.name, _MOST_TESTS)
+    return view.steps(Documents(view.index).mentions(symbol))
 
 
-def summary(text: str, most: int = 160) -> str:
-    """The first sentence, on one line."""
-    paragraph = " ".join(text.strip().partition("\n\n")[0].split())
-    sentence, stop, _ = paragraph.partition(". ")
-    return clipped(sentence + stop.strip(), most)
+def possible_users(view: GraphView, symbol: Symbol) -> list[Step]:
+    """Calls of a method's name on values of unknown type, which may mean a namesake instead."""
+    if symbol.definition.kind != "method" or symbol.definition.local:
+        return []
+    references = view.index.references_to(symbol, guesses=True)
+    known = {each.source.key for each in references if each.confidence != "guess"}
+    steps = view.steps(r for r in references if r.kind == "calls" and r.source.key not in known)
+    return sorted(steps, key=lambda step: not view.index.is_shipped(step.source.path))
 
 
-def clipped(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 3].rstrip() + "..."
+def used(view: GraphView, symbol: Symbol) -> list[Step]:
+    """What it overrides, inherits and calls, and then what else it uses."""
+    steps = view.steps_from(symbol)
+    if symbol.definition.name == MODULE:
+        own = [step for step in steps if step.relation not in IMPORTS]
+        return _between_files(view, view.files.starting_in(symbol.path)) + own
+    order = {"overrides": 0, "inherits": 1, "calls": 1}
+    return sorted(
+        steps, key=lambda step: (order.get(step.relation, 2), step.evidence != "resolved")
+    )
 
 
-def _is_import(step: Step) -> bool:
-    return step.relation in ("imports", "imports_from", "re_exports")
+def _between_files(view: GraphView, references: Iterable[Reference]) -> list[Step]:
+    """One step for each pair of files: the import, if there is one."""
+    chosen: dict[tuple[str, str], Reference] = {}
+    for each in sorted(references, key=lambda r: (r.kind != "imports", r.line, r.kind)):
+        source, target = view.file(each.source.path), view.file(each.target.path)
+        chosen.setdefault((source.path, target.path), each._replace(source=source, target=target))
+    return view.steps(chosen.values())
+
+
+def tests(view: GraphView, symbol: Symbol) -> list[str]:
+    if view.concepts.of(symbol):
+        return []
+    return [test.path for test in Ranking(view.index, view.files).likeliest(symbol, _MOST_TESTS)]

@@ -17,7 +17,7 @@ class Place(NamedTuple):
     line: int
 
 
-class Symbol(NamedTuple):
+class SymbolRow(NamedTuple):
     name: str
     path: str
     line: int

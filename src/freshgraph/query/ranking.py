@@ -5,16 +5,20 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple, TypeVar
 
-from freshgraph.query.asides import is_aside
-from freshgraph.query.index import Found
+from freshgraph.index.file_kinds import kind_of
+from freshgraph.query.text_index import Found
 
 K = TypeVar("K", bound=Hashable)
 
 _WEIGHTS = {"name": 4.0, "holder": 1.0, "path": 6.0, "prose": 1.0, "code": 0.6}
-_SATURATION = 1.6  # BM25's k1
-_BY_LENGTH = 0.5  # BM25's b
+_K1, _B = 1.6, 0.5
 _BEST_ENTRY = 0.6  # how much a file gains from holding the words in one place
-_ASIDE = 0.4  # what is left of the score of a test, an example or a document, unless asked for
+_NOT_SOURCE = 0.4  # what is left of the score of a file of another kind, unless asked for
+_ASKING_WORDS = {
+    "test": {"test", "tests", "tested", "testing", "spec", "fixture", "fixtures"},
+    "example": {"example", "examples", "sample", "demo", "benchmark", "benchmarks"},
+    "document": {"docs", "documentation", "documented", "readme", "guide", "changelog"},
+}
 
 
 class Ranked(NamedTuple):
@@ -43,17 +47,18 @@ def rank(found: Found, asked: Iterable[str]) -> list[Ranked]:
     totals = {path: sum(each) for path, each in found.lengths.items()}
     for path, score in _bm25(by_file, totals).items():
         best = sorted(inside[path], key=lambda entry: (-entry[0], entry[1]))
-        prior = _ASIDE if is_aside(path, words) else 1.0
+        kind = kind_of(path)
+        prior = 1.0 if kind == "source" or words & _ASKING_WORDS.get(kind, set()) else _NOT_SOURCE
         ranked.append(Ranked(path, (score + _BEST_ENTRY * best[0][0]) * prior, best))
     return sorted(ranked, key=lambda file: (-file.score, file.path))
 
 
 def _bm25(terms: Iterable[Mapping[K, float]], lengths: Mapping[K, int]) -> dict[K, float]:
-    usual = max(sum(lengths.values()) / max(len(lengths), 1), 1)
+    mean_length = max(sum(lengths.values()) / max(len(lengths), 1), 1)
     scores: dict[K, float] = defaultdict(float)
     for weights in terms:
-        rarity = math.log(1 + (len(lengths) - len(weights) + 0.5) / (len(weights) + 0.5))
+        idf = math.log(1 + (len(lengths) - len(weights) + 0.5) / (len(weights) + 0.5))
         for key, weight in weights.items():
-            half = _SATURATION * (1 - _BY_LENGTH + _BY_LENGTH * lengths[key] / usual)
-            scores[key] += rarity * weight / (weight + half)
+            half = _K1 * (1 - _B + _B * lengths[key] / mean_length)
+            scores[key] += idf * weight / (weight + half)
     return scores

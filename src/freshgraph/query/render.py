@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from freshgraph.query.model import Link, Place, Symbol, location
+from freshgraph.query.model import Link, Place, SymbolRow, location
 from freshgraph.text import one_line, some
 
 MORE = "More matches did not fit; raise the budget to see them."
@@ -10,11 +10,11 @@ LINKS = "Links"
 OVERHEAD = len(MORE) + len(LINKS) + 6
 
 
-def heading(symbol: Symbol) -> str:
+def heading(symbol: SymbolRow) -> str:
     return f"{_at(symbol.place, symbol.path, symbol.line)}  ({symbol.about})"
 
 
-def match(symbol: Symbol) -> str:
+def match(symbol: SymbolRow) -> str:
     first = heading(symbol) if symbol.semantic else _at(symbol.place, symbol.path, symbol.line)
     details = (text for text in (symbol.signature, symbol.purpose) if text)
     return "\n".join([first, *(f"    {one_line(text)}" for text in details)])
@@ -33,7 +33,7 @@ def callee(row: Link) -> str:
     return f"  {_at(row.target, row.target.path, row.target.line)}{_how(row)}"
 
 
-def member(symbol: Symbol) -> str:
+def member(symbol: SymbolRow) -> str:
     return f"  {_at(symbol.place, symbol.path, symbol.line)}"
 
 
@@ -43,7 +43,10 @@ def section(title: str, rows: Sequence[str], total: int) -> list[str]:
 
 
 def unseen(paths: Sequence[str]) -> list[str]:
-    return ["", f"The graph has not yet seen changes to {some(paths)}."] if paths else []
+    if not paths:
+        return []
+    lack = "so links there may be missing or rest on names alone"
+    return ["", f"The graph has not yet seen changes to {some(paths)}, {lack}. A sync builds it."]
 
 
 def _at(place: Place, path: str, line: int) -> str:
@@ -59,3 +62,14 @@ def _named(place: Place) -> str:
 def _how(row: Link) -> str:
     remarks = [text for text in (row.verb, row.doubt) if text not in ("", "calls")]
     return f"  [{', '.join(remarks)}]" if remarks else ""
+
+
+def summary(text: str, most: int = 160) -> str:
+    """The first sentence, on one line."""
+    paragraph = " ".join(text.strip().partition("\n\n")[0].split())
+    sentence, stop, _ = paragraph.partition(". ")
+    return clipped(sentence + stop.strip(), most)
+
+
+def clipped(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 3].rstrip() + "..."

@@ -1,16 +1,21 @@
 """From plain words to the files and symbols that they are about."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import islice
 from typing import NamedTuple
 
 from freshgraph import outline
+from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.registry import dialect_of
-from freshgraph.query import index, ranking
-from freshgraph.query.atlas import Atlas, Subject
-from freshgraph.query.index import Fields
+from freshgraph.languages.target import Symbol
+from freshgraph.outline import MODULE
+from freshgraph.paths import within
+from freshgraph.query import ranking, text_index
+from freshgraph.query.graph_view import GraphView
+from freshgraph.query.text_index import Fields
 from freshgraph.query.words import asked
 from freshgraph.store.database import digest, encode
-from freshgraph.workspace import View, Workspace
 
 _PROSE_CHARACTERS = 2000
 _PER_FILE = 4
@@ -21,7 +26,7 @@ _BATCH = 200
 class Hit(NamedTuple):
     path: str
     score: float
-    entries: list[Subject]  # best first
+    entries: list[Symbol]  # best first
 
 
 class FileHit(NamedTuple):
@@ -30,70 +35,74 @@ class FileHit(NamedTuple):
     names: list[str]
 
 
-def ranked_files(ws: Workspace, view: View, text: str, limit: int = 10) -> list[FileHit]:
+def ranked_files(view: GraphView, text: str, limit: int = 10) -> list[FileHit]:
     """The files that a text is about, best first, each with the symbols that match."""
-    hits = (hit for hit in search(Atlas(ws, view), text) if hit.path in view.tree.files)
+    hits = (hit for hit in search(view, text) if hit.path in view.tree.files)
     return [
-        FileHit(path, score, [e.symbol.name for e in entries if not e.is_file])
-        for _, (path, score, entries) in zip(range(limit), hits, strict=False)
+        FileHit(path, score, [view.place(e).name for e in entries if e.definition.name != MODULE])
+        for path, score, entries in islice(hits, limit)
     ]
 
 
-def search(atlas: Atlas, text: str, within: str = "") -> Iterator[Hit]:
+def search(view: GraphView, text: str, folder: str = "") -> Iterator[Hit]:
     """Best first. A hit is read only when it is reached."""
-    words = asked(text)
-    found = index.look_up(
-        atlas.ws.store.derived, _keys(atlas), lambda new: _read(atlas, new), words
-    )
-    for path, score, places in ranking.rank(found, words):
-        if within and not f"{path}/".startswith(f"{within}/"):
-            continue
-        entries, best = _entries(atlas, path), places[0][0]
-        chosen: dict[str, Subject] = {}
+    ranked = _rank(view, asked(text), folder)
+    if ranked and ranked[0].path in view.graph_only_files and view.wait_for([ranked[0].path]):
+        ranked = _rank(view, asked(text), folder)
+    for path, score, places in ranked:
+        entries, best = _entries(view, view.index, path), places[0][0]
+        chosen: dict[str, Symbol] = {}
         for each, place in places:
             if each >= best * _NEAR_THE_BEST and len(chosen) < _PER_FILE:
-                chosen.setdefault(entries[place].symbol.name, entries[place])  # overloads
+                chosen.setdefault(entries[place].key, entries[place])  # overloads share a key
         yield Hit(path, score, list(chosen.values()))
 
 
-def _keys(atlas: Atlas) -> dict[str, str]:
+def _rank(view: GraphView, words: list[str], folder: str) -> list[ranking.Ranked]:
+    found = text_index.look_up(view.ws.store.derived, _keys(view), partial(_read, view), words)
+    return [each for each in ranking.rank(found, words) if within(each.path, folder)]
+
+
+def _keys(view: GraphView) -> dict[str, str]:
     """Each file to search, with a key of all that its entries are read from."""
-    files, shards = atlas.tree.files, atlas.snapshot.shards
+    outlined = (path for path in view.tree.files if dialect_of(path) and view.is_searched(path))
+    shards = {path: view.index.graph.snapshot.shards.get(path) for path in view.graph_only_files}
     keys = {}
-    for path in sorted({*atlas.covered, *atlas.concepts_by_path}):
-        concepts = [atlas.items[node.id] for node in atlas.concepts_by_path.get(path, ())]
-        sources = files.get(path), shards.get(path), concepts
+    for path in sorted({*outlined, *shards, *view.concepts.by_path}):
+        sources = view.tree.files.get(path), shards.get(path), view.concepts.by_path.get(path)
         keys[path] = digest(encode([outline.VERSION, dialect_of(path), path, *sources]))
     return keys
 
 
-def _read(atlas: Atlas, paths: list[str]) -> Iterable[tuple[str, list[Fields]]]:
+def _read(view: GraphView, paths: list[str]) -> Iterable[tuple[str, list[Fields]]]:
     if len(paths) > _BATCH:
-        atlas.ws.progress(f"Indexing {len(paths):,} files")
+        view.ws.progress(f"Indexing {len(paths):,} files")
     for start in range(0, len(paths), _BATCH):
         batch = paths[start : start + _BATCH]
-        reader = atlas.apart()  # which takes its outlines with it when it goes
-        reader.program.load(batch)
-        reader.snapshot.load(batch)
-        yield from ((path, list(map(_fields, _entries(reader, path)))) for path in batch)
+        reader = CodeIndex(view.ws, view.index.tree)  # a new one, so that its outlines are freed
+        reader.load(batch)
+        for path in batch:
+            yield path, [_fields(reader, entry) for entry in _entries(view, reader, path)]
 
 
-def _entries(atlas: Atlas, path: str) -> list[Subject]:
+def _entries(view: GraphView, reader: CodeIndex, path: str) -> list[Symbol]:
     entries = []
-    if path in atlas.tree.files:
-        definitions = atlas.program.outline(path).definitions
-        entries = [atlas.file(path), *(atlas.defined(path, each) for each in definitions)]
-        entries += [each for each in atlas.in_file(path).values() if each.node]
-    concepts = (atlas.subject(node.id) for node in atlas.concepts_by_path.get(path, ()))
-    return [*entries, *filter(None, concepts)]
+    if path in view.tree.files:
+        source = reader.outline(path)
+        entries = [Symbol(path, each) for each in (source.module, *source.definitions)]
+    if path in view.graph_only_files:
+        entries += view.index.graph.symbols_in(path)
+    return [*entries, *view.concepts.by_path.get(path, ())]
 
 
-def _fields(entry: Subject) -> Fields:
-    symbol, found = entry.symbol, entry.definition
-    prose = symbol.purpose[:_PROSE_CHARACTERS]
-    code = " ".join([*found.names, *found.attributes, *found.strings]) if found else ""
-    if entry.is_file:
-        return Fields(path=symbol.path.rpartition(".")[0] or symbol.path, prose=prose, code=code)
-    if found is None:
-        return Fields(name=symbol.name, prose=prose)
-    return Fields(found.short, found.parent, "", prose, f"{found.signature} {code}")
+def _fields(reader: CodeIndex, entry: Symbol) -> Fields:
+    path, definition = entry
+    prose = definition.doc[:_PROSE_CHARACTERS]
+    code = " ".join([*definition.names, *definition.attributes, *definition.strings])
+    if definition.name != MODULE:
+        return Fields(
+            definition.short, definition.parent, "", prose, f"{definition.signature} {code}"
+        )
+    if not dialect_of(path):
+        code = reader.text(path)
+    return Fields(path=path.rpartition(".")[0] or path, prose=prose, code=code)

@@ -39,13 +39,17 @@ def read_graph(path: Path) -> Json | None:
 
 
 def overlay(ws: Workspace, snapshot: Snapshot) -> Overlay:
-    """The semantic layer over a snapshot, with what others have written since we published."""
+    """The part of the semantic layer that applies to a snapshot."""
+    return current_layer(ws).over(snapshot.files, lambda key: snapshot.node(key) is not None)
+
+
+def current_layer(ws: Workspace) -> Layer:
+    """The semantic layer, with what others have written since we published."""
     try:
         import_external_edits(ws)
     except (FreshgraphError, OSError) as error:  # a read must work on a read-only disk
         ws.progress(f"warning: new semantic data in graph.json was not taken in: {error}")
-    layer = load_layer(ws)
-    return layer.over(snapshot.files, lambda node_id: snapshot.node(node_id) is not None)
+    return load_layer(ws)
 
 
 def import_external_edits(ws: Workspace) -> None:

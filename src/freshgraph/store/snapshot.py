@@ -25,6 +25,11 @@ class Snapshot:
         self._from: dict[str, list[Edge]] = defaultdict(list)
         self._looked_up: set[str] = set()
 
+    @classmethod
+    def empty(cls, database: Database) -> "Snapshot":
+        """The graph of no files, which stands in before the first build."""
+        return cls(database, "", {"imported": False, "left_out": {}, "files": [], "shards": []})
+
     @cached_property
     def files(self) -> dict[str, str]:
         """Path to blob id, for every file that the engine was given."""

@@ -43,6 +43,14 @@ class GraphOnly(Language):
         self.platform = platform or name
 
 
+class Shell(Basic):
+    is_auxiliary = True
+
+
+class Sql(GraphOnly):
+    is_auxiliary = True
+
+
 class Markup(Language):
     """Documents that have no outline, and are searched as text."""
 
@@ -52,7 +60,7 @@ class Markup(Language):
 
 
 LANGUAGES = (
-    Basic("bash", "sh bash"),
+    Shell("bash", "sh bash"),
     Basic("c", "c"),
     Basic("cpp", "cpp cc cxx h hh hpp cu cuh metal", platform="c"),
     Basic("csharp", "cs", grammar="c_sharp", platform="dotnet"),
@@ -83,6 +91,6 @@ LANGUAGES = (
     GraphOnly("razor", "cshtml razor vb", platform="dotnet"),
     GraphOnly("robot", "robot"),
     GraphOnly("solidity", "sol"),
-    GraphOnly("sql", "sql"),
+    Sql("sql", "sql"),
     Markup(),
 )

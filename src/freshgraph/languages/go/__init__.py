@@ -21,8 +21,10 @@ class Go(Language):
     dialects = {"go": "go"}
     level = "full"
     is_code = True
+    doc_stems = ("doc",)
     package_scoped = True
     folder_is_module = True
+    detached_members = True
     cycles_hurt = True
     library_members = word_set(
         "IsDir ReadFrom ServeHTTP StatusCode WriteHeader WriteString WriteTo"

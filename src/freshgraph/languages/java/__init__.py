@@ -25,6 +25,7 @@ class Java(Language):
     level = "full"
     platform = "jvm"
     is_code = True
+    doc_stems = ("package-info",)
     package_scoped = True
     library_members = word_set("""
         addAll containsKey endsWith forEach getBytes getClass getKey getMessage getName getValue

@@ -31,6 +31,7 @@ class Rust(Language):
     level = "full"
     is_code = True
     index_stems = ("mod", "lib")
+    detached_members = True
     library_members = word_set("""
         as_bytes as_ref as_slice as_str contains_key ends_with file_name file_type for_each
         into_iter is_dir is_empty is_file is_none is_some starts_with to_owned to_string to_vec

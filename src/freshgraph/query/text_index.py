@@ -16,7 +16,7 @@ from freshgraph.errors import FreshgraphError
 from freshgraph.files import lock, read_json, write_json
 from freshgraph.query.words import words
 
-FORMAT = 1  # raise it whenever the same file would be indexed differently
+FORMAT = 2  # raise it whenever the same file would be indexed differently
 FILE_NAME = "search.db"
 
 _ENTRY_BITS = 16  # a row id is a file's number, then the entry's place in that file
