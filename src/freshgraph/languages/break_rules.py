@@ -1,6 +1,7 @@
 """What a language adds to the check for breaks: chiefly, why a missing name may be there."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import ClassVar
 
@@ -49,6 +50,10 @@ class BreakRules:
         return False
 
     # Names
+
+    def names_resting_on(self, changed: Symbol) -> Iterable[str]:
+        """Further names whose users may break when this definition comes, goes or is reshaped."""
+        return ()
 
     def may_exist(self, path: str, missing: Target, was: Target) -> bool:
         """Whether a name that a look-up in `path` misses may be there after all.

@@ -211,6 +211,10 @@ class Resolver:
             return UNKNOWN
         return self.in_scope(symbol.path, symbol.definition, name)
 
+    def value(self, symbol: Symbol, chain: str) -> Target:
+        """Like `chain`, but for a variable or a field it gives what that holds."""
+        return self._value(self.chain(symbol, chain))
+
     def qualifier(self, symbol: Symbol, chain: str) -> Target:
         """Like `chain`, for one that a member follows."""
         return self.chain(symbol, chain)
@@ -232,7 +236,8 @@ class Resolver:
         """Put a value in a wrapper, or take a member of the outermost wrapper around it."""
         element, wrappers = target.owner, target.name
         if target.kind != "wrapped":
-            element, wrappers = (target.symbols[0] if target.instance else None), ""
+            is_one_class = target.instance and len(target.symbols) == 1
+            element, wrappers = (target.symbols[0] if is_one_class else None), ""
         if element is None:
             return UNKNOWN
         tables = [self.WRAPPERS, *(each.WRAPPERS for each in self.frameworks())]

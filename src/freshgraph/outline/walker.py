@@ -144,6 +144,19 @@ class Walker(Scanner):
                 self._calls.append((last, arguments, words))
         return arguments
 
+    def add_call(self, node: Node, chain: str, *flags: str) -> list[Argument]:
+        """Like `begin_call`, for what works like a call of `chain` but is written another way."""
+        arguments: list[Argument] = []
+        receiver, _, name = chain.rpartition(".")
+        if name.startswith(FIXED):
+            receiver, name = FIXED, name[1:]
+        if name and not chain.startswith(UNKNOWN):
+            site = self.holder, self.scope, node.start_byte, line_of(node), name, receiver, "c"
+            self._calls.append(
+                (site, arguments, {*flags, "guarded" if self.guarded else ""} - {""})
+            )
+        return arguments
+
     def mark(self, node: Node | None, code: str) -> None:
         """Set the kind of the use that a node, just visited, ends with."""
         if node and self._uses:

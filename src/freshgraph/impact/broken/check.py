@@ -50,6 +50,8 @@ class _Check:
         self._missing = Missing(base, head, self._scope)
         self._suspects = Suspects(base, head, self._scope, self._missing)
         self._touched = self._scope.lost_names() | self._scope.reshaped_names()
+        for symbol in self._scope.altered():
+            self._touched.update(self._missing.rules(symbol.path).names_resting_on(symbol))
 
     def faults(self) -> Iterator[tuple[str, Fault]]:
         head = self._head

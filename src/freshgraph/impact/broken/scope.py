@@ -77,6 +77,14 @@ class Scope:
             names.update(each.definition.short for each in (owner, *self._head.descendants(owner)))
         return names
 
+    def altered(self) -> Iterator[Symbol]:
+        """The definitions that came or went, and both sides of those renamed or reshaped."""
+        for before, after, carried in self.pairing.pairs:
+            sides = [each for each in (before, after) if each and not each.definition.local]
+            forms = {(each.definition.short, _shape(each.definition)) for each in sides}
+            if len(forms) == 2 or (len(sides) == 1 and not carried):
+                yield from sides
+
     def _paired(self) -> Iterator[tuple[Symbol, Symbol]]:
         for before, after, _ in self.pairing.pairs:
             if before and after and not after.definition.local:
