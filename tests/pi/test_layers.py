@@ -46,9 +46,9 @@ def test_search_results_gain_context_once_per_file(start, make_repo, cli):
     assert "is on" in pi.command("/graphify-toggle-augment")
 
     # It follows an edit without a build.
-    repo.write({"late.py": "import a\n"})
+    repo.write({"a_late.py": "from a import f\n"})
     (note,) = pi.use(call("read", path="a.py"))
-    assert "late.py" in note and "has not seen" not in note
+    assert "used by: a_late.py" in note and "has not seen" not in note
     with repo.workspace() as ws:
         assert ws.known(ws.worktree()) is None
 

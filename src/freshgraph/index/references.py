@@ -366,6 +366,17 @@ class OutlineReferences:
                         line = method.definition.line
                         yield Reference(method, member, line, "overrides", "resolved")
 
+    def implementing(self, declared: Symbol) -> Iterator[Symbol]:
+        """The methods that fit one of an interface which their types do not name."""
+        resolver = self._program.resolver(declared.path)
+        interface = self._program.owner(declared) if resolver.STRUCTURAL else None
+        if interface is None or not declared.definition.parent:
+            return
+        for member in self._implementations_of(declared):
+            owner = self._program.owner(member)
+            if owner and owner != interface and resolver.satisfies(owner, interface):
+                yield member
+
     def _meanings(self, site: _Site, dispatch: bool) -> Iterator[Symbol]:
         """What a use resolves to, and the members of its name that it may reach besides."""
         user, use, target = site

@@ -49,8 +49,10 @@ def used(view: GraphView, symbol: Symbol) -> list[Step]:
     """What it overrides, inherits and calls, and then what else it uses."""
     steps = view.steps_from(symbol)
     if symbol.definition.name == MODULE:
-        own = [step for step in steps if step.relation not in IMPORTS]
+        own = [step for step in steps if step.target.definition.name != MODULE]
         return _between_files(view, view.files.starting_in(symbol.path)) + own
+    for member in view.index.outline_references.implementing(symbol):
+        steps.append(Step(symbol, member, symbol.definition.line, "dispatches_to", "inferred"))
     order = {"overrides": 0, "inherits": 1, "calls": 1}
     return sorted(
         steps, key=lambda step: (order.get(step.relation, 2), step.evidence != "resolved")

@@ -19,7 +19,7 @@ from freshgraph.workspace import Workspace
 _RELATIONS = {
     "sets": "uses",
     "stores": "uses",
-    "names": "uses",
+    "names": "references",
     "mentions": "references",
     "reexports": "re_exports",
 }
@@ -184,8 +184,9 @@ class GraphView:
     def _relation(self, reference: Reference) -> str:
         if reference.kind == "imports" and reference.target.definition.name == MODULE:
             imports = self.index.outline(reference.source.path).imports
-            if any(each.line == reference.line and each.name for each in imports):
-                return "imports_from"
+            for each in imports:
+                if each.line == reference.line and each.name:
+                    return "re_exports" if each.reexport else "imports_from"
         return _RELATIONS.get(reference.kind, reference.kind)
 
     def _semantic(self, symbol: Symbol) -> list[Step]:

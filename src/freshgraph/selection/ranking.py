@@ -128,9 +128,10 @@ class Ranking:
 
     def _callers(self, symbol: Symbol) -> list[tuple[Symbol, float, bool]]:
         """Each user, the chance that running it runs the symbol, and whether the use is certain."""
+        guesses = self._is_guessable(symbol)
         callers = [
             (each.source, self._chance(each), each.confidence != "guess")
-            for each in self._index.references_to(symbol, guesses=True, graph=False)
+            for each in self._index.references_to(symbol, guesses=guesses, graph=False)
             if each.kind != "overrides"
         ]
         for user in self._fixture_users(symbol):
@@ -142,6 +143,15 @@ class Ranking:
             elif self._index.selection_rules(owner.path).comes_with_class(owner, symbol.definition):
                 callers.append((owner, _NAMED_METHOD, False))
         return sorted(callers, key=lambda caller: -caller[1])
+
+    def _is_guessable(self, symbol: Symbol) -> bool:
+        """False where a mere match of names means nothing: a type's field, or unshipped code."""
+        owner = self._index.owner(symbol) if symbol.definition.kind == "attribute" else None
+        if symbol.definition.kind == "attribute" and (
+            not owner or owner.definition.kind != "class"
+        ):
+            return False
+        return self._index.kind(symbol.path) not in ("example", "document")
 
     def _fixture_users(self, symbol: Symbol) -> Iterator[Symbol]:
         """If it is a fixture, the functions in or below its folder that ask for it."""
