@@ -216,10 +216,13 @@ class CodeIndex(Program):
     def links(self, symbol: Symbol) -> list[Link]:
         """The references that a definition, or a data file, makes through frameworks."""
         language = language_of(symbol.path)
-        if language.level == "full":
-            return [link for each in self.frameworks(language) for link in each.links(symbol)]
-        readers = self.data_files.get(symbol.path, ())
-        return [link for each in readers for link in each.data_links(symbol.path)]
+        links = [link for each in self.frameworks(language) for link in each.links(symbol)]
+        if language.level != "full" or file_kinds.is_configuration(symbol.path):
+            readers = (
+                self.data_files.get(symbol.path, ()) if symbol.definition.name == MODULE else ()
+            )
+            links += (link for each in readers for link in each.data_links(symbol.path))
+        return links
 
     @cached_property
     def data_files(self) -> dict[str, list[Framework]]:

@@ -30,6 +30,10 @@ _HOUSEKEEPING = re.compile(
     r"|mailmap|pre-commit-config\.yaml|readthedocs\.ya?ml))$"
 )
 _TEMPLATE = re.compile(r"(?:^|/)templates?/.*\.(?:html?|txt|xml|md)$|\.(?:jinja2?|j2|mako)$")
+_SAMPLE_DATA = re.compile(
+    r"(?:^|/)(?:_*fixtures?_*|_*snapshots?_*|[\w-]*templates?|test_?data|test_?cases|snippets)/"
+    r"|(?:^|/)(?:tests?|testing)/(?:.*/)?(?:cases|data|files|inputs?|resources|samples?|ui)/|\{\{"
+)
 _RESOURCES = re.compile(r"(?:^|/)(?:templates?|testdata|fixtures?|resources|prompts?)/")
 
 
@@ -68,6 +72,13 @@ def sample_of(path: str) -> str:
     """The folder of the sample project that holds a path, with a slash at its end, or ""."""
     match = _SAMPLE_PROJECT.match(_telling_folders(path))
     return match[0] if match else ""
+
+
+def is_meant_to_work(path: str) -> bool:
+    """False for code that may be broken on purpose, or is a fragment: test data and snippets."""
+    if kind_of(path) in ("document", "vendored", "generated"):
+        return False
+    return _SAMPLE_DATA.search(path) is None
 
 
 def is_code(path: str) -> bool:

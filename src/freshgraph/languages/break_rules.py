@@ -8,7 +8,7 @@ from typing import ClassVar
 from freshgraph.git.tree import differences
 from freshgraph.languages.program import Program
 from freshgraph.languages.target import UNKNOWN, Symbol, Target
-from freshgraph.outline import Definition, Import
+from freshgraph.outline import Definition, Import, Use
 from freshgraph.paths import base_name
 
 
@@ -44,6 +44,10 @@ class BreakRules:
             for side in (self.base, self.head)
         )
         return new - old
+
+    def may_be_aliased(self, path: str) -> bool:
+        """Whether code may keep a removed file importable under its old name."""
+        return False
 
     def checks_exports(self, path: str) -> bool:
         """Whether each name that the file exports must be defined in it."""
@@ -98,36 +102,43 @@ class DynamicBreakRules(BreakRules):
 
     def __init__(self, base: Program, head: Program) -> None:
         super().__init__(base, head)
-        self._assigned: dict[str, bool] = {}
+        self._assignments: dict[tuple[Program, str], int] = {}
 
     def may_exist(self, path: str, missing: Target, was: Target) -> bool:
         name = missing.name
-        if name not in self._assigned:
-            self._assigned[name] = self._is_assigned(path, name)
-        if self._assigned[name] or super().may_exist(path, missing, was):
+        # Assignments that the base had beside a declaration never stood in for it.
+        before = self._count_assignments(self.base, path, name) if self.is_declaration(was) else 0
+        if self._count_assignments(self.head, path, name) > before:
+            return True
+        if super().may_exist(path, missing, was):
             return True
         if missing.owner is None:
             return False
         if name.startswith("__") and name.endswith("__"):
             return True
-        return any(self._supplies(heir, name) for heir in self.head.descendants(missing.owner))
+        heirs = self.head.descendants(missing.owner)
+        return any(self.head.member(heir, name).kind != "missing" for heir in heirs)
 
     def sets_by_name(self, code: Definition, name: str) -> bool:
         return name in code.strings and not self.SETTERS.isdisjoint([*code.names, *code.attributes])
 
-    def _is_assigned(self, like: str, name: str) -> bool:
-        """Whether any code sets an attribute of that name, on what may be the same thing."""
-        for path in self.head.mentioning([name], like):
-            if any(self.sets_by_name(code, name) for code in self.head.outline(path).code()):
-                return True
-            for code, use in self.head.names(path).uses_of(name):
-                if use.kind != "write" or not use.receiver:
-                    continue
-                # A field of a class that we know is found by look-ups on that class.
-                if use.receiver != "self" or not self.head.resolve(path, code, use).found:
-                    return True
-        return False
+    def is_declaration(self, was: Target) -> bool:
+        """Whether a member was more than a default that assignments may replace."""
+        return any(each.definition.kind in ("method", "function") for each in was.symbols)
 
-    def _supplies(self, heir: Symbol, name: str) -> bool:
-        has_foreign_mixin = any(not base.found for base in self.head.bases(heir))
-        return has_foreign_mixin or self.head.member(heir, name).found
+    def _count_assignments(self, side: Program, like: str, name: str) -> int:
+        """How often code sets an attribute of that name, on what may be the same thing."""
+        if (side, name) not in self._assignments:
+            total = 0
+            for path in side.mentioning([name], like):
+                total += sum(self.sets_by_name(code, name) for code in side.outline(path).code())
+                for code, use in side.names(path).uses_of(name):
+                    if use.kind == "write" and use.receiver:
+                        total += not _sets_own_field(side, Symbol(path, code), use)
+            self._assignments[side, name] = total
+        return self._assignments[side, name]
+
+
+def _sets_own_field(side: Program, user: Symbol, use: Use) -> bool:
+    """Whether it sets a field of a class that we know, which look-ups on that class find."""
+    return use.receiver == "self" and side.resolve(*user, use).found

@@ -17,6 +17,7 @@ class Link(NamedTuple):
     # Whether a missing target proves a break even in new code. If not, it takes the same link
     # in the base, where it found something.
     conclusive: bool = False
+    may_be_assigned: bool = False  # an attribute that code sets at run time would do
 
 
 class Framework:
@@ -39,6 +40,10 @@ class Framework:
 
     def value_of(self, symbol: Symbol) -> Target | None:
         """What a variable or field holds, where the framework knows better than its syntax."""
+        return None
+
+    def fetched(self, owner: Symbol, function: str) -> Target | None:
+        """What a function gives that fetches instances of a class, such as an ORM's `get`."""
         return None
 
     # References

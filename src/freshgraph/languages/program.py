@@ -1,5 +1,6 @@
 """One tree as a language's rules see it: what each name means, and what kind each file is."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Iterator
 from typing import Literal, Protocol
@@ -31,6 +32,7 @@ class Program(Sources):
     def __init__(self, tree: Tree, share: "Program | None" = None) -> None:
         super().__init__(tree, share)
         self._ancestors: dict[str, tuple[list[Symbol], bool]] = {}
+        self._lines: dict[str, list[str]] = {}
         self._children: dict[str, list[Symbol]] = {}
         self._heirs_in: dict[str, dict[str, list[Symbol]]] = {}
 
@@ -89,12 +91,21 @@ class Program(Sources):
         """
         return self.resolver(symbol.path).outside_name(symbol, chain)
 
-    def line_with(self, symbol: Symbol, text: str) -> int:
-        """The first line of a definition that holds a text, or else its own line."""
+    def value(self, symbol: Symbol, chain: str) -> Target:
+        """Like `lookup`, but from a variable or a field it goes on to what that holds."""
+        return self.resolver(symbol.path).value(symbol, chain)
+
+    def line_with(self, symbol: Symbol, text: str, first: int = 0) -> int:
+        """The first line of a definition, from `first` on, that holds a text as a whole word."""
         path, definition = symbol
-        lines = self.text(path).split("\n")[definition.start - 1 : definition.end]
-        numbers = (number for number, line in enumerate(lines, definition.start) if text in line)
-        return next(numbers, definition.line)
+        first = first or definition.start
+        if path not in self._lines:
+            self._lines[path] = self.text(path).split("\n")
+        word = re.compile(rf"(?<!\w){re.escape(text)}(?!\w)")
+        lines = enumerate(self._lines[path][first - 1 : definition.end], first)
+        return next(
+            (number for number, line in lines if word.search(line)), max(first, definition.line)
+        )
 
     def member(self, owner: Symbol, name: str) -> Target:
         """A member of a type, its own or inherited."""

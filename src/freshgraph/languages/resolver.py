@@ -33,6 +33,8 @@ class TypeRules(Protocol):
 
     def value_of(self, symbol: Symbol) -> Target | None: ...
 
+    def fetched(self, owner: Symbol, function: str) -> Target | None: ...
+
 
 class Resolver:
     """On its own it serves the basic languages, where a name means only what its file defines."""
@@ -212,7 +214,7 @@ class Resolver:
         return self.in_scope(symbol.path, symbol.definition, name)
 
     def value(self, symbol: Symbol, chain: str) -> Target:
-        """Like `chain`, but for a variable or a field it gives what that holds."""
+        """Like `chain`, but from a variable or a field it goes on to what that holds."""
         return self._value(self.chain(symbol, chain))
 
     def qualifier(self, symbol: Symbol, chain: str) -> Target:
@@ -234,12 +236,10 @@ class Resolver:
 
     def _rewrap(self, target: Target, name: str) -> Target:
         """Put a value in a wrapper, or take a member of the outermost wrapper around it."""
-        element, wrappers = target.owner, target.name
-        if target.kind != "wrapped":
-            is_one_class = target.instance and len(target.symbols) == 1
-            element, wrappers = (target.symbols[0] if is_one_class else None), ""
+        element, wrappers = target.element, target.name
         if element is None:
-            return UNKNOWN
+            answers = (f.fetched(s, name[1:-1]) for s in target.symbols for f in self.frameworks())
+            return next(filter(None, answers), UNKNOWN)
         tables = [self.WRAPPERS, *(each.WRAPPERS for each in self.frameworks())]
         if name.startswith("<") and any(name[1:-1] in table for table in tables):
             return wrapped(element, f"{name[1:-1]} {wrappers}")

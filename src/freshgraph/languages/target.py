@@ -62,6 +62,13 @@ class Target(NamedTuple):
     def found(self) -> bool:
         return self.kind in ("symbol", "module", "field")
 
+    @property
+    def element(self) -> Symbol | None:
+        """The class that it is an instance of, or holds instances of."""
+        if self.kind == "wrapped":
+            return self.owner
+        return self.symbols[0] if self.instance and len(self.symbols) == 1 else None
+
     def holds(self, symbol: Symbol) -> bool:
         name = symbol.definition.name
         return any(path == symbol.path and each.name == name for path, each in self.symbols)

@@ -14,10 +14,11 @@ from freshgraph.impact.broken.scope import Scope
 from freshgraph.impact.broken.suspects import Suspects
 from freshgraph.impact.model import Broken
 from freshgraph.index.code_index import CodeIndex
+from freshgraph.index.file_kinds import is_meant_to_work
 from freshgraph.languages.checks import Fault
 from freshgraph.languages.framework import Link
 from freshgraph.languages.registry import language_of
-from freshgraph.languages.target import Symbol, Target
+from freshgraph.languages.target import UNKNOWN, Symbol, Target
 from freshgraph.outline import Definition, Import, Use
 from freshgraph.outline.calls import Call
 from freshgraph.outline.name_index import words_of
@@ -128,7 +129,9 @@ class _Check:
         if names_no_file and (lost := self._missing.lost_file(path, imported)):
             return lost
         fault = head.checks(path).imported(path, imported, target)
-        if fault is None or self._missing.rules(path).may_be_installed(imported):
+        if fault is None or not is_meant_to_work(path):
+            return None
+        if self._missing.rules(path).may_be_installed(imported):
             return None
         if twin:
             was = self._base.imported(old_path, twin)
@@ -145,12 +148,15 @@ class _Check:
             yield from self._uses(user, twin, touched)
             yield from self._calls(user, twin, touched)
             yield from self._links(user, twin)
+        if not is_meant_to_work(user.path):
+            return
         if is_edited or is_concerned or user.path in self._scope.old_paths:
             faults = list(self._head.checks(user.path).definition(user))
             if faults and twin:
                 old = {_identity(each) for each in self._base.checks(twin.path).definition(twin)}
                 faults = [fault for fault in faults if _identity(fault) not in old]
-            yield from faults
+            # A new type may be left incomplete on purpose.
+            yield from (fault for fault in faults if fault.certain or twin)
 
     def _uses(self, user: Symbol, twin: Symbol | None, touched: set[str]) -> Iterator[Fault]:
         old = {use.chain: use for use in twin.definition.uses} if twin else {}
@@ -186,9 +192,14 @@ class _Check:
             if call.has("guarded") or (before and touched.isdisjoint(_call_words(call))):
                 continue
             fault = self._call(self._head, user, call)
-            if fault and twin and before and not self._fitted(twin, before, fault):
+            if fault is None:
                 continue
-            if fault:
+            if twin and before:
+                is_new = self._fitted(twin, before, fault)
+            else:
+                # Only a change to what it calls makes a new call suspect.
+                is_new = (fault.certain or call.name in touched) and is_meant_to_work(user.path)
+            if is_new:
                 yield fault
 
     def _call(self, side: CodeIndex, caller: Symbol, call: Call) -> Fault | None:
@@ -215,7 +226,20 @@ class _Check:
         old = (
             {link.text: link.target for link in self._base.links(twin)} if dangling and twin else {}
         )
-        return filter(None, (self._link(link, old.get(link.text)) for link in dangling))
+        rules = self._missing.rules(user.path)
+        for link in dangling:
+            was, missing = old.get(link.text), link.target
+            if was is None and not is_meant_to_work(user.path):
+                continue
+            is_member = missing.module or missing.owner
+            if (
+                is_member
+                and link.may_be_assigned
+                and rules.may_exist(user.path, missing, was or UNKNOWN)
+            ):
+                continue
+            if fault := self._link(link, was):
+                yield fault
 
     def _link(self, link: Link, was: Target | None) -> Fault | None:
         if was is not None and was.found:

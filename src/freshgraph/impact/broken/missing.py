@@ -5,6 +5,7 @@ from functools import cached_property
 
 from freshgraph.impact.broken.scope import Scope
 from freshgraph.index.code_index import CodeIndex
+from freshgraph.index.file_kinds import is_meant_to_work
 from freshgraph.languages.break_rules import BreakRules
 from freshgraph.languages.checks import Fault
 from freshgraph.languages.registry import language_of
@@ -49,6 +50,8 @@ class Missing:
         """The fault in a failed look-up of a name that the base did not have either."""
         path, name = user.path, missing.name
         if self._was_there(path, missing, self._in_base(user, missing)):
+            return None
+        if not is_meant_to_work(path):
             return None
         if not self._head.checks(path).is_conclusive(user, use, missing):
             return None
@@ -101,7 +104,9 @@ class Missing:
     def _lives_on(self, like: str, files: Iterable[str]) -> bool:
         for path in files:
             if path not in self._living:
-                self._living[path] = lives_on(self._head, path, self.rules(like).GENERATED_FROM)
+                rules = self.rules(like)
+                is_aliased = path not in self._head.files and rules.may_be_aliased(path)
+                self._living[path] = is_aliased or lives_on(self._head, path, rules.GENERATED_FROM)
             if self._living[path]:
                 return True
         return False

@@ -9,6 +9,7 @@ from freshgraph.index.references import is_distinctive
 from freshgraph.languages.checks import Fault
 from freshgraph.languages.target import Symbol, Target
 from freshgraph.outline import Use
+from freshgraph.outline.model import SELF
 
 
 class Suspects:
@@ -58,6 +59,6 @@ class Suspects:
             names = self._head.names(path)
             if any(each.short == name for each in names.outline.definitions):
                 return True
-            if any(use.kind == "write" for _, use in names.uses_of(name)):
+            if any((use.kind, use.receiver) == ("write", SELF) for _, use in names.uses_of(name)):
                 return True
         return False

@@ -13,6 +13,8 @@ from freshgraph.text import decode
 
 if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
+    from freshgraph.languages.checks import Checks
+    from freshgraph.languages.framework import Framework
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
     from freshgraph.languages.runner import Runner
@@ -65,8 +67,11 @@ class Python(Language):
         return parse(Reader, "python", dialect, text)
 
     def implicit_words(self, definition: Definition) -> Iterable[str]:
-        # A parameter may ask for a pytest fixture.
-        return (parameter.name for parameter in definition.parameters)
+        # A parameter may ask for a pytest fixture, and an ORM's `a__b` names two fields.
+        words = [parameter.name for parameter in definition.parameters]
+        return words + [
+            part for word in definition.words if "__" in word[1:-2] for part in word.split("__")
+        ]
 
     def module_identity(self, path: str, outline: Outline) -> Hashable:
         return path.removesuffix(".py").removesuffix("/__init__")
@@ -81,6 +86,16 @@ class Python(Language):
         from freshgraph.languages.python.resolver import PythonResolver
 
         return PythonResolver(program)
+
+    def frameworks(self) -> Sequence[type["Framework"]]:
+        from freshgraph.languages.python.frameworks import FRAMEWORKS
+
+        return FRAMEWORKS
+
+    def checks(self, program: "Program") -> "Checks":
+        from freshgraph.languages.python.checks import PythonChecks
+
+        return PythonChecks(program)
 
     def break_rules(self, base: "Program", head: "Program") -> "BreakRules":
         from freshgraph.languages.python.breaks import PythonBreaks

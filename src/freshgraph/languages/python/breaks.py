@@ -3,6 +3,8 @@
 import sys
 
 from freshgraph.languages.break_rules import DynamicBreakRules
+from freshgraph.languages.python.modules import may_make_modules
+from freshgraph.languages.target import Target
 from freshgraph.outline import Definition, Import
 
 
@@ -17,6 +19,14 @@ class PythonBreaks(DynamicBreakRules):
         if not package:
             return False
         return package in sys.stdlib_module_names or self.is_new_dependency(package)
+
+    def may_be_aliased(self, path: str) -> bool:
+        return may_make_modules(self.head, path)
+
+    def is_declaration(self, was: Target) -> bool:
+        # In a model or a data class, a field with an annotation or a call is more than a default.
+        fields = (each.definition for each in was.symbols)
+        return super().is_declaration(was) or any(f.returns or f.makes_calls for f in fields)
 
     def checks_exports(self, path: str) -> bool:
         return self.head.outline(path).lists_exports

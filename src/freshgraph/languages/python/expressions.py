@@ -1,16 +1,46 @@
 """Python: expressions, and the statements that bind names."""
 
+import re
+
 from tree_sitter import Node
 
 from freshgraph.languages.python.module_syntax import ModuleReader
+from freshgraph.outline.calls import SPREAD, SPREAD_KEYWORDS, Argument
 from freshgraph.outline.draft import Draft
+from freshgraph.outline.model import UNKNOWN
 from freshgraph.outline.nodes import child, field, parts
-from freshgraph.outline.scopes import INHERITED
+from freshgraph.outline.scopes import INHERITED, called, joined
+from freshgraph.text import word_set
 
 GROUPS = ("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "expression_list")
 WRAPPERS = ("list_splat_pattern", "list_splat", "as_pattern_target", "parenthesized_expression")
 _OWN = ("self", "cls")
 _PARENTHESES = ("tuple_pattern", "parenthesized_expression")
+_SPREADS = {"list_splat": SPREAD, "dictionary_splat": SPREAD_KEYWORDS}
+_SAME_ITEMS = ("iter", "list", "reversed", "set", "sorted", "tuple")
+_ASSERTS_FAILURE = re.compile(r"(?:[rR]aises\w*|assertWarns)$")
+# A function that fetches instances of its first argument, and how many arguments it then has.
+_FETCHES = re.compile(r"get_(?:object|list)_or_404 \d+|get(?:_one)? 2|query 1")
+_PLAIN_VALUES = word_set("""
+    binary_operator comparison_operator concatenated_string dictionary dictionary_comprehension
+    expression_list false float integer list list_comprehension not_operator set string true tuple
+""")
+# What a node's parent does with its value.
+_USAGES = {
+    "await": "awaited",
+    "expression_statement": "dropped",
+    "assignment": "assigned",
+    "return_statement": "returned",
+    "argument_list": "argument",
+    "keyword_argument": "argument",
+    **dict.fromkeys(
+        word_set("""
+            assert_statement binary_operator elif_clause for_in_clause for_statement if_statement
+            list_splat not_operator unary_operator while_statement
+        """),
+        "operand",
+    ),
+}
 
 
 class ValueReader(ModuleReader):
@@ -46,8 +76,8 @@ class ValueReader(ModuleReader):
             self.descend(node)
 
     def on_for_statement(self, node: Node) -> None:
-        left = field(node, "left")
-        self.target(left, None)
+        left, right = field(node, "left"), field(node, "right")
+        self.target(left, joined(self._chain_of(right), "<item>"))
         self.descend(node, left)
 
     on_for_in_clause = on_for_statement
@@ -119,9 +149,57 @@ class ValueReader(ModuleReader):
         if self.read_all(node):
             return None
         chain = self.callee(function)
-        self.descend(node, function)
+        arguments = self.begin_call(function, _usage(node), "expected" if self.expecting else "")
+        with self.expecting_errors(_ASSERTS_FAILURE.search(self.text(function)[-40:]) is not None):
+            arguments += self._arguments(node)
         self.notice_call(chain, node)
-        return INHERITED if chain == "super()" else chain
+        if chain == "super()":
+            return INHERITED
+        given = [argument.chain for argument in arguments if not argument.keyword]
+        return (given and _fetched(self.text(function)[-40:], given[0], len(given))) or chain
+
+    def _arguments(self, call: Node) -> list[Argument]:
+        listed = field(call, "arguments")
+        self.tokens.append(call.type)
+        if listed and listed.type == "argument_list":
+            self.each(call, field(call, "function"), listed)
+            arguments = [self._argument(*pair) for pair in self.descend_for_chains(listed)]
+        else:
+            self.each(call, field(call, "function"))
+            arguments = [Argument("", UNKNOWN)]
+        self.tokens.append(")")
+        return arguments
+
+    def _argument(self, node: Node, chain: str | None) -> Argument:
+        keyword, value = _SPREADS.get(node.type, ""), node
+        if node.type == "keyword_argument":
+            keyword, value = self.text(field(node, "name")), field(node, "value") or node
+        return Argument(keyword, chain or UNKNOWN, self.literal_text(value))
+
+    def _chain_of(self, node: Node | None) -> str | None:
+        """The chain of an expression that is yet to be visited, as a loop's iterable is."""
+        if node is None:
+            return None
+        if node.type == "identifier":
+            return self.text(node)
+        if node.type == "attribute":
+            return joined(
+                self._chain_of(field(node, "object")), self.text(field(node, "attribute"))
+            )
+        if node.type != "call":
+            return None
+        first = next(iter(parts(field(node, "arguments"))), None)
+        function = self._chain_of(field(node, "function"))
+        if function in _SAME_ITEMS:
+            return self._chain_of(first)
+        given = len(parts(field(node, "arguments")))
+        return _fetched(
+            self.text(field(node, "function"))[-40:], self.flat(first), given
+        ) or called(function)
+
+    def on_await(self, node: Node) -> str:
+        chains = [chain for _, chain in self.descend_for_chains(node)]
+        return joined(chains[0] if chains else None, "<awaited>")
 
     def on_return_statement(self, node: Node) -> None:
         value = next(iter(parts(node)), None)
@@ -129,15 +207,21 @@ class ValueReader(ModuleReader):
         self.descend(node, value)
         if value and value.type != "none":
             self.returned(chain, node)
+            if value.type not in _PLAIN_VALUES:
+                self.draft.flags.add("computes")
 
     def on_yield(self, node: Node) -> None:
         self.descend(node)
         self.returned(None, node)
+        self.draft.flags.add("generator")
 
-    def on_keyword_argument(self, node: Node) -> None:
-        name = field(node, "name")
-        self.tokens.append(self.text(name))
-        self.descend(node, name)
+    def on_keyword_argument(self, node: Node) -> str | None:
+        name, value = field(node, "name"), field(node, "value")
+        self.tokens += (self.text(name), node.type)
+        self.each(node, name, value)
+        chain = self.visit(value)
+        self.tokens.append(")")
+        return chain
 
     def on_tuple(self, node: Node) -> None:
         self.tokens.append("tuple")
@@ -146,10 +230,11 @@ class ValueReader(ModuleReader):
 
     on_expression_list = on_tuple
 
-    def on_subscript(self, node: Node) -> None:
-        self.descend(node)
+    def on_subscript(self, node: Node) -> str | None:
+        (_, chain), *_ = self.descend_for_chains(node)
         if child(node, ",") and len(parts(node)) == 2:
             self.tokens.append(",")
+        return chain if child(node, "slice") else joined(chain, "<index>")
 
     def on_expression_statement(self, node: Node) -> None:
         # A string on its own documents the assignment above it.
@@ -166,3 +251,26 @@ class ValueReader(ModuleReader):
     on_parenthesized_expression = on_case_pattern = ModuleReader.through
     on_binary_operator = ModuleReader.operation
     on_comment = ModuleReader.note
+
+
+def _usage(call: Node) -> str:
+    parent = call.parent
+    while parent and parent.type == "parenthesized_expression":
+        call, parent = parent, parent.parent
+    if parent is None:
+        return ""
+    is_unpacked = parent.type == "assignment" and parent.children[0].type in GROUPS
+    if is_unpacked or (parent.type == "subscript" and field(parent, "value") == call):
+        return "operand"
+    if parent.type == "comparison_operator" and not child(parent, "is", "is not"):
+        return "operand"
+    return _USAGES.get(parent.type, "")
+
+
+def _fetched(callee: str, subject: str, count: int) -> str | None:
+    """Write `session.get(User, 1)` as "User.<get>", which an ORM's rules know to be a user."""
+    name = callee.rpartition(".")[2]
+    is_class = subject[:1].isupper() and not subject.isupper() and subject.isidentifier()
+    if is_class and _FETCHES.fullmatch(f"{name} {count}"):
+        return f"{subject}.<{name}>"
+    return None

@@ -1,6 +1,8 @@
 """Python: imports, `__all__`, strings, and the code that guards against a missing name."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from tree_sitter import Node
 
@@ -9,9 +11,10 @@ from freshgraph.outline.nodes import child, field, line_of, parts
 from freshgraph.outline.scanner import LONGEST_TEXT, unescaped
 from freshgraph.outline.walker import Walker
 
-_CATCHES = re.compile(
-    r"\b(?:ImportError|ModuleNotFoundError|AttributeError|NameError|(?:Base)?Exception)\b"
-)
+_CATCHES = re.compile(r"\b(?:ImportError|ModuleNotFoundError|AttributeError|NameError)\b")
+_CATCHES_ALL = re.compile(r"\b(?:Base)?Exception\b")
+_EXPECTS = re.compile(r"\bTypeError\b|[rR]aises|\bwarns\b")
+_LONGEST_PROBE = 2  # statements; around more, `except Exception` is no test for a name
 _PROBES = re.compile(r"\b(?:hasattr|getattr|find_spec|version_info|globals|dir|PY[23]\w*)\b")
 _DOTTED = re.compile(r"[^\W\d][\w.]*")
 _LITERALS = (b"Literal", b"t.Literal", b"typing.Literal")
@@ -24,7 +27,16 @@ class ModuleReader(Walker):
     PUNCTUATED = frozenset({"format_specifier"})
 
     in_type = False
+    expecting = False  # the code expects that a call may be refused
     _type_checking = False
+    _catching_all = False
+
+    @contextmanager
+    def expecting_errors(self, expecting: bool) -> Iterator[None]:
+        before = self.expecting
+        self.expecting = before or expecting
+        yield
+        self.expecting = before
 
     def list_exports(self) -> list[Export]:
         if any(d.name == "__getattr__" and "literal" not in d.flags for d in self.drafts):
@@ -100,8 +112,9 @@ class ModuleReader(Walker):
 
     def _import(self, module: str, name: str, bound: str, at: Node, flag: str, same: bool) -> None:
         self.scope.outside.add(bound)
+        guarded = "guarded" if self._catching_all else ""
         typed = "type" if self._type_checking else ""
-        self.add_import(module, name, bound, at, flag, typed, "reexport" if same else "")
+        self.add_import(module, name, bound, at, flag, typed, guarded, "reexport" if same else "")
 
     def on_future_import_statement(self, node: Node) -> None:
         self.tokens += sorted(self.text(name) for name in node.children_by_field_name("name"))
@@ -134,14 +147,20 @@ class ModuleReader(Walker):
 
     def on_try_statement(self, node: Node) -> None:
         clauses = [parts(part) for part in node.children if part.type == "except_clause"]
-        caught = any(len(each) == 1 or _CATCHES.search(self.text(each[0])) for each in clauses)
-        before, self.conditional = self.conditional, not self.in_function
-        with self.guarding(caught):
+        caught = " ".join("Exception" if len(each) == 1 else self.text(each[0]) for each in clauses)
+        catches_all = _CATCHES_ALL.search(caught) is not None
+        is_probe = catches_all and len(parts(field(node, "body"))) <= _LONGEST_PROBE
+        before = self.conditional, self._catching_all
+        self.conditional, self._catching_all = not self.in_function, before[1] or catches_all
+        guarded = is_probe or _CATCHES.search(caught) is not None
+        with self.guarding(guarded), self.expecting_errors(_EXPECTS.search(caught) is not None):
             self.descend(node)
-        self.conditional = before
+        self.conditional, self._catching_all = before
 
     def on_with_statement(self, node: Node) -> None:
-        with self.guarding(_CATCHES.search(self.text(child(node, "with_clause"))) is not None):
+        clause = self.text(child(node, "with_clause"))
+        guarded = bool(_CATCHES.search(clause) or _CATCHES_ALL.search(clause))
+        with self.guarding(guarded), self.expecting_errors(_EXPECTS.search(clause) is not None):
             self.descend(node)
 
     # Strings and annotations
@@ -200,6 +219,15 @@ class ModuleReader(Walker):
         if node.type != "string" or child(node, "interpolation"):
             return None
         return self.text(child(node, "string_content"))
+
+    def literal_text(self, node: Node) -> str | None:
+        """The value of a string that is neither bytes nor holds an escape."""
+        if node.type != "string" or node.end_byte - node.start_byte > LONGEST_TEXT:
+            return None
+        text, prefix = self.plain_string(node), self.text(node.children[0]).lower()
+        if text is None or "b" in prefix or ("\\" in text and "r" not in prefix):
+            return None
+        return text
 
     def dotted(self, node: Node | None) -> str:
         text = "".join(self.text(node).split())

@@ -2,13 +2,13 @@
 
 from tree_sitter import Node
 
+from freshgraph.languages.python.annotations import instance_chain
 from freshgraph.languages.python.expressions import GROUPS, WRAPPERS, ValueReader
 from freshgraph.outline.comments import tidy
 from freshgraph.outline.model import UNKNOWN, Parameter, ParameterKind
 from freshgraph.outline.nodes import child, field, parts
-from freshgraph.outline.scopes import OWN, called
+from freshgraph.outline.scopes import OWN, joined
 
-_SAME_TYPE = ("Optional", "Final", "ClassVar", "Annotated")
 _REST: dict[str, ParameterKind] = {
     "list_splat_pattern": "rest",
     "dictionary_splat_pattern": "keywords",
@@ -87,7 +87,8 @@ class Reader(ValueReader):
                 plain = field(base, "value") if base.type == "subscript" else base
                 self.extends(self.dotted(plain), base)
             elif self.text(field(base, "name")) == "metaclass":
-                self.draft.flags.add("metaclass")
+                is_abc = self.text(field(base, "value")).endswith("ABCMeta")
+                self.draft.flags.add("abc" if is_abc else "metaclass")
         self.begin_body(node, body)
         outer, self.owner = self.owner, self.draft
         with self.scoped("class"):
@@ -102,8 +103,13 @@ class Reader(ValueReader):
         self.each(node, name, parameters, body)
         if child(node, "async"):
             draft.flags.add("async")
-        elif returns:
-            self.yields(self._instance(returns), returns)
+        if returns:
+            result = self._instance(returns)
+            # An async generator is iterated, not awaited.
+            is_awaited = draft.flags >= {"async"} and not self.text(returns).startswith("Async")
+            self.yields(joined(result, "<awaitable>") if is_awaited else result, returns)
+        if any(not _is_placeholder(statement) for statement in parts(body)):
+            draft.flags.add("acts")
         draft.returns = self.flat(returns)
         self.begin_body(node, body)
         if draft.name == "__getattr__" and names and self.answers_only_literals(body, names[0][0]):
@@ -141,14 +147,7 @@ class Reader(ValueReader):
 
     def _instance(self, annotation: Node | None) -> str:
         """The chain for a value of an annotated type."""
-        options = set(self.flat(annotation).replace(" ", "").strip("\"'").split("|")) - {"None"}
-        text = options.pop() if len(options) == 1 else ""
-        outer, _, inner = text.partition("[")
-        if outer.rpartition(".")[2] in _SAME_TYPE:
-            outer = inner.partition(",")[0].partition("[")[0].strip("]\"'")
-        if outer.rpartition(".")[2] == "Self":
-            return OWN
-        return called(outer) if all(map(str.isidentifier, outer.split("."))) else UNKNOWN
+        return instance_chain(self.flat(annotation))
 
     def on_lambda(self, node: Node) -> None:
         parameters = field(node, "parameters")
@@ -223,3 +222,10 @@ class Reader(ValueReader):
                 self.target(field(right, "left"), None)
                 right = field(right, "right")
         self.visit(right)
+
+
+def _is_placeholder(statement: Node) -> bool:
+    """Whether it is what a stub's body holds: a docstring, `...`, `pass` or `raise`."""
+    if statement.type == "expression_statement":
+        return statement.children[0].type in ("string", "ellipsis")
+    return statement.type in ("pass_statement", "raise_statement")

@@ -25,12 +25,13 @@ _SOURCE_FOLDERS = ("", "src", "lib")
 _EMPTY_BASES = frozenset({"object", "Generic", "ABC", "Protocol"})
 _PLAIN_DECORATORS = word_set("""
     staticmethod classmethod abstractmethod overload override final cache lru_cache dataclass
-    total_ordering runtime_checkable
+    total_ordering runtime_checkable define frozen mutable unique
 """)
 _MODULE_ATTRIBUTES = word_set("""
     __all__ __annotations__ __builtins__ __cached__ __dict__ __doc__ __file__ __loader__ __name__
     __package__ __path__ __spec__
 """)
+_OF_PROPERTIES = word_set("deleter fdel fget fset getter setter")
 _BUILTINS = frozenset(dir(builtins)) | {"_", "WindowsError", "PythonFinalizationError"}
 
 
@@ -205,26 +206,35 @@ class PythonResolver(Resolver):
             if found.found or name.rpartition(".")[2] not in _EMPTY_BASES
         ]
 
-    def may_inherit(self, types: list[Symbol], name: str) -> bool:
+    def from_outside_bases(self, types: list[Symbol], name: str) -> Target | None:
         for symbol in types:
             for base in symbol.definition.bases:
                 ours = self._value(self.chain(symbol, base)).symbols not in ((), (symbol,))
                 if ours or base.rpartition(".")[2] in _EMPTY_BASES:
                     continue
-                imported = self.sources.names(symbol.path).imports(base)
-                if (
-                    imported
-                    or base not in _BUILTINS
-                    or hasattr(getattr(builtins, base, None), name)
-                ):
-                    return True
-        return False
+                member = self._from_outside_base(types[0], symbol, base, name)
+                if member.kind != "missing":
+                    return member
+        return None
+
+    def _from_outside_base(self, owner: Symbol, heir: Symbol, base: str, name: str) -> Target:
+        if base in _BUILTINS and not self.sources.names(heir.path).imports(base):
+            return UNKNOWN if hasattr(getattr(builtins, base, None), name) else Target("missing")
+        if full_name := self.outside_name(heir, base):
+            for framework in self.frameworks():
+                if member := framework.inherited(full_name, owner, name):
+                    return member
+        return UNKNOWN
 
     def is_open(self, owner: Symbol) -> bool:
         definition = owner.definition
-        if definition.kind != "class" or definition.has("metaclass"):
+        if definition.kind != "class" or definition.has("metaclass") or "type" in definition.bases:
             return True
-        hooks = ("__getattr__", "__getattribute__", "__slots__")
+        if definition.has("conditional") and self.sources.names(owner.path).imports(
+            definition.name
+        ):
+            return True  # it only stands in for an import
+        hooks = ("__getattr__", "__getattribute__", "__get__")
         if any(self.own_members(owner, name) for name in hooks):
             return True
         if any(
@@ -232,8 +242,27 @@ class PythonResolver(Resolver):
         ):
             return True
         methods = self.sources.names(owner.path).members(definition.name)
+        if any(
+            use.kind == "write" for _, use in self.sources.names(owner.path).uses_of("__class__")
+        ):
+            return True
+        slots = (each for each in methods if each.short == "__slots__")
+        if any(each.names for each in slots):  # they are computed
+            return True
         sets = any("setattr" in m.names or _own_dict(m) for m in methods)
         return sets or not self.returns_plainly(definition)
+
+    def member(self, target: Target, name: str) -> Target:
+        if name in _OF_PROPERTIES and any(each.definition.decorators for each in target.symbols):
+            return FOREIGN
+        return super().member(target, name)
+
+    def own_members(self, owner: Symbol, name: str) -> list[Symbol]:
+        members = super().own_members(owner, name)
+        if members or name in owner.definition.fields:
+            return members
+        slots = super().own_members(owner, "__slots__")
+        return [each for each in slots if name in each.definition.strings]
 
     def holds_value(self, definition: Definition) -> bool:
         names = definition.decorator_names

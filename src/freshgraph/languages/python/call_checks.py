@@ -1,0 +1,133 @@
+"""Whether a Python call fits what it calls."""
+
+from freshgraph.languages.checks import Fault
+from freshgraph.languages.program import Program
+from freshgraph.languages.python.signatures import constructor_parameters, misfit, without_receiver
+from freshgraph.languages.target import Symbol, Target
+from freshgraph.outline import Definition, Parameter
+from freshgraph.outline.calls import Call
+from freshgraph.outline.model import SELF, SUPER
+from freshgraph.text import word_set
+
+# Decorators that leave a function's parameters as they are, and its being async.
+_TRANSPARENT = word_set("abstractmethod classmethod final override staticmethod")
+_SAME_PARAMETERS = _TRANSPARENT | word_set("asynccontextmanager cache contextmanager lru_cache")
+_COROUTINE_MEMBERS = ("close", "send", "throw", "cr_", "__", "<")
+
+
+def check_call(program: Program, caller: Symbol, call: Call, target: Target) -> Fault | None:
+    callees = [each for each in target.symbols if "overload" not in _decorators(each.definition)]
+    if not callees or target.instance or call.has("expected"):
+        return None
+    if any(
+        each.definition.has("conditional") or each.definition.has("unparsed") for each in callees
+    ):
+        return None
+    if len(callees) == 1 and callees[0].definition.kind == "class":
+        parameters = constructor_parameters(program, callees[0])
+        problem = "" if parameters is None else misfit(call, parameters)
+        return _fault(callees[0], call, problem, certain=True)
+    if not all(_is_function(each.definition) for each in callees):
+        return None
+    fault = _check_functions(program, caller, call, callees)
+    if fault and callees[0].definition.kind == "method":
+        # The value may be of a subclass, whose own method may fit.
+        if _may_be_replaced(program, caller, call, callees[0]):
+            return None
+        for override in _overrides(program, callees[0]):
+            if not _check_functions(program, caller, call, [override]):
+                return None
+    return fault
+
+
+def _check_functions(
+    program: Program, caller: Symbol, call: Call, callees: list[Symbol]
+) -> Fault | None:
+    faults = [_check_function(program, caller, call, callee) for callee in callees]
+    return faults[0] if all(faults) else None
+
+
+def _check_function(program: Program, caller: Symbol, call: Call, callee: Symbol) -> Fault | None:
+    decorators = _decorators(callee.definition)
+    problems = [misfit(call, each) for each in _readings(program, caller, call, callee.definition)]
+    if all(problems):
+        return _fault(callee, call, problems[0], certain=decorators <= _SAME_PARAMETERS)
+    if not decorators <= _TRANSPARENT:
+        return None
+    problem, certain = _misuse(caller.definition, call, callee.definition)
+    return _fault(callee, call, problem, certain)
+
+
+def _readings(
+    program: Program, caller: Symbol, call: Call, callee: Definition
+) -> list[list[Parameter]]:
+    """The parameters that the call has to fill: with `self`, without it, or either."""
+    decorators, parameters = _decorators(callee), callee.parameters
+    bound = without_receiver(parameters)
+    if callee.kind != "method" or "staticmethod" in decorators:
+        return [parameters]
+    if "classmethod" in decorators or callee.short == "__init_subclass__":
+        return [bound]
+    user = caller.definition
+    in_instance_method = user.kind == "method" and call.line > user.line and not user.has("static")
+    if call.receiver in (SELF, SUPER):
+        is_sure = in_instance_method and "__new__" not in (user.short, callee.short)
+        return [bound] if is_sure else [bound, parameters]
+    if program.value(caller, call.receiver).instance:
+        return [bound]
+    receivers = program.lookup(*caller, call.receiver).symbols
+    if not call.receiver.endswith("()") and receivers and receivers[0].definition.kind == "class":
+        return [parameters]
+    return [bound, parameters]
+
+
+def _misuse(caller: Definition, call: Call, callee: Definition) -> tuple[str, bool]:
+    """Why the result is used the wrong way, if it is, and whether that is certain."""
+    is_stub = callee.has("abstract") or not callee.has("acts")
+    if callee.has("async") and not callee.has("generator"):
+        if call.has("awaited"):
+            return "", False
+        uses = (use for use in caller.uses if use.receiver == f"{call.chain}()")
+        takes_member = any(not use.name.startswith(_COROUTINE_MEMBERS) for use in uses)
+        certain = call.has("dropped") or call.has("operand")
+        certain = certain or (takes_member and not call.has("argument"))
+        if certain or call.has("assigned") or call.has("returned"):
+            return "is async, but its result is not awaited", certain
+    elif call.has("awaited") and not callee.has("async") and not is_stub:
+        may_await = callee.has("computes") or callee.has("generator")
+        plain_type = callee.returns in ("None", "bool", "bytes", "float", "int", "str")
+        return "is not async, but its result is awaited", plain_type or not may_await
+    return "", False
+
+
+def _may_be_replaced(program: Program, caller: Symbol, call: Call, method: Symbol) -> bool:
+    """Whether an attribute of the instance, or a foreign mixin, may come before the method."""
+    for owner in program.value(caller, SELF if call.receiver == SUPER else call.receiver).symbols:
+        for each in (owner, *program.ancestors(owner)[0]):
+            if call.name in each.definition.fields:
+                return True
+            if each.definition.name == method.definition.parent and call.receiver != SUPER:
+                break
+            if len(each.definition.bases) > 1 and program.ancestors(each)[1]:
+                return True
+    return False
+
+
+def _overrides(program: Program, method: Symbol) -> list[Symbol]:
+    owner, name = program.owner(method), method.definition.short
+    heirs = program.descendants(owner) if owner and name != "__init__" else []
+    return [each for heir in heirs for each in program.member(heir, name).symbols]
+
+
+def _is_function(definition: Definition) -> bool:
+    is_property = any(name.endswith(("property", "setter")) for name in _decorators(definition))
+    return definition.kind in ("function", "method") and not is_property
+
+
+def _decorators(definition: Definition) -> set[str]:
+    return {name.rpartition(".")[2] for name in definition.decorator_names}
+
+
+def _fault(callee: Symbol, call: Call, problem: str, certain: bool) -> Fault | None:
+    name = callee.definition.name
+    return Fault("call", name, call.line, f"`{name}` {problem}.", certain) if problem else None

@@ -1,0 +1,190 @@
+"""Whether Python code fits together."""
+
+import re
+import sys
+from collections.abc import Iterator
+
+from freshgraph.languages.checks import Checks, Fault
+from freshgraph.languages.python import modules
+from freshgraph.languages.python.call_checks import check_call
+from freshgraph.languages.target import Module, Symbol, Target
+from freshgraph.languages.unlisted_files import lives_on
+from freshgraph.outline import Import, Use
+from freshgraph.outline.calls import Call
+from freshgraph.outline.model import SELF, SUPER
+from freshgraph.paths import ancestors, folder_of, join, stem_of
+from freshgraph.text import some, word_set
+
+_SILENCED = re.compile(
+    r"# *(?:(?:type|ty|pyright): *ignore(?!\[(?:assignment|misc|no-any|return|override))"
+    r"|noqa(?!: *(?:E|W|F401))|pylint: *disable=.*(?:no-member|undefined|no-name|import-error))",
+    re.IGNORECASE,
+)
+# Names that Python 2, a class body or a common host of scripts provides.
+_AMBIENT = word_set("""
+    StandardError basestring buffer cmp display execfile file get_ipython intern long ngettext
+    raw_input reduce reload reveal_type unichr unicode xrange
+""")
+_INCOMPLETE = re.compile(r"Mixin|Base|Abstract|Protocol")
+_NARROWING = frozenset({"cast", "hasattr", "isinstance", "issubclass", "setattr", "type"})
+_MANIFESTS = ("pyproject.toml", "requirements.txt", "setup.cfg", "setup.py", "Pipfile")
+
+
+class PythonChecks(Checks):
+    def is_expected(self, path: str, line: int) -> bool:
+        lines = self.program.text(path).split("\n")[line - 1 : line]
+        return any(_SILENCED.search(text) for text in lines)
+
+    def imported(self, path: str, imported: Import, target: Target) -> Fault | None:
+        if target.found and not imported.has("root"):
+            return None
+        if modules.module_named(self.program, path, imported.module):
+            return None
+        if name := modules.absent_module(self.program, path, imported.module):
+            reason = f"There is no module `{imported.module}`: no file for `{name}` is in git."
+        elif untracked := self._untracked(path, imported.module):
+            reason = f"`{untracked}` was never added to git."
+        else:
+            return None
+        if modules.may_make_modules(self.program, path):
+            return None
+        return Fault("missing", imported.module, imported.line, reason)
+
+    def _untracked(self, path: str, dotted: str) -> str:
+        """The file on disk that an import of the index's code finds, though git lacks it."""
+        if (
+            self.program.tree.label != "staged"
+            or dotted.partition(".")[0] in sys.stdlib_module_names
+        ):
+            return ""
+        for folder in ancestors(path):
+            if join(folder, "__init__.py") in self.program.files:
+                continue
+            for ending in (".py", "/__init__.py"):
+                file = join(folder, dotted.replace(".", "/") + ending)
+                if (
+                    self.program.tree.repo.root / file
+                ).is_file() and file not in self.program.files:
+                    return "" if lives_on(self.program, file, ()) else file
+        return ""
+
+    def call(self, caller: Symbol, call: Call, target: Target) -> Fault | None:
+        return check_call(self.program, caller, call, target)
+
+    # Names that never existed
+
+    def is_conclusive(self, user: Symbol, use: Use | None, missing: Target) -> bool:
+        name = missing.name
+        if user.path.endswith(".pyi") or name.startswith("__") or (use and use.kind == "type"):
+            return False
+        if missing.module:
+            return self._is_closed_module(user.path, missing.module, name)
+        if missing.owner:
+            return use is not None and self._is_closed_class(user, use, missing.owner)
+        # The first iterable of a comprehension sees the names of the class around it.
+        if self.program.names(user.path).called(name):
+            return False
+        return name not in _AMBIENT and not self._is_run_by_a_host(user)
+
+    def _is_closed_module(self, path: str, module: Module, name: str) -> bool:
+        if not module.files or modules.may_make_modules(self.program, module.place):
+            return False
+        if stem_of(module.place) == "__init__":
+            return not modules.may_be_built(self.program, module, name)
+        if join(folder_of(module.place), "__init__.py") in self.program.files:
+            return True
+        # A lone file, such as `celery.py`, may only share its name with the library that is meant.
+        wanted = re.compile(rf"(?i)(?<![\w.-]){re.escape(stem_of(module.place))}\b(?!:)")
+        manifests = (join(folder, file) for folder in ancestors(path) for file in _MANIFESTS)
+        return path != module.place and not any(
+            wanted.search(self.program.text(m)) for m in manifests
+        )
+
+    def _is_closed_class(self, user: Symbol, use: Use, owner: Symbol) -> bool:
+        if "__" in use.name:  # a mangled private name
+            return False
+        if any(self.program.names(owner.path).uses_of("setattr")):
+            return False
+        if self._is_read_from_class(user, use.receiver):
+            return False
+        if use.receiver == SUPER:
+            return False  # a subclass may put a mixin there
+        if use.receiver != SELF:
+            return _NARROWING.isdisjoint(user.definition.names)
+        family = [owner, *self.program.descendants(owner)]
+        return not _INCOMPLETE.search(owner.definition.short) and any(map(self._is_used, family))
+
+    def _is_read_from_class(self, user: Symbol, chain: str) -> bool:
+        """Whether it is like `User.team`, which is a descriptor and not what instances hold."""
+        holder = self.program.lookup(*user, chain.rpartition(".")[0])
+        if chain.startswith(f"{SELF}.") or chain.endswith("()") or holder.instance:
+            return False
+        return any(each.definition.kind == "class" for each in holder.symbols)
+
+    def _is_used(self, owner: Symbol) -> bool:
+        """Whether a class is complete: it is called, or a framework makes its instances."""
+        return self._is_called(owner) or self.program.ancestors(owner)[1]
+
+    def _is_called(self, owner: Symbol) -> bool:
+        name = owner.definition.short
+        for path in self.program.mentioning([name], owner.path):
+            for user, use in self.program.names(path).uses_of(name):
+                calls = (c for c in user.calls if (c.chain, c.line) == (use.chain, use.line))
+                is_meant = any(not c.has("expected") and not c.has("guarded") for c in calls)
+                if is_meant and self.program.resolve(path, user, use).holds(owner):
+                    return True
+        return False
+
+    def _is_run_by_a_host(self, user: Symbol) -> bool:
+        """Whether a tool may run the file with names of its own, as Sphinx and gunicorn do."""
+        in_package = join(folder_of(user.path), "__init__.py") in self.program.files
+        is_settings = re.search(r"conf|settings", user.path) is not None
+        return is_settings and (not in_package or "settings" in folder_of(user.path))
+
+    # Abstract methods
+
+    def definition(self, symbol: Symbol) -> Iterator[Fault]:
+        owner = symbol.definition
+        if owner.kind != "class" or not owner.bases or owner.decorators or _is_interface(symbol):
+            return
+        ancestors, has_foreign = self.program.ancestors(symbol)
+        if has_foreign or any(self.program.outline(each.path).problem for each in ancestors):
+            return
+        if any(
+            each.has("abstract") for each in self.program.names(symbol.path).members(owner.name)
+        ):
+            return
+        lacking = [each for each in self._required(ancestors) if self._inherits(symbol, each)]
+        if not lacking:
+            return
+        # Python objects only when such a class is called, and never to a protocol's stub.
+        enforced = any(map(_is_interface, ancestors)) and lacking[0].definition.has("abstract")
+        certain = enforced and self._is_called(symbol)
+        if certain or not (self.program.descendants(symbol) or _INCOMPLETE.search(owner.short)):
+            names = [f"`{each.definition.name}`" for each in lacking]
+            reason = f"`{owner.name}` does not implement {some(names)}."
+            if enforced or not lacking[0].definition.has("abstract"):
+                yield Fault(
+                    "unimplemented", lacking[0].definition.name, owner.line, reason, certain
+                )
+
+    def _required(self, ancestors: list[Symbol]) -> list[Symbol]:
+        required = []
+        for path, ancestor in ancestors:
+            is_protocol = any(base.endswith("Protocol") for base in ancestor.bases)
+            is_protocol = is_protocol and not self.program.ancestors(Symbol(path, ancestor))[0]
+            for member in self.program.names(path).members(ancestor.name):
+                is_stub = is_protocol and member.kind == "method" and not member.has("acts")
+                if member.has("abstract") or (is_stub and member.returns not in ("", "None")):
+                    required.append(Symbol(path, member))
+        return sorted(required, key=lambda each: not each.definition.has("abstract"))
+
+    def _inherits(self, owner: Symbol, member: Symbol) -> bool:
+        meant = self.program.member(owner, member.definition.short).symbols
+        return bool(meant) and meant[-1] == member
+
+
+def _is_interface(symbol: Symbol) -> bool:
+    """Whether a class says that it is abstract."""
+    bases = {base.rpartition(".")[2] for base in symbol.definition.bases}
+    return symbol.definition.has("abc") or not bases.isdisjoint(("ABC", "Protocol"))

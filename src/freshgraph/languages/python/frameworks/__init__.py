@@ -1,0 +1,23 @@
+"""Python's frameworks, and the parts of its standard library that work like one."""
+
+from freshgraph.languages.python.frameworks.django_models import DjangoModels
+from freshgraph.languages.python.frameworks.django_settings import DjangoSettings
+from freshgraph.languages.python.frameworks.mock import Mock
+from freshgraph.languages.python.frameworks.packaging import Packaging
+from freshgraph.languages.python.frameworks.pydantic import Pydantic
+from freshgraph.languages.python.frameworks.pytest import Pytest
+from freshgraph.languages.python.frameworks.sqlalchemy import SQLAlchemy
+from freshgraph.languages.python.frameworks.standard import Standard
+from freshgraph.languages.python.frameworks.templates import Templates
+
+FRAMEWORKS = (
+    DjangoModels,
+    DjangoSettings,
+    Mock,
+    Packaging,
+    Pydantic,
+    Pytest,
+    SQLAlchemy,
+    Standard,
+    Templates,
+)

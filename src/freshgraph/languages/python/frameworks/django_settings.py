@@ -1,0 +1,109 @@
+"""Django's settings: `settings.NAME` in code, and the dotted names that settings hold."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from freshgraph.languages.framework import Framework, Link
+from freshgraph.languages.python import modules
+from freshgraph.languages.target import FOREIGN, UNKNOWN, Symbol, Target
+
+# Django has a default for each of these.
+_DEFAULTED = re.compile(
+    r"""(?:CSRF_COOKIE|DATA_UPLOAD|FILE_UPLOAD|LANGUAGE_COOKIE|SECURE|SESSION|CACHE_MIDDLEWARE)_\w+
+    |\w+_(?:INPUT_FORMATS|TABLESPACE|SEPARATOR)|(?:SHORT_)?(?:DATE|DATETIME|TIME)_FORMAT
+    |EMAIL_(?:BACKEND|HOST(?:_USER|_PASSWORD)?|PORT|SSL_\w+|SUBJECT_PREFIX|TIMEOUT|USE_\w+)
+    |DEFAULT_(?:AUTO_FIELD|CHARSET|EXCEPTION_\w+|FILE_STORAGE|FROM_EMAIL)|(?:MEDIA|STATIC)_(?:ROOT|URL)
+    |USE_(?:I18N|L10N|TZ|X_FORWARDED_\w+)|LOG(?:IN|OUT)_(?:REDIRECT_)?URL|LOGGING(?:_CONFIG)?
+    |CSRF_(?:FAILURE_VIEW|HEADER_NAME|TRUSTED_ORIGINS|USE_SESSIONS)|STATICFILES_\w+|DEBUG\w*
+    |AUTH_(?:PASSWORD_VALIDATORS|USER_MODEL)|PASSWORD_(?:HASHERS|RESET_TIMEOUT)|SECRET_KEY\w*
+    |ABSOLUTE_URL_OVERRIDES|ADMINS|ALLOWED_HOSTS|APPEND_SLASH|AUTHENTICATION_BACKENDS|CACHES
+    |DATABASES|DATABASE_ROUTERS|DISALLOWED_USER_AGENTS|FIRST_DAY_OF_WEEK|FIXTURE_DIRS|FORM\w+
+    |FORCE_SCRIPT_NAME|IGNORABLE_404_URLS|INSTALLED_APPS|INTERNAL_IPS|LANGUAGES\w*|LANGUAGE_CODE
+    |LOCALE_PATHS|MANAGERS|MESSAGE_STORAGE|MIDDLEWARE|MIGRATION_MODULES|MONTH_DAY_FORMAT|STORAGES
+    |NUMBER_GROUPING|PREPEND_WWW|SERVER_EMAIL|SIGNING_BACKEND|SILENCED_SYSTEM_CHECKS|TEMPLATES
+    |TEST_NON_SERIALIZED_APPS|TEST_RUNNER|TIME_ZONE|WSGI_APPLICATION|X_FRAME_OPTIONS
+    |YEAR_MONTH_FORMAT""",
+    re.VERBOSE,
+)
+# Every dotted string in these is imported.
+_IMPORTED = re.compile(
+    r"INSTALLED_APPS|MIDDLEWARE|ROOT_URLCONF|[AW]SGI_APPLICATION|AUTHENTICATION_BACKENDS"
+    r"|PASSWORD_HASHERS|DATABASE_ROUTERS|EMAIL_BACKEND|TEST_RUNNER|STATICFILES_FINDERS"
+    r"|AUTH_PASSWORD_VALIDATORS|REST_FRAMEWORK|TEMPLATES"
+)
+_SIGNS = ("INSTALLED_APPS", "MIDDLEWARE", "SECRET_KEY", "ROOT_URLCONF", "DATABASES")
+_SETTINGS_FILE = re.compile(r"(?:^|[/_])settings(?:/|[\w]*\.py$)")
+
+
+class DjangoSettings(Framework):
+    def links(self, symbol: Symbol) -> Iterator[Link]:
+        path, definition = symbol
+        if "settings" in definition.names:
+            yield from self._reads(symbol)
+        is_setting = definition.kind == "variable" and definition.short.isupper()
+        if (
+            is_setting
+            and definition.strings
+            and _SETTINGS_FILE.search(path)
+            and path in self._files
+        ):
+            yield from self._dotted_names(symbol)
+        if "include" in definition.names:
+            yield from self._included(symbol)
+
+    def _reads(self, symbol: Symbol) -> Iterator[Link]:
+        for use in symbol.definition.uses:
+            if use.receiver != "settings" or not use.name.isupper():
+                continue
+            if use.guarded or use.kind == "write":
+                continue
+            if self.program.outside_name(symbol, "settings") == "django.conf.settings":
+                absence = f"no settings file defines `{use.name}`"
+                yield Link(f"settings.{use.name}", use.line, self._setting(use.name), absence)
+
+    def _setting(self, name: str) -> Target:
+        names = {path: self.program.names(path) for path in self._files}
+        symbols = [Symbol(path, each) for path in names for each in names[path].definitions(name)]
+        if symbols:
+            return Target("symbol", tuple(symbols))
+        if _DEFAULTED.fullmatch(name):
+            return FOREIGN
+        for path, each in names.items():
+            if each.imports(name) or name in each.assigned or each.outline.hides(name):
+                return UNKNOWN
+            for star in each.imports("*"):
+                origin = self.program.imported(path, star).module
+                if not star.guarded and (origin is None or origin.place not in names):
+                    return UNKNOWN
+        return Target("missing", name=name) if names else UNKNOWN
+
+    @cached_property
+    def _files(self) -> list[str]:
+        """The modules that look like settings, if any of them is clearly Django's."""
+        paths = [p for p in self.program.files if p.endswith(".py") and _SETTINGS_FILE.search(p)]
+        self.program.load(paths)
+        names = map(self.program.names, paths)
+        return paths if any(each.definitions(sign) for each in names for sign in _SIGNS) else []
+
+    def _dotted_names(self, setting: Symbol) -> Iterator[Link]:
+        name = setting.definition.short
+        for text in setting.definition.strings:
+            # A logger's name need not be a module, and a model's label is no dotted path.
+            is_logger = name == "LOGGING" and text.rpartition(".")[2].islower()
+            if "." in text and not is_logger and not name.endswith("_MODEL"):
+                line = self.program.line_with(setting, text)
+                yield self._dotted(setting.path, text, line, _IMPORTED.fullmatch(name) is not None)
+
+    def _included(self, symbol: Symbol) -> Iterator[Link]:
+        for call in symbol.definition.calls:
+            argument = call.argument(0) if call.name == "include" else None
+            if argument is None or not argument.text:
+                continue
+            if self.program.outside_name(symbol, call.chain).startswith("django."):
+                yield self._dotted(symbol.path, argument.text, call.line, is_imported=True)
+
+    def _dotted(self, path: str, text: str, line: int, is_imported: bool) -> Link:
+        target = modules.dotted_target(self.program, path, text)
+        conclusive = is_imported and modules.is_ours(target)
+        return Link(text, line, target, modules.absence(target, text), conclusive)
