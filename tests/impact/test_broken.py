@@ -8,7 +8,7 @@ from tests.support.repos import BASIC
 F = "def f():\n    return 1\n"
 CLASS = "class A:\n    def m(self): ...\n"
 EMPTY = "class A:\n    pass\n"
-SHIM = "def __getattr__(n):\n import w\n if n in {'%s', 'z'}: return 1\n raise E(n)\n"
+SHIM = "def __getattr__(n):\n import w\n if n in {'%s', 'z'}: return 1\n raise AttributeError(n)\n"
 CALL = "from a import A\nA().m()\n"
 GO = {
     "go.mod": "module x.org/m\n",
