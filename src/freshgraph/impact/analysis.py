@@ -10,6 +10,7 @@ from freshgraph.impact.changes.edits import Edit
 from freshgraph.impact.changes.rows import changes
 from freshgraph.impact.model import Changed, Report, SelectedTest
 from freshgraph.impact.prioritize import EVERY_TEST, Picked, pick
+from freshgraph.impact.upgrades import Upgrades, find_upgrades
 from freshgraph.index import targets
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.registry import dialect_of, language_of, level_of
@@ -65,6 +66,10 @@ class Analysis:
     def _edits(self) -> list[Edit]:
         return changes(self._base, self._head, self._paths)
 
+    @cached_property
+    def _upgrades(self) -> Upgrades:
+        return find_upgrades(self._base, self._head, self._paths)
+
     def _select(self, selector: Selector) -> None:
         for path in differences(self._base.tree.links, self._head.tree.links):
             selector.add_unread(path)
@@ -104,7 +109,7 @@ class Analysis:
         inside = list(filter(head.ws.settings.in_scope, self._paths))
         picked = self._pick()
         edits = [*self._edits, *graph_only_changes(base, head, inside)]
-        dependents = find_dependents(base, head, edits, depth)
+        dependents = find_dependents(base, head, edits, depth, self._upgrades.packages)
         affected = sorted([*dependents.rows, *picked.observed], key=lambda row: row.depth)
         changed = [
             replace(edit.row, callers=callers, tests=picked.of(edit))
@@ -125,6 +130,7 @@ class Analysis:
             suspect=suspect,
             affected=affected,
             unknown=unknown.rows(base, head, self._unread(edits)),
+            upgrades=[each.row for each in self._upgrades.packages],
             levels=_levels(changed),
             dependencies=structure.new_dependencies(base, head, importing),
             cycles=structure.new_cycles(base, head, importing),

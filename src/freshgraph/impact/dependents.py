@@ -1,10 +1,11 @@
 """The dependents of a change, nearest first, each with its chain back to a changed line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from freshgraph.impact.changes.edits import Edit
 from freshgraph.impact.model import Affected, Evidence
+from freshgraph.impact.upgrades import Upgraded
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.index.documents import Documents
 from freshgraph.index.references import is_constructor
@@ -31,24 +32,38 @@ class Dependents(NamedTuple):
     notes: list[str]
 
 
-def find_dependents(base: CodeIndex, head: CodeIndex, edits: list[Edit], depth: int) -> Dependents:
+def find_dependents(
+    base: CodeIndex,
+    head: CodeIndex,
+    edits: list[Edit],
+    depth: int,
+    upgrades: Sequence[Upgraded] = (),
+) -> Dependents:
     walk = _Walk(base, head, edits)
     first = [walk.first_steps(edit) for edit in edits]
     rows: dict[str, Affected] = {}
-    notes = []
-    level = [step for steps in first for step in steps]
+    # The change's own code goes first, so that a framework's many users do not crowd it out.
+    stops = [
+        _follow(walk, [step for steps in first for step in steps], rows, depth),
+        _follow(walk, list(walk.upgrade_steps(upgrades)), rows, depth),
+    ]
+    notes = [note for note in stops if note][:1]
+    return Dependents(sorted(rows.values(), key=_order), list(map(_callers, first)), notes)
+
+
+def _follow(walk: "_Walk", level: list[_Step], rows: dict[str, Affected], depth: int) -> str:
+    """Add these steps and what depends on them to `rows`. Returns a note if it stopped early."""
     for reached in range(1, depth + 1):
         onward = list(filter(_leads_on, _keep(level, rows)))
         if reached == depth or not onward:
             break
         if len(rows) > MOST_ROWS:
-            notes.append(
+            return (
                 f"Dependents were followed for {count(reached, 'step')} only, since there are"
                 f" {len(rows):,} by then. Test selection has no such limit."
             )
-            break
         level = [after for step in onward for after in walk.next_steps(step)]
-    return Dependents(sorted(rows.values(), key=_order), list(map(_callers, first)), notes)
+    return ""
 
 
 class _Walk:
@@ -68,11 +83,30 @@ class _Walk:
             steps.append(_step(reference, _as_written(edit, reference, via), "resolved", origin))
         return steps
 
+    def upgrade_steps(self, upgrades: Sequence[Upgraded]) -> Iterator[_Step]:
+        """The code that uses an upgraded package, or one that depends on it."""
+        routes = [(each, route) for each in upgrades for route in each.routes]
+        seen = set()
+        for upgraded, (chain, uses) in sorted(routes, key=lambda pair: len(pair[1].chain)):
+            path = upgraded.row.path
+            if (path, chain[0]) in seen:
+                continue
+            seen.add((path, chain[0]))
+            via = [f"{path}::{package}" for package in chain]
+            evidence: Evidence = "resolved" if len(chain) == 1 else "inferred"
+            origin = f"{path}:{upgraded.line}"
+            for user, line, kind in uses:
+                if self._is_listed(user):
+                    name = user.definition.name
+                    yield _Step(
+                        user, Affected(name, user.path, line, 1, evidence, via, kind, origin)
+                    )
+
     def next_steps(self, step: _Step) -> Iterator[_Step]:
         via = [step.symbol.key, *step.row.via]
         for reference in self._head.references_to(step.symbol):
             if self._counts(reference) and reference.kind not in _DEAD_ENDS:
-                yield _step(reference, via, step.row.evidence, step.row.origin)
+                yield _step(reference, via, step.row.evidence, step.row.origin, step.row.depth + 1)
 
     def _direct(self, edit: Edit) -> Iterator[Reference]:
         row = edit.row
@@ -107,7 +141,9 @@ class _Walk:
             yield from self._head.graph.references_to(gone)
 
     def _counts(self, reference: Reference) -> bool:
-        user = reference.source
+        return self._is_listed(reference.source)
+
+    def _is_listed(self, user: Symbol) -> bool:
         return user.key not in self._touched and not self._head.is_test_code(user)
 
 
@@ -135,12 +171,14 @@ def _callers(steps: list[_Step]) -> list[str]:
     return list(dict.fromkeys(s.symbol.key for s in ordered if s.row.relation not in _DEAD_ENDS))
 
 
-def _step(reference: Reference, via: list[str], so_far: Evidence, origin: str) -> _Step:
+def _step(
+    reference: Reference, via: list[str], so_far: Evidence, origin: str, depth: int = 1
+) -> _Step:
     own: Evidence = "name" if reference.confidence == "guess" else reference.confidence
     evidence = max(own, so_far, key=_STRENGTH.index)
     path, definition = reference.source
     row = Affected(
-        definition.name, path, reference.line, len(via), evidence, via, reference.kind, origin
+        definition.name, path, reference.line, depth, evidence, via, reference.kind, origin
     )
     return _Step(reference.source, row)
 

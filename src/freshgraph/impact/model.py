@@ -70,6 +70,8 @@ class Upgrade:
     new: str | None  # None if it was dropped
     path: str  # the lock file or manifest
     direct: bool = True  # a manifest asks for it, and not only another package
+    importers: list[str] = field(default_factory=list)  # the files that import it
+    through: list[str] = field(default_factory=list)  # imported packages that depend on it
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from freshgraph.index import file_kinds
 from freshgraph.index.graph_edges import GraphEdges
 from freshgraph.index.imports import Imports
 from freshgraph.index.name_cache import load_name_index
+from freshgraph.index.packages import Packages
 from freshgraph.index.references import OutlineReferences
 from freshgraph.languages.base import Language
 from freshgraph.languages.checks import Checks
@@ -38,6 +39,7 @@ class CodeIndex(Program):
         self.outline_references = OutlineReferences(self)
         self.graph = GraphEdges(ws, self)
         self.imports = Imports(self)
+        self.packages = Packages(self)
         self._resolvers: dict[str, Resolver] = {}
         self._checks: dict[str, Checks] = {}
         self._frameworks: dict[str, list[Framework]] = {}

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
     from freshgraph.languages.checks import Checks
     from freshgraph.languages.framework import Framework
+    from freshgraph.languages.packaging import Packaging
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
     from freshgraph.languages.runner import Runner
@@ -128,6 +129,15 @@ class Language:
     build_files = ""  # they set how code is built or tested
     lock_files = ""
     generated_files = ""
+
+    # A regular expression for the end of a path: the manifests and lock files of `packaging`.
+    package_files = ""
+    workspace_files: Sequence[str] = ()  # they list a workspace's members, and are no manifests
+
+    def packaging(self, program: "Program") -> "Packaging":
+        from freshgraph.languages.packaging import Packaging
+
+        return Packaging(program)
 
     def is_library_folder(self, program: "Program", folder: str) -> bool:
         """Whether a folder that is named like one of tests is shipped all the same."""

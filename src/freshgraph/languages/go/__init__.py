@@ -10,6 +10,7 @@ from freshgraph.text import word_set
 
 if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
+    from freshgraph.languages.packaging import Packaging
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
     from freshgraph.languages.runner import Runner
@@ -31,6 +32,8 @@ class Go(Language):
     )
     has_overloads = False
     manifests = ("go.mod",)
+    package_files = r"go\.(?:mod|work|sum|work\.sum)"
+    workspace_files = ("go.work",)
     build_files = r"go\.work"
     lock_files = r"go\.(?:work\.)?sum"
     generated_files = r".*\.pb(?:\.gw)?\.go|zz_generated.*\.go"
@@ -56,6 +59,11 @@ class Go(Language):
         from freshgraph.languages.go.breaks import GoBreaks
 
         return GoBreaks(base, head)
+
+    def packaging(self, program: "Program") -> "Packaging":
+        from freshgraph.languages.go.packaging import GoPackaging
+
+        return GoPackaging(program)
 
     def names_test(self, name: str) -> bool:
         return name.endswith("_test.go")

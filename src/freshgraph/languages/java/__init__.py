@@ -11,6 +11,7 @@ from freshgraph.text import word_set
 
 if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
+    from freshgraph.languages.packaging import Packaging
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
     from freshgraph.languages.runner import Runner
@@ -31,7 +32,8 @@ class Java(Language):
         addAll containsKey endsWith forEach getBytes getClass getKey getMessage getName getValue
         hashCode indexOf isEmpty isFile startsWith toString valueOf
     """)
-    manifests = ("pom.xml",)
+    manifests = ("pom.xml", "build.gradle", "build.gradle.kts")
+    package_files = r"pom\.xml|build\.gradle(?:\.kts)?"
     build_files = r"pom\.xml|.*\.gradle(?:\.kts)?"
 
     def read(self, dialect: str, text: str) -> Outline:
@@ -55,6 +57,11 @@ class Java(Language):
         from freshgraph.languages.java.breaks import JavaBreaks
 
         return JavaBreaks(base, head)
+
+    def packaging(self, program: "Program") -> "Packaging":
+        from freshgraph.languages.java.packaging import JavaPackaging
+
+        return JavaPackaging(program)
 
     def names_test(self, name: str) -> bool:
         return name.endswith(("Test.java", "Tests.java"))

@@ -11,6 +11,7 @@ from freshgraph.text import word_set
 
 if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
+    from freshgraph.languages.packaging import Packaging
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
     from freshgraph.languages.runner import Runner
@@ -39,6 +40,11 @@ class JavaScript(Language):
         toJSON toString valueOf
     """)
     manifests = ("package.json",)
+    package_files = (
+        r"(?:package|package-lock|npm-shrinkwrap)\.json|pnpm-(?:lock|workspace)\.yaml"
+        r"|(?:yarn|bun)\.lock"
+    )
+    workspace_files = ("pnpm-workspace.yaml",)
     build_files = (
         r"(?:jest|vitest|vite|babel|webpack)\.(?:config|workspace|setup)\..*"
         r"|setuptests\..*|\.mocharc.*"
@@ -77,6 +83,11 @@ class JavaScript(Language):
         from freshgraph.languages.javascript.breaks import JavaScriptBreaks
 
         return JavaScriptBreaks(base, head)
+
+    def packaging(self, program: "Program") -> "Packaging":
+        from freshgraph.languages.javascript.packaging import JavaScriptPackaging
+
+        return JavaScriptPackaging(program)
 
     def names_test(self, name: str) -> bool:
         return name.startswith("test_") or _TEST_FILE.search(name) is not None

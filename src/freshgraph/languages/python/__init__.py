@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
     from freshgraph.languages.checks import Checks
     from freshgraph.languages.framework import Framework
+    from freshgraph.languages.packaging import Packaging
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
     from freshgraph.languages.runner import Runner
@@ -44,6 +45,10 @@ class Python(Language):
     )
     checks_types = False
     manifests = ("pyproject.toml", "setup.py")
+    package_files = (
+        r"pyproject\.toml|setup\.py|(?:uv|poetry|pdm|Pipfile)\.lock|pylock\.(?:\w+\.)?toml"
+        r"|(?:[^/]*(?:requirements|constraints)|requirements/)[^/]*\.(?:txt|in)"
+    )
     build_files = r"setup\.(?:py|cfg)|tox\.ini|\.?pytest\.\w+|requirements.*\.(?:txt|in)"
     generated_files = r".*_pb2(?:_grpc)?\.pyi?"
 
@@ -107,6 +112,11 @@ class Python(Language):
         # suite in `tests`.
         package = join(folder_of(folder), "__init__.py")
         return base_name(folder) == "test" and package in program.files
+
+    def packaging(self, program: "Program") -> "Packaging":
+        from freshgraph.languages.python.packaging import PythonPackaging
+
+        return PythonPackaging(program)
 
     def names_test(self, name: str) -> bool:
         is_helper = name in ("conftest.py", "tests.py")

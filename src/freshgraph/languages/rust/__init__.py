@@ -10,6 +10,7 @@ from freshgraph.text import word_set
 
 if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
+    from freshgraph.languages.packaging import Packaging
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
     from freshgraph.languages.runner import Runner
@@ -40,6 +41,7 @@ class Rust(Language):
     has_overloads = False
     decorator_format = "#[{}]"
     manifests = ("Cargo.toml",)
+    package_files = r"Cargo\.(?:toml|lock)"
     build_files = r"build\.rs"
     inline_tests = True
 
@@ -64,6 +66,11 @@ class Rust(Language):
         from freshgraph.languages.rust.breaks import RustBreaks
 
         return RustBreaks(base, head)
+
+    def packaging(self, program: "Program") -> "Packaging":
+        from freshgraph.languages.rust.packaging import RustPackaging
+
+        return RustPackaging(program)
 
     def names_test(self, name: str) -> bool:
         return (
