@@ -1,14 +1,12 @@
-"""How often `broken` is wrong, and how much it catches.
+"""How often the check for breaks raises a false alarm. `mistakes/` measures what it catches.
 
-    python benchmarks/broken.py REPOSITORY... [--commits 100] [--seeds 100]
+    python benchmarks/broken.py REPOSITORY... [--commits 200] [--renames 30]
 
-history   Each of the last commits against its parent. Every finding is printed, to be checked.
-far       HEAD against every tenth of those commits, both ways. If they all work, any finding is
-          false, and these changes are far larger than one commit's.
-complete  A symbol renamed in every file. Any finding is false.
-caught    The same symbol renamed in its own file only. A symbol qualifies when no other has its
-          name and another file uses that name. The other file may mean something foreign by it,
-          so the share that is caught is a lower bound.
+Every row is printed, to be read: in code that works, it is false.
+
+history   Each of the last commits against its parent.
+as new    HEAD against an empty tree, so that all of its code is checked as new code.
+renames   A symbol renamed in every file.
 """
 
 import argparse
@@ -21,14 +19,10 @@ from pathlib import Path
 from common import clone, git, print_table
 
 from freshgraph.git.tree import Tree
-from freshgraph.impact.broken.check import find_breaks
-from freshgraph.impact.model import Broken
+from freshgraph.impact.broken.check import Breaks, find_breaks
 from freshgraph.index.code_index import CodeIndex
-from freshgraph.languages.registry import family_of, level_of
-from freshgraph.languages.target import Symbol
+from freshgraph.languages.registry import level_of
 from freshgraph.workspace import Workspace
-
-_TOP_LEVEL = ("function", "class", "interface", "type", "variable")
 
 
 def main() -> None:
@@ -36,9 +30,8 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("repositories", nargs="+", type=Path)
-    parser.add_argument("--commits", type=int, default=100)
-    parser.add_argument("--seeds", type=int, default=100, help="renames of each kind")
-    parser.add_argument("--misses", action="store_true", help="print the renames not caught")
+    parser.add_argument("--commits", type=int, default=200)
+    parser.add_argument("--renames", type=int, default=30)
     options = parser.parse_args()
     rows = []
     for source in options.repositories:
@@ -46,87 +39,54 @@ def main() -> None:
             root = clone(source, Path(folder) / "clone")
             with Workspace.open(root) as ws:
                 history = _history(ws, options.commits)
-                seeded = _seeded(ws, options.seeds, options.misses)
-        rows.append([source.resolve().name, *history, *seeded])
-    header = "Repository|Commits|history|far|complete|Top level caught|Methods caught"
-    print_table(header.split("|"), rows)
+                as_new = _check(ws, ws.head().only([]), ws.head(), "as new")
+                renames = _renames(ws, options.renames)
+        broken = sum(len(each.broken) for each in history)
+        suspected = sum(bool(each.suspect) for each in history)
+        name = source.resolve().name
+        rows.append([name, len(history), broken, suspected, len(as_new.broken), renames])
+    header = ["Repository", "Commits", "broken rows", "Commits with a suspect", "As new", "Renames"]
+    print_table(header, rows)
 
 
-def _check(ws: Workspace, before: Tree, after: Tree, label: str = "") -> list[Broken]:
-    base = CodeIndex(ws, before)
-    found = find_breaks(base, CodeIndex(ws, after, base)).broken
-    for row in found if label else ():
-        print(f"{label}: {row.reason}")
-    return found
+def _check(ws: Workspace, before: Tree, after: Tree, label: str) -> Breaks:
+    breaks = find_breaks(*CodeIndex.pair(ws, before, after))
+    for kind, rows in breaks._asdict().items():
+        for row in rows:
+            print(f"{label}: {kind}: {row.path}:{row.line} {row.reason}", flush=True)
+    return breaks
 
 
-def _history(ws: Workspace, count: int) -> tuple[int, int, int]:
+def _history(ws: Workspace, count: int) -> list[Breaks]:
     listing = git(ws.root, "rev-list", "--no-merges", "--parents", f"-n{count}", "HEAD")
     steps = [line.split() for line in listing.splitlines() if " " in line]
-    near = sum(len(_check(ws, ws.tree(old), ws.tree(new), new[:8])) for new, old in steps)
-    far, head = 0, ws.head()
-    for _, old in steps[9::10]:
-        far += len(_check(ws, ws.tree(old), head, f"{old[:8]} to HEAD"))
-        far += len(_check(ws, head, ws.tree(old), f"HEAD to {old[:8]}"))
-    return len(steps), near, far
+    return [_check(ws, ws.tree(old), ws.tree(new), new[:8]) for new, old in steps]
 
 
-def _seeded(ws: Workspace, count: int, show_misses: bool) -> tuple[int, str, str]:
-    program = CodeIndex(ws, ws.head())
-    candidates = _candidates(program)
-    false, shares = 0, []
-    for kinds in (_TOP_LEVEL, ("method",)):
-        pool = [symbol for symbol in candidates if symbol.definition.kind in kinds]
-        chosen = random.Random(0).sample(pool, min(count, len(pool)))
-        caught = 0
-        for symbol in chosen:
-            name = symbol.definition.short
-            if _renamed(program, name, [symbol.path]):
-                caught += 1
-            elif show_misses:
-                print(f"missed: {symbol.key}, used in {_users(program, symbol)[0]}")
-            # Where a file or a folder has the name too, replacing words is no complete rename.
-            if not any(re.search(rf"\b{re.escape(name)}\b", path) for path in program.files):
-                everywhere = program.mentioning([name], family_of(symbol.path))
-                false += len(_renamed(program, name, everywhere, f"renamed {name}"))
-        shares.append(f"{caught} of {len(chosen)}")
-    return false, shares[0], shares[1]
-
-
-def _candidates(program: CodeIndex) -> list[Symbol]:
-    paths = sorted(path for path in program.files if level_of(path) == "full")
-    program.load(paths)
-    symbols = [Symbol(path, found) for path in paths for found in program.outline(path).definitions]
-    counts = Counter(symbol.definition.short for symbol in symbols)
-    return [
-        symbol
-        for symbol in symbols
-        if counts[symbol.definition.short] == 1
-        and symbol.definition.short.isidentifier()
-        and not (symbol.definition.local or symbol.definition.test)
-        and program.is_shipped(symbol.path)
-        and _users(program, symbol)
+def _renames(ws: Workspace, count: int) -> int:
+    """How many `broken` rows these renames get."""
+    index = CodeIndex(ws, ws.head())
+    paths = sorted(path for path in index.files if level_of(path) == "full")
+    index.load(paths)
+    counts = Counter(each.short for path in paths for each in index.outline(path).definitions)
+    all_paths = " ".join(index.files)
+    # Replacing words is a complete rename only for a particular name that no file has.
+    names = [
+        name
+        for name, times in counts.items()
+        if times == 1
+        and re.fullmatch(r"[a-zA-Z]+(?:[A-Z_][a-z]+)+", name)
+        and name not in all_paths
     ]
-
-
-def _users(program: CodeIndex, symbol: Symbol) -> list[str]:
-    name = symbol.definition.short
-    return [
-        path
-        for path in program.mentioning([name], family_of(symbol.path))
-        if path != symbol.path and any(code.uses_of(name) for code in program.outline(path).code())
-    ]
-
-
-def _renamed(program: CodeIndex, name: str, paths: list[str], label: str = "") -> list[Broken]:
-    ws, word = program.ws, re.compile(rb"(?<![\w$])" + re.escape(name.encode()) + rb"(?![\w$])")
-    originals = {path: (ws.root / path).read_bytes() for path in paths}
-    for path, data in originals.items():
-        (ws.root / path).write_bytes(word.sub(name.encode() + b"2", data))
-    found = _check(ws, program.tree, ws.worktree(), label)
-    for path, data in originals.items():
-        (ws.root / path).write_bytes(data)
-    return found
+    rows = 0
+    for name in random.Random(0).sample(names, min(count, len(names))):
+        word = re.compile(rb"(?<![\w$])%b(?![\w$])" % name.encode())
+        for path in git(ws.root, "grep", "-lwzI", name).strip("\0").split("\0"):
+            file = ws.root / path
+            file.write_bytes(word.sub(name.encode() + b"2", file.read_bytes()))
+        rows += len(_check(ws, index.tree, ws.worktree(), f"renamed {name}").broken)
+        git(ws.root, "checkout", "--quiet", ".")
+    return rows
 
 
 if __name__ == "__main__":

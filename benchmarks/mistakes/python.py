@@ -10,6 +10,7 @@ import re
 import subprocess
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -28,16 +29,34 @@ class Judge:
     def __init__(self, project: Project) -> None:
         self._project, self._python = project, Path(project.options["python"])
         self._folder = project.root / project.options.get("folder", "")
-        self._known = {(path, message) for path, _, message in self._diagnostics()}
+        known = self._diagnostics()
+        self._messages = {(path, said) for path, _, said in known}
+        self._places = {(path, line, said.partition("]")[0]) for path, line, said in known}
 
     def judge(self, mistake: Mistake) -> Verdict:
-        diagnostics = self._diagnostics()
-        errors = {
-            (path, line) for path, line, said in diagnostics if (path, said) not in self._known
-        }
+        diagnostics = [each for each in self._diagnostics() if self._is_new(*each)]
+        errors = {(path, line) for path, line, _ in diagnostics}
+        # ty names an incomplete class where it is called, and we where it is defined.
+        for _, _, said in diagnostics:
+            for name in re.findall(r"abstract class `(\w+)`", said):
+                trees = _trees(self._project).items()
+                classes = (
+                    (p, n)
+                    for p, tree in trees
+                    for n in ast.walk(tree)
+                    if isinstance(n, ast.ClassDef)
+                )
+                errors.update((path, each.lineno) for path, each in classes if each.name == name)
         if errors or not mistake.tests or "tests" not in self._project.options:
             return Verdict(errors)
         return Verdict(self._failures(mistake), by_checker=False)
+
+    def _is_new(self, path: str, line: int, said: str) -> bool:
+        rule = said.partition("]")[0]
+        if (path, said) in self._messages or (path, line, rule) in self._places:
+            return False
+        # An override that differs from its base, or a needless comment, fails nothing.
+        return "override" not in rule and "ignore" not in rule
 
     def _diagnostics(self) -> list[tuple[str, int, str]]:
         ty = self._python.with_name("ty")
@@ -91,7 +110,12 @@ def _trees(project: Project) -> dict[str, ast.Module]:
     skipped = re.compile(r"(?:^|/)(?:docs|examples|migrations|alembic|scripts)/")
     paths = (p for p in project.paths if p.endswith(".py") and not skipped.search(p))
     inside = project.options.get("folder", "")
-    return {path: ast.parse(project.text(path)) for path in paths if path.startswith(inside)}
+    trees = {}
+    for path in paths:
+        with suppress(SyntaxError):  # it is written for a newer Python than this one
+            if path.startswith(inside):
+                trees[path] = ast.parse(project.text(path))
+    return trees
 
 
 def _is_test(path: str) -> bool:
@@ -149,7 +173,8 @@ def _spliced(project: Project, path: str, line: int, column: int, new: str, drop
 
 def _functions(project: Project) -> Iterator[tuple[str, _Function]]:
     for path, node in _nodes(project, ast.FunctionDef, ast.AsyncFunctionDef):
-        if _used_elsewhere(project, node.name, path):
+        is_property = re.search("property|setter", "".join(map(ast.unparse, node.decorator_list)))
+        if _used_elsewhere(project, node.name, path) and not is_property:
             yield path, node
 
 
@@ -179,6 +204,8 @@ def _members(project: Project) -> Iterator[tuple[str, ast.ClassDef, ast.stmt]]:
 def method_renamed(project: Project) -> Iterator[Mistake]:
     for path, owner, member in _members(project):
         if isinstance(member, _Function) and _used_elsewhere(project, member.name, path):
+            if f"super().{member.name}" in ast.unparse(owner):
+                continue  # the rename would name a member of a library
             yield _rename(project, path, member.name, owner.lineno, owner.end_lineno)
 
 
@@ -297,7 +324,8 @@ def _own_calls(project: Project) -> Iterator[tuple[str, ast.Call]]:
     }
     foreign = {name for kind in (dict, list, set, str, bytes) for name in dir(kind)}
     for path, call in _nodes(project, ast.Call):
-        if ast.unparse(call.func).rpartition(".")[2] in own - foreign:
+        receiver, _, name = ast.unparse(call.func).rpartition(".")
+        if name in own - foreign and receiver != "super()":
             yield path, call
 
 

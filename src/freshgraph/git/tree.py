@@ -20,6 +20,7 @@ Entries = dict[str, tuple[str, str]]  # path: (mode, object id)
 _KINDS = {"120000": "a symbolic link", "160000": "a submodule"}
 _NOT_UTF8 = re.compile("[\ud800-\udfff]")
 _UNSAFE = re.compile(r"(^|[/\\])(\.\.?|\.git)([/\\]|$)|^/", re.IGNORECASE)
+_ENTRY = re.compile(r"(\d+) \w+ (\w+)\t([^\0]+)\0")
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,13 +68,13 @@ def is_generated(path: str) -> bool:
 
 def of_commit(repo: Repo, rev: str) -> Tree:
     commit = repo.commit(rev)
-    return from_entries(repo, commit, _commit_entries(repo, commit))
+    return _of_listing(repo, commit)
 
 
 def of_head(repo: Repo) -> Tree:
     """HEAD, or an empty tree before the first commit."""
     commit = repo.resolve("HEAD")
-    return from_entries(repo, commit or "empty", _commit_entries(repo, commit) if commit else {})
+    return _of_listing(repo, commit) if commit else from_entries(repo, "empty", {})
 
 
 def of_index(repo: Repo) -> Tree:
@@ -105,18 +106,21 @@ def of_staged_change(repo: Repo, parent: str = "HEAD") -> tuple[Tree, Tree]:
 
 def completed(before: Tree, after: Tree) -> tuple[Tree, Tree]:
     """Both sides of a change to a commit, with the files that it leaves alone."""
-    entries = _commit_entries(before.repo, before.commit) if before.commit else {}
-    whole = from_entries(before.repo, before.label, entries)
-    files, left_out, links = (
-        {path: value for path, value in every.items() if path not in old or path in new} | {**new}
-        for every, old, new in (
-            (whole.files, before.files, after.files),
-            (whole.left_out, before.left_out, after.left_out),
-            (whole.links, before.links, after.links),
-        )
-    )
+    whole = _of_listing(before.repo, before.commit) if before.commit else before
+    files = _patched(whole.files, before.files, after.files)
+    left_out = _patched(whole.left_out, before.left_out, after.left_out)
+    links = _patched(whole.links, before.links, after.links)
     check_size(len(files) + len(left_out))
     return whole, replace(after, files=files, left_out=left_out, links=links)
+
+
+def _patched(
+    whole: Mapping[str, str], old: Mapping[str, str], new: Mapping[str, str]
+) -> dict[str, str]:
+    patched = {**whole, **new}
+    for path in old.keys() - new.keys():
+        patched.pop(path, None)
+    return patched
 
 
 def from_entries(repo: Repo, label: str, entries: Entries, objects: Path | None = None) -> Tree:
@@ -149,12 +153,24 @@ def _objection(path: str, mode: str) -> str:
     return "git would refuse to check it out" if suspect and _UNSAFE.search(path) else ""
 
 
-def _commit_entries(repo: Repo, commit: str) -> Entries:
-    entries = {}
-    for row in decode_path(_listing(repo, commit)).split("\0")[:-1]:
-        about, _, path = row.partition("\t")
-        entries[path] = about[:6], about.rpartition(" ")[2]
-    return entries
+def _of_listing(repo: Repo, commit: str) -> Tree:
+    entries = _ENTRY.findall(decode_path(_listing(repo, commit)))
+    files = {path: blob for _, blob, path in entries}
+    # Looking closely at every path would be most of a commit check's time in a large tree.
+    unusual = {
+        path: (mode, blob)
+        for mode, blob, path in entries
+        if mode in _KINDS
+        or path[0] in "./"
+        or "/." in path
+        or "\\" in path
+        or OUTPUT_FOLDER in path
+        or not path.isascii()
+    }
+    checked = from_entries(repo, commit, unusual)
+    for path in unusual.keys() - checked.files.keys():
+        del files[path]
+    return replace(checked, files=files)
 
 
 def _listing(repo: Repo, commit: str) -> bytes:

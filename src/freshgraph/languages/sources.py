@@ -1,6 +1,7 @@
 """The files of one tree, each decoded only when it is asked for."""
 
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 
@@ -168,6 +169,17 @@ class Sources(ABC):
                     listing.setdefault(above, [])
             listing[folder].append(path)
         return listing
+
+    def is_folder(self, path: str) -> bool:
+        """Quicker than `folders` for the few questions of a commit check."""
+        position = bisect_left(self._sorted_paths, f"{path}/")
+        return not path or "".join(self._sorted_paths[position : position + 1]).startswith(
+            f"{path}/"
+        )
+
+    @cached_property
+    def _sorted_paths(self) -> list[str]:
+        return sorted(self.files)
 
     def called(self, name: str) -> list[str]:
         """Every file with this base name, outside installed packages."""

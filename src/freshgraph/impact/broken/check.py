@@ -173,13 +173,14 @@ class _Check:
         target = self._head.resolve(*user, use)
         was = self._base.resolve(*twin, old) if twin and old else None
         if target.kind == "unknown":
-            return self._suspects.stale_use(user, use) if use.receiver else None
+            return self._suspects.stale_use(user, use, was) if use.receiver else None
         if target.kind == "missing":
             verb = "calls" if use.kind == "call" else "uses"
             lost = self._missing.lost_name(user, target, use.line, verb)
             if lost or (was and not was.found):
                 return lost
-            return self._missing.unknown_name(user, use, target, use.line)
+            unknown = self._missing.unknown_name(user, use, target, use.line)
+            return unknown or self._suspects.renamed_member(use, was)
         fault = self._head.checks(user.path).use(user, use, target)
         if fault and twin and old and was and self._base.checks(twin.path).use(twin, old, was):
             return None

@@ -1,4 +1,4 @@
-"""Uses on values of unknown type that probably mean a member which the change broke."""
+"""Uses that probably, but not certainly, mean a member which the change broke."""
 
 from functools import cached_property
 
@@ -16,8 +16,10 @@ class Suspects:
     def __init__(self, base: CodeIndex, head: CodeIndex, scope: Scope, missing: Missing) -> None:
         self._base, self._head, self._scope, self._missing = base, head, scope, missing
 
-    def stale_use(self, user: Symbol, use: Use) -> Fault | None:
+    def stale_use(self, user: Symbol, use: Use, was: Target | None) -> Fault | None:
         """A use of a member's old name, when nothing in the head has that name any more."""
+        if renamed := self.renamed_member(use, was):
+            return renamed
         name, fate = self._gone.get(use.name, ("", ""))
         if not fate or not is_distinctive(use.name, user.path):
             return None
@@ -25,6 +27,38 @@ class Suspects:
             return None
         reason = f"{fate} and nothing defines `{use.name}` now, but it is still used here."
         return Fault("missing", name, use.line, reason, certain=False)
+
+    def renamed_member(self, use: Use, was: Target | None) -> Fault | None:
+        """A use that meant a member which is now renamed, though something may have its name."""
+        if was is None or not use.receiver:
+            return None
+        key = (
+            f"{was.owner.key}.{was.name}" if was.owner else "".join(s.key for s in was.symbols[:1])
+        )
+        name, new_name = self._renamed.get(key, ("", ""))
+        if not name:
+            return None
+        reason = f"`{name}` was renamed `{new_name}`, but its old name is still used here."
+        return Fault("missing", name, use.line, reason, certain=False)
+
+    @cached_property
+    def _renamed(self) -> dict[str, tuple[str, str]]:
+        """The old and the new name of each renamed definition and field, by its key in the base."""
+        renamed = {}
+        for before, after, _ in self._scope.pairing.pairs:
+            if before is None or after is None:
+                continue
+            old, new = before.definition, after.definition
+            if old.short != new.short:
+                renamed[before.key] = old.name, new.name
+            lost, gained = old.fields.keys() - new.fields, new.fields.keys() - old.fields
+            if len(lost) == len(gained) == 1:
+                field = lost.pop()
+                renamed[f"{before.key}.{field}"] = (
+                    f"{old.name}.{field}",
+                    f"{new.name}.{gained.pop()}",
+                )
+        return renamed
 
     def only_member(self, side: CodeIndex, name: str, like: str) -> Target | None:
         """Every method of this name, if a call on any value must mean one of them."""

@@ -15,10 +15,10 @@ from freshgraph.outline.model import SELF, SUPER
 from freshgraph.paths import ancestors, folder_of, join, stem_of
 from freshgraph.text import some, word_set
 
+# A comment that tells a checker to accept a missing name, or a call that does not fit.
 _SILENCED = re.compile(
-    r"# *(?:(?:type|ty|pyright): *ignore(?!\[(?:assignment|misc|no-any|return|override))"
-    r"|noqa(?!: *(?:E|W|F401))|pylint: *disable=.*(?:no-member|undefined|no-name|import-error))",
-    re.IGNORECASE,
+    r"# *(?:(?:type|ty|pyright): *ignore(?:$| |\[.*(?:attr|call|import|name|argument|unresolved))"
+    r"|(?i:noqa)(?:$| |:.*F82)|pylint: *disable=.*(?:no-member|undefined|no-name|import-error))"
 )
 # Names that Python 2, a class body or a common host of scripts provides.
 _AMBIENT = word_set("""
@@ -31,7 +31,7 @@ _MANIFESTS = ("pyproject.toml", "requirements.txt", "setup.cfg", "setup.py", "Pi
 
 
 class PythonChecks(Checks):
-    def is_expected(self, path: str, line: int) -> bool:
+    def _is_silenced(self, path: str, line: int) -> bool:
         lines = self.program.text(path).split("\n")[line - 1 : line]
         return any(_SILENCED.search(text) for text in lines)
 
@@ -46,7 +46,7 @@ class PythonChecks(Checks):
             reason = f"`{untracked}` was never added to git."
         else:
             return None
-        if modules.may_make_modules(self.program, path):
+        if modules.may_make_modules(self.program, path) or self._is_silenced(path, imported.line):
             return None
         return Fault("missing", imported.module, imported.line, reason)
 
@@ -69,13 +69,18 @@ class PythonChecks(Checks):
         return ""
 
     def call(self, caller: Symbol, call: Call, target: Target) -> Fault | None:
-        return check_call(self.program, caller, call, target)
+        fault = check_call(self.program, caller, call, target)
+        return None if fault and self._is_silenced(caller.path, call.line) else fault
 
     # Names that never existed
 
     def is_conclusive(self, user: Symbol, use: Use | None, missing: Target) -> bool:
         name = missing.name
         if user.path.endswith(".pyi") or name.startswith("__") or (use and use.kind == "type"):
+            return False
+        imports = [] if use else self.program.outline(user.path).imports
+        lines = [use.line] if use else [each.line for each in imports if each.name == name]
+        if any(self._is_silenced(user.path, line) for line in lines):
             return False
         if missing.module:
             return self._is_closed_module(user.path, missing.module, name)
@@ -103,8 +108,9 @@ class PythonChecks(Checks):
     def _is_closed_class(self, user: Symbol, use: Use, owner: Symbol) -> bool:
         if "__" in use.name:  # a mangled private name
             return False
-        if any(self.program.names(owner.path).uses_of("setattr")):
-            return False
+        for setter, _ in self.program.names(owner.path).uses_of("setattr"):
+            if setter.parent != owner.definition.name:  # it may fill instances from outside
+                return False
         if self._is_read_from_class(user, use.receiver):
             return False
         if use.receiver == SUPER:

@@ -36,7 +36,7 @@ _USAGES = {
     **dict.fromkeys(
         word_set("""
             assert_statement binary_operator elif_clause for_in_clause for_statement if_statement
-            list_splat not_operator unary_operator while_statement
+            as_pattern list_splat not_operator unary_operator while_statement with_item
         """),
         "operand",
     ),

@@ -9,7 +9,11 @@ from freshgraph.outline import Import
 from freshgraph.paths import ancestors, base_name, folder_of, join, stem_of
 
 _BUILD_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "Cargo.toml", "meson.build")
-_IMPORT_MAGIC = frozenset({"modules", "meta_path", "__path__", "extend_path", "declare_namespace"})
+_IMPORT_MAGIC = re.compile(
+    r"\bmodules(?:\[.*\] *=[^=]|\.(?:setdefault|update))|meta_path|extend_path|declare_namespace"
+    r"|^ *__path__\b",
+    re.MULTILINE,
+)
 _DOTTED = re.compile(r"[^\W\d]\w*(?:[.:][^\W\d]\w*)+")
 
 
@@ -58,13 +62,8 @@ def may_be_built(program: Program, package: Module, name: str) -> bool:
 def may_make_modules(program: Program, path: str) -> bool:
     """Whether a file, or a package around it, changes what the import system finds."""
     packages = (join(folder, "__init__.py") for folder in ancestors(path))
-    for file in (path, *packages):
-        if file in program.files:
-            outline = program.outline(file)
-            for code in outline.code():
-                if _IMPORT_MAGIC.intersection([code.short, *code.names, *code.attributes]):
-                    return True
-    return False
+    files = [file for file in (path, *packages) if file in program.files]
+    return any(map(_IMPORT_MAGIC.search, program.texts(files)))
 
 
 def dotted_target(program: Program, path: str, text: str) -> Target:

@@ -4,6 +4,7 @@ from tree_sitter import Node
 
 from freshgraph.languages.python.annotations import instance_chain
 from freshgraph.languages.python.expressions import GROUPS, WRAPPERS, ValueReader
+from freshgraph.outline.calls import Argument
 from freshgraph.outline.comments import tidy
 from freshgraph.outline.model import UNKNOWN, Parameter, ParameterKind
 from freshgraph.outline.nodes import child, field, parts
@@ -65,6 +66,13 @@ class Reader(ValueReader):
                 self.draft.flags.add("static")
             elif text.endswith("abstractmethod"):
                 self.draft.flags.add("abstract")
+
+    def on_decorator(self, node: Node) -> None:
+        """A decorator without parentheses is called all the same, with the definition."""
+        self.descend(node)
+        expression = parts(node)[0]
+        if expression.type in ("identifier", "attribute"):
+            self.begin_call(expression, "operand").append(Argument("", UNKNOWN))
 
     def _visibility(self) -> None:
         name = self.draft.short

@@ -17,6 +17,7 @@ from freshgraph.languages.target import (
     of_module,
 )
 from freshgraph.outline import Definition, Import
+from freshgraph.outline.model import SELF
 from freshgraph.paths import ancestors, folder_of, join, stem_of
 from freshgraph.text import word_set
 
@@ -102,7 +103,7 @@ class PythonResolver(Resolver):
         for form in _FORMS[::2] if package or not place else _FORMS:
             if (path := (place + form).lstrip("/")) in self.sources.files:
                 return Module(path, (path,))
-        return Module(place, ()) if place in self.sources.folders else None
+        return Module(place, ()) if self.sources.is_folder(place) else None
 
     def relocated(self, module: Module) -> Module:
         place = module.place.removesuffix("i").removesuffix(".py") if module.files else module.place
@@ -249,8 +250,15 @@ class PythonResolver(Resolver):
         slots = (each for each in methods if each.short == "__slots__")
         if any(each.names for each in slots):  # they are computed
             return True
-        sets = any("setattr" in m.names or _own_dict(m) for m in methods)
-        return sets or not self.returns_plainly(definition)
+        if any(_sets_any_member(each) for each in methods if each.short != "__init_subclass__"):
+            return True
+        bases = (base for target in self.bases(owner) for base in target.symbols)
+        hooks_above = (
+            hook for base in bases for hook in self.own_members(base, "__init_subclass__")
+        )
+        if any(_sets_any_member(hook.definition) for hook in hooks_above):
+            return True
+        return not self.returns_plainly(definition)
 
     def member(self, target: Target, name: str) -> Target:
         if name in _OF_PROPERTIES and any(each.definition.decorators for each in target.symbols):
@@ -306,8 +314,16 @@ class PythonResolver(Resolver):
         return not any(part.startswith("_") and "__init__" not in part for part in path.split("/"))
 
 
-def _own_dict(method: Definition) -> bool:
-    return any(use.receiver == "self" for use in method.uses_of("__dict__"))
+def _sets_any_member(method: Definition) -> bool:
+    """Whether it may give `self` members under names that it computes."""
+    if any(use.receiver == SELF for use in method.uses_of("__dict__")):
+        return True
+    if "setattr" not in method.words:
+        return False
+    calls = [call for call in method.calls if call.name == "setattr" and call.arguments]
+    return not calls or any(
+        call.arguments[0].chain.partition(".")[0] in (SELF, "?") for call in calls
+    )
 
 
 def _is_passed_on(path: str, imported: Import) -> bool:

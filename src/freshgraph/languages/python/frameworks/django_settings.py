@@ -9,8 +9,8 @@ from freshgraph.languages.python import modules
 from freshgraph.languages.target import FOREIGN, UNKNOWN, Symbol, Target
 
 # Django has a default for each of these.
-_DEFAULTED = re.compile(
-    r"""(?:CSRF_COOKIE|DATA_UPLOAD|FILE_UPLOAD|LANGUAGE_COOKIE|SECURE|SESSION|CACHE_MIDDLEWARE)_\w+
+_DEFAULTED = r"""(?x)
+    (?:CSRF_COOKIE|DATA_UPLOAD|FILE_UPLOAD|LANGUAGE_COOKIE|SECURE|SESSION|CACHE_MIDDLEWARE)_\w+
     |\w+_(?:INPUT_FORMATS|TABLESPACE|SEPARATOR)|(?:SHORT_)?(?:DATE|DATETIME|TIME)_FORMAT
     |EMAIL_(?:BACKEND|HOST(?:_USER|_PASSWORD)?|PORT|SSL_\w+|SUBJECT_PREFIX|TIMEOUT|USE_\w+)
     |DEFAULT_(?:AUTO_FIELD|CHARSET|EXCEPTION_\w+|FILE_STORAGE|FROM_EMAIL)|(?:MEDIA|STATIC)_(?:ROOT|URL)
@@ -23,9 +23,7 @@ _DEFAULTED = re.compile(
     |LOCALE_PATHS|MANAGERS|MESSAGE_STORAGE|MIDDLEWARE|MIGRATION_MODULES|MONTH_DAY_FORMAT|STORAGES
     |NUMBER_GROUPING|PREPEND_WWW|SERVER_EMAIL|SIGNING_BACKEND|SILENCED_SYSTEM_CHECKS|TEMPLATES
     |TEST_NON_SERIALIZED_APPS|TEST_RUNNER|TIME_ZONE|WSGI_APPLICATION|X_FRAME_OPTIONS
-    |YEAR_MONTH_FORMAT""",
-    re.VERBOSE,
-)
+    |YEAR_MONTH_FORMAT"""
 # Every dotted string in these is imported.
 _IMPORTED = re.compile(
     r"INSTALLED_APPS|MIDDLEWARE|ROOT_URLCONF|[AW]SGI_APPLICATION|AUTHENTICATION_BACKENDS"
@@ -67,7 +65,7 @@ class DjangoSettings(Framework):
         symbols = [Symbol(path, each) for path in names for each in names[path].definitions(name)]
         if symbols:
             return Target("symbol", tuple(symbols))
-        if _DEFAULTED.fullmatch(name):
+        if re.fullmatch(_DEFAULTED, name):
             return FOREIGN
         for path, each in names.items():
             if each.imports(name) or name in each.assigned or each.outline.hides(name):
