@@ -14,7 +14,7 @@ from freshgraph.index.packages import Packages
 from freshgraph.index.references import OutlineReferences
 from freshgraph.languages.base import Language
 from freshgraph.languages.checks import Checks
-from freshgraph.languages.framework import Framework, Link
+from freshgraph.languages.framework import EntryPoint, Framework, Link
 from freshgraph.languages.program import FileKind, Program
 from freshgraph.languages.registry import LANGUAGES, dialect_of, language_of
 from freshgraph.languages.resolver import Resolver
@@ -235,6 +235,18 @@ class CodeIndex(Program):
                 for path in framework.data_files():
                     files.setdefault(path, []).append(framework)
         return files
+
+    @cached_property
+    def entry_points(self) -> list[EntryPoint]:
+        """The routes, commands and tasks of the shipped code, by kind and label."""
+        distinct: dict[tuple[str, str, str, int], EntryPoint] = {}
+        for language in self.languages:
+            for framework in self.frameworks(language):
+                for entry in framework.entry_points():
+                    distinct.setdefault(
+                        (entry.kind, entry.label, entry.handler.key, entry.line), entry
+                    )
+        return [distinct[key] for key in sorted(distinct)]
 
     def selection_rules(self, path: str) -> SelectionRules:
         language = language_of(path)

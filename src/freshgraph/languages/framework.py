@@ -1,10 +1,12 @@
 """The interface of a framework's rules. Each lives in `frameworks/` in its language's folder."""
 
 from collections.abc import Iterable, Mapping
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 from freshgraph.languages.program import Program
 from freshgraph.languages.target import Symbol, Target
+
+EntryKind = Literal["http", "command", "task", "page"]
 
 
 class Link(NamedTuple):
@@ -18,6 +20,27 @@ class Link(NamedTuple):
     # in the base, where it found something.
     conclusive: bool = False
     may_be_assigned: bool = False  # an attribute that code sets at run time would do
+
+
+class Span(NamedTuple):
+    """Lines of code that are no definition of their own, such as a callback."""
+
+    path: str
+    first: int
+    last: int
+    code: bytes = b""  # without its layout, for a callback
+
+
+class EntryPoint(NamedTuple):
+    """A route, a command or a task: a way in which the outside world runs our code."""
+
+    kind: EntryKind
+    label: str  # "PUT /api/items/{id}"
+    handler: Symbol  # for one without a name, the definition around it
+    line: int  # in the handler's file
+    # All that it runs directly: its handler, its middleware and what wraps them.
+    symbols: tuple[Symbol, ...]
+    spans: tuple[Span, ...] = ()
 
 
 class Framework:
@@ -57,4 +80,10 @@ class Framework:
         return ()
 
     def data_links(self, path: str) -> Iterable[Link]:
+        return ()
+
+    # Entry points
+
+    def entry_points(self) -> Iterable[EntryPoint]:
+        """Those of the whole tree. This must be quick in one that lacks the framework."""
         return ()

@@ -27,14 +27,30 @@ def parse(reader: type[Walker], grammar_name: str, dialect: str, text: str) -> O
         root = _syntax_tree(reader, grammar, source)
     except TooSlow:
         return empty(dialect, "too slow to parse")
-    # Calls between Python functions use no C stack, so a higher limit is safe.
-    needed = 1000 + limits.PARSED_FILE_NESTING * _FRAMES_PER_LEVEL
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), needed))
+    _allow_nesting()
     try:
         result = reader(dialect, source).read(root)
     except (TooDeep, RecursionError):
         return empty(dialect, f"nested more than {limits.PARSED_FILE_NESTING} levels deep")
     return mark_errors(result, root, text) if root.has_error else result
+
+
+def reparse(grammar_name: str, text: str) -> tree_sitter.Node | None:
+    """The syntax tree of a file that has an outline, for what an outline does not keep."""
+    grammar = _grammar(grammar_name)
+    if grammar is None:
+        return None
+    _allow_nesting()
+    try:
+        return syntax_tree(grammar, text.encode("utf-8", "replace"))
+    except TooSlow:
+        return None
+
+
+def _allow_nesting() -> None:
+    # Calls between Python functions use no C stack, so a higher limit is safe.
+    needed = 1000 + limits.PARSED_FILE_NESTING * _FRAMES_PER_LEVEL
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), needed))
 
 
 def _syntax_tree(

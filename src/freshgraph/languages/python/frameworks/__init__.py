@@ -1,7 +1,12 @@
 """Python's frameworks, and the parts of its standard library that work like one."""
 
+from freshgraph.languages.python.frameworks.celery import Celery
+from freshgraph.languages.python.frameworks.commands import Click, ConsoleScripts, Typer
 from freshgraph.languages.python.frameworks.django_models import DjangoModels
 from freshgraph.languages.python.frameworks.django_settings import DjangoSettings
+from freshgraph.languages.python.frameworks.django_urls import Django
+from freshgraph.languages.python.frameworks.fastapi import FastAPI
+from freshgraph.languages.python.frameworks.flask import Flask
 from freshgraph.languages.python.frameworks.mock import Mock
 from freshgraph.languages.python.frameworks.packaging import Packaging
 from freshgraph.languages.python.frameworks.pydantic import Pydantic
@@ -11,8 +16,14 @@ from freshgraph.languages.python.frameworks.standard import Standard
 from freshgraph.languages.python.frameworks.templates import Templates
 
 FRAMEWORKS = (
+    Celery,
+    Click,
+    ConsoleScripts,
+    Django,
     DjangoModels,
     DjangoSettings,
+    FastAPI,
+    Flask,
     Mock,
     Packaging,
     Pydantic,
@@ -20,4 +31,5 @@ FRAMEWORKS = (
     SQLAlchemy,
     Standard,
     Templates,
+    Typer,
 )
