@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
@@ -42,6 +42,8 @@ class Settings:
     block_broken: bool = False  # the plain git hook stops a commit, and does not only warn
     waive: tuple[str, ...] = ()  # findings that gates let through
     test_patterns: tuple[Pattern, ...] = ()  # tests that no convention finds
+    # For paths, the tests that depend on them in a way that no code shows.
+    test_map: dict[Pattern, tuple[Pattern, ...]] = field(default_factory=dict, hash=False)
     hint_templates: PlainPath = ""  # a folder of Jinja templates that override ours
     store_max_mb: Positive = 1024
 

@@ -69,6 +69,16 @@ def _checked(what: str, value: Any, annotation: Any) -> Any:
         if not isinstance(value, list):
             raise _refusal(what, value, "a list of strings")
         return tuple(_checked(f"An item of {what}", item, arguments[0]) for item in value)
+    if origin is dict:
+        if not isinstance(value, dict):
+            raise _refusal(what, value, "a table")
+        key_type, value_type = arguments
+        return {
+            _checked(f"A key of {what}", key, key_type): _checked(
+                f"{key} of {what}", item, value_type
+            )
+            for key, item in value.items()
+        }
     if origin is Literal:
         if value not in arguments:
             raise _refusal(what, value, f"one of {', '.join(arguments)}")

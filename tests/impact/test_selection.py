@@ -378,7 +378,7 @@ EDITS = {
     "a name that is still imported": ("other.py", "def unused", "def renamed", IMPORTERS),
     "code of the module": ("lib.py", "def read", "print()\ndef read", IMPORTERS),
     "a document that code reads": ("NOTES.md", "Notes", "More", {"test_read.py"}),
-    "a syntax error": ("other.py", "def unused()", "def unused(", ALL),
+    "a syntax error": ("other.py", "def unused()", "def unused(", IMPORTERS),
     "a test": ("test_read.py", "read()", "read(); read()", {"test_read.py"}),
 }
 

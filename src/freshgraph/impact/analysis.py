@@ -16,6 +16,7 @@ from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.registry import dialect_of, language_of, level_of
 from freshgraph.languages.target import Symbol
 from freshgraph.selection import runners
+from freshgraph.selection.other_files import PackageChange
 from freshgraph.selection.selector import Selector
 from freshgraph.workspace import Workspace
 
@@ -75,7 +76,14 @@ class Analysis:
             selector.add_unread(path)
         # Once a file selects everything, the code of the others need not be followed.
         for path in sorted(self._paths, key=lambda path: level_of(path) == "full"):
-            selector.add_file(path)
+            selector.add_file(path, packages_read=path in self._upgrades.read)
+        for row, _, folder, routes, askers in self._upgrades.packages:
+            importers = {use.user.path for route in routes for use in route.uses}
+            unimported = askers - {route.chain[0] for route in routes}
+            is_new = row.old is None
+            selector.add_package(
+                PackageChange(row.name, row.path, folder, is_new, importers, askers, unimported)
+            )
 
     def _pick(self) -> Picked:
         selector = Selector(self._base, self._head)
@@ -95,6 +103,7 @@ class Analysis:
             self._head.tree.label,
             tests=tests,
             all_tests=picked.all_tests,
+            blind=picked.blind,
             test_commands=runners.commands(self._head, [test.path for test in tests]),
             notes=[*self._notes, *picked.notes],
         )

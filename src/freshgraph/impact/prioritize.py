@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from freshgraph.impact.changes.edits import Edit
-from freshgraph.impact.model import Affected, SelectedTest
+from freshgraph.impact.model import Affected, Blind, SelectedTest
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.outline import MODULE
 from freshgraph.selection.ranking import STEPS, Candidate, Ranking, best_of, short_list
@@ -27,6 +27,7 @@ class Picked(NamedTuple):
     notes: list[str]
     by_edit: dict[tuple[str, str, str], list[str]]
     observed: list[Affected]  # likely tests that ran a changed function by a way that no use shows
+    blind: list[Blind]
 
     def of(self, edit: Edit) -> list[str]:
         return self.by_edit.get(_key(edit), [])
@@ -62,7 +63,8 @@ def pick(selector: Selector, sides: tuple[CodeIndex, CodeIndex], edits: list[Edi
     short = short or set(() if selector.all_tests else order[:_FOR_EACH_SYMBOL])
     tests = [SelectedTest(path, path in short, reasons[path]) for path in order]
     notes = list(dict.fromkeys(selector.notes))
-    return Picked(tests, selector.all_tests, notes, by_edit, list(observed.values()))
+    blind = [Blind(spot.path, spot.line, spot.reason) for spot in selector.blind]
+    return Picked(tests, selector.all_tests, notes, by_edit, list(observed.values()), blind)
 
 
 def _key(edit: Edit) -> tuple[str, str, str]:

@@ -26,6 +26,7 @@ class Upgraded(NamedTuple):
     line: int  # where its file names it
     folder: str  # of the project that installs it
     routes: list[Route]  # shortest first; none for a tool, a plugin or a driver that nobody imports
+    askers: set[str]  # the packages that the project asks for and that are this one or need it
 
 
 class Upgrades(NamedTuple):
@@ -108,20 +109,22 @@ class _Project:
         self._base, self._head, self._folder, self._language = base, head, folder, language
 
     def upgraded(self, name: str, old: str | None, new: str | None, path: str) -> Upgraded:
-        routes = list(self._routes(name))
+        chains = (chain for chain in self._chains(name) if chain[0] in self._uses)
+        routes = [Route(chain, self._uses[chain[0]]) for chain in chains]
         importers = sorted({use.user.path for use in self._uses.get(name, ())})
         direct = bool(importers) or name in self._asked_for
         through = [route.chain[0] for route in routes if len(route.chain) > 1]
         row = Upgrade(name, old, new, path, direct, importers, through)
         line = _line_naming(self._head.text(path), name) if routes else 1
-        return Upgraded(row, line, self._folder, routes)
+        askers = {chain[0] for chain in self._chains(name)} & self._asked_for
+        return Upgraded(row, line, self._folder, routes, askers)
 
-    def _routes(self, name: str) -> Iterator[Route]:
+    def _chains(self, name: str) -> Iterator[tuple[str, ...]]:
+        """For a package and each one that needs it, the shortest chain from there to it."""
         seen = {name}
         pending: list[tuple[str, ...]] = [(name,)]
         for chain in pending:  # it grows
-            if chain[0] in self._uses:
-                yield Route(chain, self._uses[chain[0]])
+            yield chain
             for dependent in sorted(self._needed_by.get(chain[0], set()) - seen):
                 seen.add(dependent)
                 pending.append((dependent, *chain))

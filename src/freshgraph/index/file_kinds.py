@@ -4,6 +4,8 @@ import re
 from functools import cache, lru_cache
 
 from freshgraph import engine
+from freshgraph.index.packages import owner_of
+from freshgraph.languages.base import Language
 from freshgraph.languages.program import FileKind
 from freshgraph.languages.registry import LANGUAGES, language_of
 from freshgraph.paths import base_name
@@ -24,17 +26,36 @@ _PROSE = re.compile(
 )
 _DOCS_ASSET = re.compile(r"docs?/.*\.(?:txt|png|jpe?g|gif|svg|ico|pdf|css)$")
 _DATA = re.compile(r"\.(?:jsonl?|ya?ml|toml|ini|cfg|csv|tsv|xml|txt|snap|properties|env|golden)$")
+# The settings of editors, agents, CI, linters, formatters and release tools.
 _HOUSEKEEPING = re.compile(
-    r"^\.(?:github|vscode|idea|devcontainer)/"
-    r"|(?:^|/)(?:CODEOWNERS|\.(?:git(?:ignore|keep|-blame-ignore-revs)|graphifyignore|editorconfig"
-    r"|mailmap|pre-commit-config\.yaml|readthedocs\.ya?ml))$"
+    r"^\.(?:agents|buildkite|changeset|circleci|claude|codex|copier|cursor|devcontainer|gemini"
+    r"|github|gitlab|husky|idea|pi|vscode|zed)/"
+    r"|(?:^|/)(?:CODEOWNERS|CITATION\.cff|\.[\w-]*ignore|\.git(?:keep|-blame-ignore-revs)"
+    r"|\.(?:coveragerc|cursorrules|editorconfig|flake8|mailmap|env\.(?:example|sample|template))"
+    r"|\.?(?:biome|clippy|codecov|commitlint|copier|cspell|deny|dependabot|dprint|freshgraph"
+    r"|gitlab-ci|golangci|goreleaser|isort|jsr|knip|lefthook|lint-?staged|markdownlint|mkdocs|mypy"
+    r"|oxlint|pre-commit-(?:config|hooks)|pylint|pyrightconfig|readthedocs|release|renovate|ruff"
+    r"|rustfmt|travis|typos|yamllint|eslint|prettier|stylelint)"
+    r"(?:rc|(?:rc)?\.(?:cfg|ini|json[c5]?|toml|ya?ml)))$"
 )
-_TEMPLATE = re.compile(r"(?:^|/)templates?/.*\.(?:html?|txt|xml|md)$|\.(?:jinja2?|j2|mako)$")
 _SAMPLE_DATA = re.compile(
     r"(?:^|/)(?:_*fixtures?_*|_*snapshots?_*|[\w-]*templates?|test_?data|test_?cases|snippets)/"
     r"|(?:^|/)(?:tests?|testing)/(?:.*/)?(?:cases|data|files|inputs?|resources|samples?|ui)/|\{\{"
 )
-_RESOURCES = re.compile(r"(?:^|/)(?:templates?|testdata|fixtures?|resources|prompts?)/")
+_DEPLOYMENT = re.compile(
+    r"(?:^|/)(?:(?:[\w.-]+\.)?(?:Docker|Container)file(?:\.[\w.-]+)?|Caddyfile|Procfile|fly\.toml"
+    r"|(?:docker-)?compose[\w.-]*\.ya?ml|nginx[\w.-]*\.conf|netlify\.toml|vercel\.json)$"
+)
+_TEMPLATE = re.compile(
+    r"(?:^|/)templates?/.*\.(?:txt|xml|md|json|html[\w-]*)$"
+    r"|\.(?:ejs|erb|gohtml|hbs|html?|j2|jinja2?|liquid|mako|mjml|mustache|njk|pug|tmpl|tpl)$"
+)
+_STYLE = re.compile(r"\.(?:css|less|s[ac]ss|styl)$")
+_MEDIA = re.compile(r"\.(?:avif|eot|gif|ico|jpe?g|mp[34]|[ot]tf|png|svg|web[mp]|woff2?)$")
+_SERVED = re.compile(r"(?:^|/)(?:app|assets|public|src|static|web|www)/")
+_SCRIPTS = re.compile(r"(?:^|/)(?:\.github|hack|scripts?|tools?)/")
+_SNAPSHOT = re.compile(r"(?:^|[/_-])snapshots_*/|\.(?:ambr|snap)$")
+_RESOURCES = re.compile(r"(?:^|/)(?:templates?|testdata|_*fixtures?_*|resources|prompts?)/")
 
 
 @lru_cache(maxsize=65_536)
@@ -95,9 +116,45 @@ def is_template(path: str) -> bool:
     return _TEMPLATE.search(path) is not None
 
 
+def is_style(path: str) -> bool:
+    return _STYLE.search(path) is not None
+
+
+def is_asset(path: str) -> bool:
+    """Whether it is made for a browser or a person: a style sheet, an image, a font."""
+    return is_style(path) or _MEDIA.search(path.lower()) is not None
+
+
+def is_served(path: str) -> bool:
+    """Whether an asset may be a part of a site though nothing names it."""
+    return is_style(path) or _SERVED.search(path) is not None
+
+
+def is_resource(path: str) -> bool:
+    return _RESOURCES.search(path) is not None
+
+
+def is_snapshot(path: str) -> bool:
+    return _SNAPSHOT.search(path) is not None
+
+
+def is_script(path: str) -> bool:
+    """Whether it lies in a folder of scripts for the project's upkeep."""
+    return _SCRIPTS.search(path) is not None
+
+
+def is_deployment(path: str) -> bool:
+    """Whether it sets how the application is packed or served."""
+    return _DEPLOYMENT.search(path) is not None
+
+
+def is_environment(path: str) -> bool:
+    return base_name(path).startswith(".env")
+
+
 def is_inert(path: str) -> bool:
     """Whether it matters to a test only when some code names it."""
-    if test_folder_of(path) or _RESOURCES.search(path):
+    if test_folder_of(path) or is_resource(path):
         return False
     return is_prose(path) or (_HOUSEKEEPING.search(path) is not None and not is_code(path))
 
@@ -106,6 +163,15 @@ def is_configuration(path: str) -> bool:
     """Whether it sets how code is built or tested, even if it is code itself."""
     name = base_name(path).lower()
     return name == "makefile" or _any_language("build_files").fullmatch(name) is not None
+
+
+def configured_language(path: str) -> Language | None:
+    """The language whose projects a manifest, a build file or a lock file is for."""
+    name = base_name(path).lower()
+    for language in LANGUAGES:
+        if any(re.fullmatch(each, name) for each in (language.build_files, language.lock_files)):
+            return language
+    return owner_of(path)
 
 
 def is_lock_file(path: str) -> bool:

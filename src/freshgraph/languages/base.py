@@ -32,6 +32,7 @@ class Language:
     is_code = False
     is_document = False
     is_auxiliary = False  # projects in any language have a few such files, not worth a build
+    runs_apart = False  # it is always a process of its own, which no other language links to
     uses_graph = False  # its references come from Graphify's edges
 
     # Reading

@@ -1,5 +1,6 @@
 """Reading other tools' settings files. What cannot be read says nothing."""
 
+from collections.abc import Iterable
 from typing import Any
 
 
@@ -27,3 +28,12 @@ def strings(value: object) -> list[str]:
 def tables(value: object) -> list[dict[str, Any]]:
     """The tables in a list; none if it is no list."""
     return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def drop(document: dict[str, Any], keys: Iterable[str], *path: str) -> None:
+    """Remove some keys from the table under `path`, and the table if that leaves it empty."""
+    inner = table(document, *path)
+    for key in keys:
+        inner.pop(key, None)
+    if path and not inner:
+        drop(document, path[-1:], *path[:-1])

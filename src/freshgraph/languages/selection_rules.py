@@ -20,6 +20,15 @@ class SelectionRules:
     BROWSER_MODULES: ClassVar[str] = ""  # they drive the application from outside
     CONTAINER_MODULES: ClassVar[str] = ""  # they find the application's code by scanning
 
+    # Regular expressions for the whole name of an outside package.
+    TEST_TOOLS: ClassVar[str] = ""  # they take part in tests that do not import them
+    OTHER_TOOLS: ClassVar[str] = ""  # linters and the like, which take part in none
+    LOADS_PACKAGES_BY_NAME: ClassVar[bool] = False  # one that nothing imports may run all the same
+
+    LISTING: ClassVar[frozenset[str]] = frozenset()  # the functions that list a folder
+    OWN_PLACE_WORDS: ClassVar[frozenset[str]] = frozenset()  # by them, code finds where it lies
+    ENVIRONMENT_LOADERS: ClassVar[frozenset[str]] = frozenset()  # they read `.env` files unasked
+
     MODULES_ARE_VALUES: ClassVar[bool] = False  # code that holds a module can get at all its names
     IMPLICIT_RECEIVER: ClassVar[bool] = False  # a bare name may be a member
     TYPES_ARE_HINTS: ClassVar[bool] = False  # an annotation neither loads nor picks what it names
@@ -61,6 +70,13 @@ class SelectionRules:
     def programs(self) -> Iterable[Node]:
         """What a process that a test starts may run."""
         return ()
+
+    def test_settings(self, name: str, text: str) -> object:
+        """What a manifest or a build file says that can change the result of a test.
+
+        The packages that `Packaging.read` finds, and their versions, are left out.
+        """
+        return text
 
     # Loading a file
 

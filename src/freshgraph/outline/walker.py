@@ -30,7 +30,10 @@ from freshgraph.outline.nodes import last_line_of, line_of
 from freshgraph.outline.scanner import Scanner
 from freshgraph.outline.scopes import FIXED, OWN, Binding, Scope, called, joined
 
-_NAME_OR_PATH = re.compile(r"[\w./:@$#~-]*[^\W\d][\w./:@$*-]*")
+# The second part is for the patterns and formats of file names, such as "*.{md,txt}" or "%s.csv".
+_NAME_OR_PATH = re.compile(
+    r"[\w./:@$#~-]*[^\W\d][\w./:@$*-]*|[\w./*?%{},@~-]+\.(?:[\w*?]+|\{[\w,]+\})"
+)
 _STRONGEST_FIRST = "cwrCWRtT"  # of the kinds of use; a capital is guarded
 _LONGEST_STRING = 160
 

@@ -3,9 +3,8 @@
 A test runs as it did until it meets changed code, so what it could reach in the base decides.
 """
 
-from collections.abc import Iterable
-from functools import cached_property, reduce
-from operator import or_
+from collections.abc import Callable, Iterable
+from functools import cached_property
 
 from freshgraph.git.tree import differences
 from freshgraph.index import file_kinds
@@ -18,7 +17,9 @@ from freshgraph.paths import base_name, folder_of, within
 from freshgraph.selection.fingerprints import EXPORT, HEADER, IMPORT, fingerprints, readable_docs
 from freshgraph.selection.narrowing import Narrowing
 from freshgraph.selection.observed import Observation
-from freshgraph.selection.static import StaticReach
+from freshgraph.selection.other_files import OtherFiles, PackageChange
+from freshgraph.selection.static import StaticReach, union
+from freshgraph.settings import matcher
 
 
 class Selector:
@@ -27,15 +28,21 @@ class Selector:
     def __init__(self, base: CodeIndex, head: CodeIndex) -> None:
         self._base, self._head = base, head
         self._static = StaticReach(self._base)
+        self._others = OtherFiles(self._static, head)
         self._mask = 0
         self.reasons: dict[str, str] = {}
         self.own: list[str] = []  # the test files that are a part of the change
         self.all_tests: str | None = None
         self.notes: list[str] = []
 
-    def add_file(self, path: str) -> None:
-        """A file that differs between the base and the head."""
-        if not self._head.tests or self._add_unreadable(path, "changed"):
+    def add_file(self, path: str, packages_read: bool = False) -> None:
+        """A file that differs between the base and the head.
+
+        With `packages_read`, the packages that it lists are left to `add_package`.
+        """
+        if packages_read:
+            self._others.packages_read.add(path)
+        if not self._head.tests or self._add_unfollowed(path, "changed"):
             return
         old, new = (fingerprints(side, path) for side in (self._base, self._head))
         names = differences(old, new)
@@ -43,6 +50,7 @@ class Selector:
             self._add_own(path, "changed")
         if self.all_tests:
             return
+        self._add_read_as_data(path, "changed")
         masks = [self._take(self._of_change(path, n, n in old, n in new), path, n) for n in names]
         if not any(masks) and any(self._runs_when_defined(path, name) for name in names):
             self._take(self._static.of(path, MODULE), path, MODULE)
@@ -51,8 +59,17 @@ class Selector:
             if old[name] != new[name]:
                 self._take(self._static.of_doc(path, name), path, name)
 
+    def add_package(self, package: PackageChange) -> None:
+        path = package.path
+        if not self._head.tests or self.all_tests or file_kinds.is_inert(path):
+            return
+        if not self._add_mapped(path):
+            tests, project, cause = self._others.of_package(package)
+            self._take(tests, path, package.name)
+            self._take_project(project, path, f"changed `{package.name}`", cause)
+
     def add_target(self, path: str, name: str) -> None:
-        if not self._head.tests or self._add_unreadable(path, "is a target"):
+        if not self._head.tests or self._add_unfollowed(path, "is a target"):
             return
         if self._head.is_test(path) and self._changes_own_tests(path, [name]):
             self._add_own(path, "is a target" if name == MODULE else f"holds `{name}`")
@@ -60,8 +77,8 @@ class Selector:
 
     def add_unread(self, path: str) -> None:
         """A submodule or a link that differs."""
-        if self._head.tests and not file_kinds.is_inert(path):
-            self.all_tests = self.all_tests or f"`{path}` changed, and it cannot be read."
+        if self._head.tests and not self._add_mapped(path) and not file_kinds.is_inert(path):
+            self._take_project(self._others.nearby(path), path, "changed", "it cannot be read")
 
     def add_unreadable_settings(self, path: str) -> None:
         """A file that steers imports, without which it is not known what the tests reach."""
@@ -70,8 +87,14 @@ class Selector:
 
     @property
     def blind(self) -> list[BlindSpot]:
-        """The places that could not be followed, for which more tests were selected."""
-        return sorted(self._static.blind)
+        """The places that could not be followed, for which more tests were selected.
+
+        Of the test files that are blind for the same reason, the first stands for all.
+        """
+        spots: dict[object, BlindSpot] = {}
+        for spot in sorted(self._static.blind):
+            spots.setdefault(spot.reason if self._base.looks_like_test(spot.path) else spot, spot)
+        return list(spots.values())
 
     def of_symbol(self, path: str, name: str) -> list[str] | None:
         """The tests that may reach one symbol; None if that cannot be told."""
@@ -113,31 +136,93 @@ class Selector:
         self._mask |= mask
         return mask
 
-    # Files that cannot be read as code
+    # Files that are not followed as code
 
-    def _add_unreadable(self, path: str, event: str) -> bool:
-        is_test = self._head.is_test(path) or self._base.is_test(path)
-        if file_kinds.is_inert(path) and not is_test:
-            self._take(self._static.naming(path), path, MODULE)
-            return True
-        obstacle = self._obstacle(path)
-        if obstacle and self._head.is_test(path):
+    def _add_unfollowed(self, path: str, event: str) -> bool:
+        """Select for a file as a whole. False if its definitions are yet to be looked at."""
+        is_full = level_of(path) == "full"
+        is_visible = path in self._head.visible.files or path in self._base.visible.files
+        is_settings = file_kinds.configured_language(path) is not None
+        problem = self._problem_in(path) if is_full and is_visible else ""
+        is_followed = is_full and is_visible and not is_settings and not problem
+        if self._head.is_test(path) and not is_followed:
             self._add_own(path, event)
-        if obstacle and not (is_test and level_of(path) != "full"):
-            self.all_tests = self.all_tests or f"`{path}` {event}, and {obstacle}."
-        return bool(obstacle)
+        is_mapped = self._add_mapped(path)
+        if is_followed:
+            return False
+        if is_mapped and not problem:
+            return True
+        if not is_full and (self._head.is_test(path) or self._base.is_test(path)):
+            return True
+        if not is_visible and not file_kinds.is_inert(path):
+            self._take_project(
+                self._static.reach.everything, path, event, "it lies outside the scope"
+            )
+        elif problem and not is_settings:
+            self._add_unparsed(path, event, problem)
+        else:
+            tests, project, cause = self._others.dependents(path)
+            self._take(tests, path, MODULE)
+            self._take_project(project, path, event, cause)
+        return True
 
-    def _obstacle(self, path: str) -> str:
-        if path not in self._head.visible.files and path not in self._base.visible.files:
-            return "it lies outside the scope"
-        if file_kinds.is_configuration(path) or self._head.selection_rules(path).is_mock(path):
-            return "it sets how code is built or tested"
-        if level_of(path) != "full":
-            return "nothing tells which tests depend on it"
-        for side in (self._head, self._base):
-            if path in side.tree.files and (problem := side.outline(path).problem):
-                return f"it cannot be read in full ({problem})"
-        return ""
+    def _add_mapped(self, path: str) -> bool:
+        """Select what the settings say for a path. False if they say nothing."""
+        entries = [tests for matches, tests in self._test_map if matches(path)]
+        for test in (test for tests in entries for test in tests):
+            self.reasons.setdefault(test, f"`test_map` names it for `{path}`")
+        return bool(entries)
+
+    @cached_property
+    def _test_map(self) -> list[tuple[Callable[[str], bool], list[str]]]:
+        """For each entry of the settings: which paths it is for, and its test files."""
+        return [
+            (matcher((paths,)), list(filter(matcher(tests), self._head.tests)))
+            for paths, tests in self._head.ws.settings.test_map.items()
+        ]
+
+    def _problem_in(self, path: str) -> str:
+        sides = (side for side in (self._head, self._base) if path in side.files)
+        return next(filter(None, (side.outline(path).problem for side in sides)), "")
+
+    def _add_unparsed(self, path: str, event: str, problem: str) -> None:
+        """Any part of the file may have changed, so it concerns each test that loads it."""
+        if self._head.language(path).package_scoped:  # its users need not import it
+            cause = f"it cannot be read in full ({problem})"
+            self._take_project(self._others.of_project(path), path, event, cause)
+        elif path in self._base.files:
+            self._take(self._static.of(path, MODULE), path, MODULE)
+        else:
+            self._take(self._of_new_file(path), path, MODULE)
+
+    def _add_read_as_data(self, path: str, event: str) -> None:
+        """A source file may also be listed, be a test's input, or stand in for another."""
+        static = self._static
+        self._take(static.listing(path), path, MODULE)
+        is_loaded = static.reach.of(path, MODULE)
+        if self._head.selection_rules(path).is_mock(path):
+            self._take(static.of(path, MODULE), path, MODULE)
+            if not is_loaded:
+                cause = "it may stand in for any module"
+                self._take_project(self._others.of_project(path), path, event, cause)
+        elif file_kinds.test_folder_of(path) and not is_loaded and not self._head.is_test(path):
+            tests, are_known = self._others.readers(path)
+            self._take(tests, path, MODULE)
+            if not are_known and file_kinds.is_resource(path):
+                self._take_project(
+                    self._others.nearby(path), path, event, "it may be a test's input"
+                )
+
+    def _take_project(self, mask: int, path: str, event: str, cause: str) -> None:
+        """Select tests for want of knowing better."""
+        reason = f"`{path}` {event}, and {cause}"
+        if mask and mask == self._static.reach.everything:
+            advice = "`test_map` in the settings can name its tests"
+            self.all_tests = self.all_tests or f"{reason}. To narrow this, {advice}."
+            return
+        for test in filter(self._head.is_test, self._static.reach.paths(mask & ~self._mask)):
+            self.reasons.setdefault(test, reason)
+        self._mask |= mask
 
     # Code
 
@@ -189,12 +274,20 @@ class Selector:
 
     def _of_binding(self, path: str, key: str) -> int:
         name = key.removeprefix(IMPORT).removeprefix(EXPORT)
-        sides = (self._base, self._head) if name else ()
-        users = [use for side in sides for use in side.outline_references.to_binding(path, name)]
+        users: list[Reference] = []
+        if name:
+            users += self._base.outline_references.to_binding(path, name)
+            # An import that only the head has is a change of its own file.
+            later = self._head.outline_references.to_binding(path, name)
+            users += (use for use in later if use.kind != "imports" or self._is_unchanged(use))
         if users or key.startswith(EXPORT):
             return self._of_users(users)
         # An import that nothing uses is there for what loading the other file does.
         return self._static.of(path, MODULE)
+
+    def _is_unchanged(self, reference: Reference) -> bool:
+        path = reference.source.path
+        return self._base.files.get(path) == self._head.files.get(path)
 
     def _of_new_file(self, path: str) -> int:
         folder, rules, reach = folder_of(path), self._head.selection_rules(path), self._static.reach
@@ -202,9 +295,9 @@ class Selector:
             return self._static.bits(test for test in reach.tests if within(test, folder))
         module = Symbol(path, self._head.outline(path).module)
         importers = self._head.references_to(module, graph=False)
-        mask = self._of_users(importers) | _union(map(self._of_old, rules.loaders_of(path)))
+        mask = self._of_users(importers) | union(map(self._of_old, rules.loaders_of(path)))
         if rules.joins_folder(path):
-            mask |= _union(reach.of(other, MODULE) for other in self._base.folders.get(folder, ()))
+            mask |= union(reach.of(other, MODULE) for other in self._base.folders.get(folder, ()))
         if self._head.is_test(path):
             return mask & reach.everything
         if not importers and rules.is_loadable(path):
@@ -212,7 +305,7 @@ class Selector:
         return self._static.widened(path, mask)
 
     def _of_users(self, references: Iterable[Reference]) -> int:
-        return _union(map(self._of_old, {each.source for each in references}))
+        return union(map(self._of_old, {each.source for each in references}))
 
     def _of_old(self, symbol: Symbol | None) -> int:
         """The tests that reach a symbol of either side in the base; none if the base lacks it."""
@@ -233,7 +326,3 @@ class Selector:
     def _narrowing(self) -> Narrowing | None:
         seen = Observation.load(self._base.ws, self._base.tests, self.notes)
         return Narrowing(seen, self._static, self._head, self.notes) if seen else None
-
-
-def _union(masks: Iterable[int]) -> int:
-    return reduce(or_, masks, 0)

@@ -1,13 +1,17 @@
 """The table of reach, with the tests that it cannot follow put in."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 from freshgraph.index import file_kinds
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.base import Language
-from freshgraph.languages.nodes import DOC, BlindSpot
-from freshgraph.outline.name_index import longest_word
+from freshgraph.languages.nodes import DOC, BlindSpot, Extent, node_of
+from freshgraph.languages.target import Symbol
+from freshgraph.outline import MODULE
+from freshgraph.paths import within
+from freshgraph.selection.path_mentions import PathMentions
 from freshgraph.selection.reach import Reach
 from freshgraph.selection.roots import reach_of
 
@@ -20,6 +24,8 @@ class StaticReach:
         self.blind: set[BlindSpot] = set()  # those that have widened an answer
         self._unfollowed_masks: dict[tuple[Language, bool], int] = {}
         self._platforms: dict[str, int] = {}
+        self._inside: dict[str, int] = {}
+        self._projects: dict[str, int] = {}
 
     @cached_property
     def reach(self) -> Reach:
@@ -86,15 +92,70 @@ class StaticReach:
             self._platforms[platform] = self.bits(tests)
         return self._platforms[platform]
 
+    # Files that are not followed as code
+
     def naming(self, path: str) -> int:
-        """The tests that reach code which names a file, such as a document that it reads."""
+        """The tests that reach code which may open a file, such as a document that it reads."""
+        return self.of_readers(path, self.paths.readers(path).symbols)
+
+    def of_readers(self, path: str, readers: Iterable[Symbol]) -> int:
         mask = 0
-        word = longest_word(path.rpartition("/")[2])
-        for other in filter(file_kinds.is_code, self.index.mentions.using(word)):
-            for each in self.index.outline(other).code():
-                if any(f"/{path}".endswith("/" + text.lstrip("./")) for text in each.strings):
-                    mask |= self.of(other, each.name)
+        for other, definition in readers:
+            tests = self.of(other, definition.name)
+            # A script that maintains a document is no part of what a browser is served.
+            if file_kinds.is_inert(path) and file_kinds.is_script(other):
+                tests &= ~self.browsing | self.reach.of(other, definition.name)
+            mask |= tests
         return mask
+
+    def listing(self, path: str) -> int:
+        """The tests that find a source file by listing folders."""
+        sites = self.paths.listing(path)
+        return union(self.reach.of(*node_of(site)) for site in sites) & self.reach.everything
+
+    @cached_property
+    def paths(self) -> PathMentions:
+        return PathMentions(self.index)
+
+    @cached_property
+    def loading_environment(self) -> int:
+        """The tests that load a library which reads `.env` files unasked."""
+        index = self.index
+        rules = (index.selection_rules(paths[0]) for paths in index.languages.values())
+        words = {word for each in rules for word in each.ENVIRONMENT_LOADERS}
+        return union(self.of(path, MODULE) for word in words for path in index.mentions.using(word))
+
+    # Groups of tests
+
+    def inside(self, folder: str) -> int:
+        if folder not in self._inside:
+            self._inside[folder] = self.bits(t for t in self.reach.tests if within(t, folder))
+        return self._inside[folder]
+
+    def of_project(self, folder: str) -> int:
+        """The tests in a folder, and those that load code of it."""
+        if folder not in self._projects:
+            loading = (self.reach.of(p, MODULE) for p in self.reach.files if within(p, folder))
+            self._projects[folder] = (self.inside(folder) | union(loading)) & self.reach.everything
+        return self._projects[folder]
+
+    @cached_property
+    def browsing(self) -> int:
+        return self._blind_as_far_as("servers")
+
+    @cached_property
+    def unread(self) -> int:
+        """The tests in languages that are not analysed in full."""
+        return self._blind_as_far_as("programs")
+
+    @cached_property
+    def from_outside(self) -> int:
+        """The tests that may drive a program of any project."""
+        return self.browsing | self.unread | self.reach.event("spawns")
+
+    def _blind_as_far_as(self, extent: Extent) -> int:
+        masks = (mask for spot, mask in self.reach.blind_spots() if spot.extent == extent)
+        return union(masks) & self.reach.everything
 
     def bits(self, tests: Iterable[str]) -> int:
         return sum(self._bits.get(test, 0) for test in set(tests))
@@ -111,3 +172,7 @@ class StaticReach:
             if folder := self.index.selection_rules(test).isolated_folder(test):
                 folders[folder] = folders.get(folder, 0) | bit
         return folders
+
+
+def union(masks: Iterable[int]) -> int:
+    return reduce(or_, masks, 0)

@@ -44,6 +44,7 @@ class GraphOnly(Language):
 
 
 class Shell(Basic):
+    runs_apart = True
     is_auxiliary = True
 
 
@@ -72,7 +73,7 @@ LANGUAGES = (
     Basic("lua", "lua luau"),
     Basic("objc", "m mm", platform="c"),
     Basic("php", "php", grammar="php:language_php"),
-    Basic("powershell", "ps1 psm1"),
+    Shell("powershell", "ps1 psm1"),
     Basic("ruby", "rb rake"),
     Basic("scala", "scala", platform="jvm"),
     Basic("swift", "swift", platform="c"),

@@ -17,7 +17,7 @@ class GoPackaging(Packaging):
         versions: dict[str, str] = {}
         replacements: dict[str, str] = {}
         direct = []
-        for directive, arguments, comment in _directives(text):
+        for directive, arguments, comment in directives(text):
             if directive == "module":
                 name = arguments[0]
             elif directive == "use":
@@ -36,7 +36,7 @@ class GoPackaging(Packaging):
         return prefixes(imported.module, "/")
 
 
-def _directives(text: str) -> Iterator[tuple[str, list[str], str]]:
+def directives(text: str) -> Iterator[tuple[str, list[str], str]]:
     """Each directive with its arguments and its comment. A block gives one for each line."""
     block = ""
     for line in text.split("\n"):

@@ -3,15 +3,25 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from freshgraph.languages.go.packaging import directives
 from freshgraph.languages.selection_rules import SelectionRules
 from freshgraph.languages.target import Symbol
 from freshgraph.paths import folder_of
+from freshgraph.text import word_set
 
 _RUN_FIRST = ("init", "TestMain")
 
 
 class GoSelection(SelectionRules):
+    LISTING = word_set("Glob ParseFS ParseGlob ReadDir Walk WalkDir")
+    OWN_PLACE_WORDS = word_set("Caller Getwd")
+    ENVIRONMENT_LOADERS = word_set("godotenv")
     PROCESS_MODULES = "os/exec"
+
+    def test_settings(self, name: str, text: str) -> object:
+        if name != "go.mod":
+            return text
+        return [each[:2] for each in directives(text) if each[0] not in ("require", "retract")]
 
     def compiled_with(self, path: str) -> Sequence[str]:
         sources, tests = self._packages[folder_of(path)]

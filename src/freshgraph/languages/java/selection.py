@@ -1,5 +1,6 @@
 """Java's rules for test selection: reflection and containers cannot be followed."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -7,12 +8,35 @@ from freshgraph.languages.nodes import EVERY, SPAWNS, CallGraph, Node, blind, no
 from freshgraph.languages.selection_rules import SelectionRules
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import Import
+from freshgraph.text import word_set
+
+_POM_METADATA = re.compile(
+    r"<(description|developers|licenses|scm|issueManagement)>.*?</\1>|<!--.*?-->", re.DOTALL
+)
+_VERSION = re.compile(r"<version>[^<]*")
+_DEPENDENCY = re.compile(r"<dependency>.*?</dependency>", re.DOTALL)
+_GRADLE_METADATA = re.compile(r"^(?:version|description) *=.*", re.MULTILINE)
 
 
 class JavaSelection(SelectionRules):
+    TEST_TOOLS = r".*(?:junit|testng).*"
+    LOADS_PACKAGES_BY_NAME = True
+    LISTING = word_set("getResources listFiles newDirectoryStream walk walkFileTree")
+    ENVIRONMENT_LOADERS = word_set("Dotenv")
     BROWSER_MODULES = "org.openqa.selenium|com.microsoft.playwright"
     CONTAINER_MODULES = "org.springframework|org.jboss.arquillian|io.(?:quarkus|micronaut|cucumber)"
     IMPLICIT_RECEIVER = True
+
+    def test_settings(self, name: str, text: str) -> object:
+        if name != "pom.xml":
+            return _GRADLE_METADATA.sub("", text).split()
+        # Before these elements, a version is the project's own, or else that of its parent.
+        head, *rest = re.split(r"(?=<(?:dependenc|build|profile))", text, maxsplit=1)
+        before, parent, own = head.rpartition("</parent>")
+        own = _VERSION.sub("", own)
+        text = "".join([before, parent, own, *rest])
+        text = _DEPENDENCY.sub(lambda match: _VERSION.sub("", match[0]), text)
+        return _POM_METADATA.sub("", text).split()
 
     def add_edges(self, graph: CallGraph, symbol: Symbol) -> None:
         words = {*symbol.definition.names, *symbol.definition.attributes}

@@ -47,9 +47,9 @@ class JavaScript(Language):
     workspace_files = ("pnpm-workspace.yaml",)
     build_files = (
         r"(?:jest|vitest|vite|babel|webpack)\.(?:config|workspace|setup)\..*"
-        r"|setuptests\..*|\.mocharc.*"
+        r"|setuptests\..*|\.mocharc.*|\.babelrc.*|[jt]sconfig.*\.json"
     )
-    lock_files = r"npm-shrinkwrap\.json"
+    lock_files = r"npm-shrinkwrap\.json|bun\.lockb"
     generated_files = r".*\.(?:gen|generated|min)\.[cm]?[jt]sx?"
 
     def read(self, dialect: str, text: str) -> Outline:

@@ -1,15 +1,19 @@
 """JavaScript's rules for test selection: set-up files, and imports that lead out of sight."""
 
+import json
 import re
 from collections.abc import Iterator
 from functools import cached_property
 
 from freshgraph.languages.javascript.computed_imports import computed_imports
+from freshgraph.languages.javascript.specifiers import loose_json
+from freshgraph.languages.manifests import drop, table
 from freshgraph.languages.nodes import EVERY, CallGraph, Node, blind, node_of
 from freshgraph.languages.selection_rules import SelectionRules
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import Import, Use
 from freshgraph.paths import base_name, folder_of, stem_of
+from freshgraph.text import word_set
 
 _RUNNER_SETTINGS = re.compile(r"(?:vitest|vite|jest)\.(?:config|workspace)\.")
 _SETUP = re.compile(
@@ -18,10 +22,30 @@ _SETUP = re.compile(
 )
 _MOCKING = frozenset(("doMock", "importMock", "mock", "requireMock", "unstable_mockModule"))
 _QUOTED = re.compile(r"""["']([\w<>./-]{3,200})["']""")
+_NOT_FOR_TESTS = word_set("""
+    author bugs commitlint contributors dependencies description devDependencies eslintConfig
+    funding homepage keywords license lint-staged maintainers optionalDependencies peerDependencies
+    prettier private publishConfig release repository simple-git-hooks stylelint version
+""")
+_UPKEEP_SCRIPT = re.compile(r"bench|clean|docs|fmt|format|lint|prettier|publish|release|version")
 _ASSET = re.compile(r"\.(?:s?css|less|json|svg|png|jpe?g|txt|html|wasm)\b")
 
 
 class JavaScriptSelection(SelectionRules):
+    TEST_TOOLS = (
+        r"(?:.*-)?jest(?:-.*)?|@(?:babel|jest|swc|vitest)/.*|happy-dom|jsdom|mocha|ts-node|tsx"
+        r"|typescript|vite|vitest"
+    )
+    OTHER_TOOLS = (
+        r"@(?:biomejs|changesets|commitlint|types)/.*|.*(?:eslint|prettier|stylelint).*|husky|knip"
+        r"|lefthook|lint-staged|oxlint|semantic-release|typedoc.*"
+    )
+    LOADS_PACKAGES_BY_NAME = True
+    LISTING = word_set("""
+        fastGlob fg glob globSync globby globbySync opendir opendirSync readdir readdirSync
+    """)
+    OWN_PLACE_WORDS = word_set("__dirname __filename dirname url")
+    ENVIRONMENT_LOADERS = word_set("dotenv vite")
     PROCESS_MODULES = r"(?:node:)?(?:child_process|worker_threads)|execa"
     BROWSER_MODULES = r"selenium|playwright|@playwright/test|cypress|puppeteer|webdriverio|@wdio"
     MODULES_ARE_VALUES = True
@@ -37,6 +61,19 @@ class JavaScriptSelection(SelectionRules):
                 for text in _QUOTED.findall(" ".join(_SETUP.findall(self.program.text(path)))):
                     files = self.files_at(path, text.replace("<rootDir>", ""))
                     yield from ((other, EVERY) for other in files)
+
+    def test_settings(self, name: str, text: str) -> object:
+        if not name.endswith(".json"):
+            return text
+        try:
+            document = loose_json(text)
+        except ValueError:
+            return text
+        if name == "package.json":
+            drop(document, _NOT_FOR_TESTS)
+            upkeep = filter(_UPKEEP_SCRIPT.search, list(table(document, "scripts")))
+            drop(document, upkeep, "scripts")
+        return json.dumps(document)  # the order of `exports` matters
 
     def is_mock(self, path: str) -> bool:
         return "__mocks__/" in path

@@ -9,12 +9,14 @@ from freshgraph.languages.program import Program
 from freshgraph.languages.python import docstrings, implicit, processes
 from freshgraph.languages.python.django_tests import SETUP, DjangoTests
 from freshgraph.languages.python.dynamic_imports import DynamicImports, loads_by_name
+from freshgraph.languages.python.project_settings import test_settings
 from freshgraph.languages.python.pytest_settings import is_outside_testpaths
 from freshgraph.languages.selection_rules import SelectionRules
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import MODULE, Definition, Import, Use
 from freshgraph.outline.draft import DOC_CHARACTERS
 from freshgraph.paths import ancestors, base_name, join
+from freshgraph.text import word_set
 
 _SCRIPT = re.compile(r"""^if __name__ == ["']__main__["']:.*\n(?:(?:[ \t].*)?\n)*""", re.MULTILINE)
 _OWN_LOOKUP = re.compile(
@@ -24,6 +26,15 @@ _READ_NAMESPACE = frozenset(("globals", "eval", "exec"))
 
 
 class PythonSelection(SelectionRules):
+    TEST_TOOLS = r"pytest.*|coverage|nose2?|tzdata|aiosqlite|asyncpg|mysqlclient|psycopg.*|pymysql"
+    OTHER_TOOLS = (
+        r"(?:autoflake|bandit|black|build|codespell|flake8|isort|mkdocs|mypy|pre-commit|prek|pylint"
+        r"|pyrefly|(?:based)?pyright|ruff|sphinx|twine|ty|types|typos|zizmor)(?:-.*)?|.*-stubs.*"
+    )
+    LOADS_PACKAGES_BY_NAME = True
+    LISTING = word_set("copytree glob iglob iterdir listdir rglob scandir walk")
+    OWN_PLACE_WORDS = word_set("__file__")
+    ENVIRONMENT_LOADERS = word_set("decouple dotenv flask read_env")
     BROWSER_MODULES = "playwright|selenium|splinter"
     MODULES_ARE_VALUES = TYPES_ARE_HINTS = EXPORTS_EVERY_NAME = FOLLOWS_PROCESSES = True
 
@@ -63,6 +74,9 @@ class PythonSelection(SelectionRules):
 
     def programs(self) -> Iterator[Node]:
         return processes.programs(self.program, self._dynamic)
+
+    def test_settings(self, name: str, text: str) -> object:
+        return test_settings(name, text)
 
     # Loading a file
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from freshgraph.languages.manifests import drop, read_toml, table
 from freshgraph.languages.nodes import CallGraph, Node, member_event, name_event, node_of
 from freshgraph.languages.rust import has_doctest
 from freshgraph.languages.selection_rules import SelectionRules
@@ -11,7 +12,12 @@ from freshgraph.languages.target import Symbol
 from freshgraph.outline import Definition
 from freshgraph.outline.name_index import words_of
 from freshgraph.paths import nearest
+from freshgraph.text import word_set
 
+_METADATA = word_set("""
+    authors categories description documentation exclude homepage include keywords license metadata
+    publish readme repository version
+""")
 _DOC_LINE = re.compile(r"^[ \t]*//[/!](.*)", re.MULTILINE)
 _WITH_MODULE = re.compile(r'\bwith ?= ?"')
 # Derived code turns documentation into help texts, schemas and messages.
@@ -22,6 +28,9 @@ _READS_DOCS = re.compile(
 
 
 class RustSelection(SelectionRules):
+    LISTING = word_set("WalkDir glob include_dir read_dir")
+    OWN_PLACE_WORDS = word_set("CARGO_MANIFEST_DIR")
+    ENVIRONMENT_LOADERS = word_set("dotenv dotenvy")
     PROCESS_MODULES = r"std\.process|assert_cmd|snapbox|trycmd"
 
     def test_roots(self, test: str) -> Iterator[Node]:
@@ -35,6 +44,19 @@ class RustSelection(SelectionRules):
             docs = "\n".join(_DOC_LINE.findall(self.program.text(test)))
             for word in set(words_of(" ".join(docs.split("```")[1::2]))):
                 yield from (name_event(word), member_event(word))
+
+    def test_settings(self, name: str, text: str) -> object:
+        if name != "Cargo.toml" or not (document := read_toml(text)):
+            return text
+        for around in ((), ("workspace",)):
+            drop(document, _METADATA, *around, "package")
+            drop(document, ("badges", "lints", "metadata"), *around)
+            for key in ("dependencies", "dev-dependencies", "build-dependencies"):
+                needs = table(document, *around, key)
+                for package in list(needs):  # what is left of each is its features and its place
+                    drop(needs, ["version"], package)
+                drop(document, (), *around, key)
+        return document
 
     def add_edges(self, graph: CallGraph, symbol: Symbol) -> None:
         # `#[serde(with = "module")]` calls functions of the module that nothing names.
