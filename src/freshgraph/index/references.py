@@ -125,7 +125,8 @@ class OutlineReferences:
             return
         for ancestor in self._program.ancestors(owner)[0]:
             yield from self._program.member(ancestor, member.definition.short).symbols
-        if self._program.resolver(member.path).STRUCTURAL:
+        resolver = self._program.resolver(member.path)
+        if resolver.STRUCTURAL or resolver.FITS_BY_SHAPE:
             yield from (each for each in sites.targets if not each.definition.body_hash)
 
     def _at_site(self, symbol: Symbol, site: _Site, confidence: Confidence) -> Iterator[Reference]:
@@ -164,6 +165,8 @@ class OutlineReferences:
         if resolver.STRUCTURAL:
             return resolver.satisfies(owner, declared)
         lineage = self._lineage(owner)
+        if resolver.FITS_BY_SHAPE and declared.key not in lineage:
+            return resolver.satisfies(owner, declared)
         receivers = program.lookup(*site.user, site.use.receiver or SELF).symbols
         types = [each for each in receivers if each.definition.kind in ("class", "interface")]
         return declared.key in lineage and all(each.key in lineage for each in types)

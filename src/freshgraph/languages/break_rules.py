@@ -59,6 +59,10 @@ class BreakRules:
         """Further names whose users may break when this definition comes, goes or is reshaped."""
         return ()
 
+    def assignment_creates(self, path: str) -> bool:
+        """`ASSIGNMENT_CREATES`, for a language whose dialects differ in it."""
+        return self.ASSIGNMENT_CREATES
+
     def may_exist(self, path: str, missing: Target, was: Target) -> bool:
         """Whether a name that a look-up in `path` misses may be there after all.
 

@@ -49,6 +49,14 @@ class Checks:
         """
         return False
 
+    def is_probable(self, user: Symbol, use: Use | None, missing: Target) -> bool:
+        """Whether a look-up that `is_conclusive` does not vouch for is worth a warning."""
+        return False
+
+    def may_be_narrowed(self, user: Symbol, use: Use) -> bool:
+        """Whether the receiver may be of a narrower type than we found, as after a type guard."""
+        return False
+
     def is_expected(self, path: str, line: int) -> bool:
         """Whether the code says that this line has a fault, as with `@ts-expect-error`."""
         return False

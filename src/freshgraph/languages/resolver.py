@@ -44,6 +44,7 @@ class Resolver:
     # Whether a member of a hidden class is public where a public class inherits it.
     INHERITS_PUBLICLY: ClassVar[bool] = False
     STRUCTURAL: ClassVar[bool] = False  # a type implements an interface without naming it
+    FITS_BY_SHAPE: ClassVar[bool] = False  # it may do so, or name the interface
     # The chain "Order().<list>" is a list of orders. For each such wrapper, this gives what its
     # members are: the wrappers that are then around the order, if any. "<item>" is a step of a
     # loop, "<index>" a subscript, and "call" the wrapper of a method that is yet to be called.

@@ -10,7 +10,7 @@ from freshgraph import limits
 from freshgraph.outline.draft import empty
 from freshgraph.outline.model import Outline
 from freshgraph.outline.scanner import TooDeep
-from freshgraph.outline.syntax_errors import mark_errors
+from freshgraph.outline.syntax_errors import damaged_bytes, mark_errors
 from freshgraph.outline.syntax_tree import TooSlow, syntax_tree
 from freshgraph.outline.walker import Walker
 
@@ -59,7 +59,7 @@ def _syntax_tree(
     root = syntax_tree(grammar, source)
     if root.has_error and (repaired := reader.repair(source)) != source:
         second = syntax_tree(grammar, repaired)
-        if not second.has_error:
+        if damaged_bytes(second) < damaged_bytes(root):
             return second
     return root
 

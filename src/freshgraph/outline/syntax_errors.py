@@ -41,6 +41,13 @@ def mark_errors(outline: Outline, root: Node, text: str) -> Outline:
     )
 
 
+def damaged_bytes(root: Node) -> int:
+    """How many bytes the errors of a tree cover. A token that is missing counts as one."""
+    if not root.has_error:
+        return 0
+    return sum(max(1, error.end_byte - error.start_byte) for error, _ in _errors(root))
+
+
 def _errors(root: Node) -> list[tuple[Node, Node]]:
     """Each outermost error, with the statement at the top of the file that holds it."""
     errors = []

@@ -160,7 +160,7 @@ class _Check:
 
     def _uses(self, user: Symbol, twin: Symbol | None, touched: set[str]) -> Iterator[Fault]:
         old = {use.chain: use for use in twin.definition.uses} if twin else {}
-        creates = self._missing.rules(user.path).ASSIGNMENT_CREATES
+        creates = self._missing.rules(user.path).assignment_creates(user.path)
         for use in user.definition.uses:
             if use.guarded or (use.kind == "write" and creates):
                 continue
@@ -177,6 +177,8 @@ class _Check:
         if target.kind == "missing":
             verb = "calls" if use.kind == "call" else "uses"
             lost = self._missing.lost_name(user, target, use.line, verb)
+            if self._head.checks(user.path).may_be_narrowed(user, use):
+                return lost._replace(certain=False) if lost and was and was.found else None
             if lost or (was and not was.found):
                 return lost
             unknown = self._missing.unknown_name(user, use, target, use.line)

@@ -53,16 +53,19 @@ class Missing:
             return None
         if not is_meant_to_work(path):
             return None
-        if not self._head.checks(path).is_conclusive(user, use, missing):
+        checks = self._head.checks(path)
+        is_certain = checks.is_conclusive(user, use, missing)
+        if not is_certain and not checks.is_probable(user, use, missing):
             return None
         if self.rules(path).may_exist(path, missing, UNKNOWN) or self._has_precedent(path, missing):
             return None
+        reason = f"`{name}` is neither defined nor imported."
         if missing.owner:
             owner = missing.owner.definition.name
-            return Fault("missing", f"{owner}.{name}", line, f"`{owner}` has no `{name}`.")
-        if missing.module:
-            return Fault("missing", name, line, f"`{missing.module.place or '.'}` has no `{name}`.")
-        return Fault("missing", name, line, f"`{name}` is neither defined nor imported.")
+            name, reason = f"{owner}.{name}", f"`{owner}` has no `{name}`."
+        elif missing.module:
+            reason = f"`{missing.module.place or '.'}` has no `{name}`."
+        return Fault("missing", name, line, reason, is_certain)
 
     def _has_precedent(self, path: str, missing: Target) -> bool:
         """Whether the base already relied on the name, which suggests that it is made somehow."""

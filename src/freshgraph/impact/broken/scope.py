@@ -111,7 +111,7 @@ class Scope:
     def _owner_shaped_by(self, member: Symbol) -> Symbol | None:
         path, definition = member
         for owner in self._head.names(path).definitions(definition.parent):
-            is_required = owner.kind == "interface" or definition.has("abstract")
+            is_required = owner.kind in ("interface", "type") or definition.has("abstract")
             if is_required or definition.kind == "attribute" or is_constructor(member):
                 return Symbol(path, owner)
         return None

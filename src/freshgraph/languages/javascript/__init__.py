@@ -11,6 +11,8 @@ from freshgraph.text import word_set
 
 if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
+    from freshgraph.languages.checks import Checks
+    from freshgraph.languages.framework import Framework
     from freshgraph.languages.packaging import Packaging
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
@@ -78,6 +80,17 @@ class JavaScript(Language):
         from freshgraph.languages.javascript.resolver import JavaScriptResolver
 
         return JavaScriptResolver(program)
+
+    def frameworks(self) -> Sequence[type["Framework"]]:
+        from freshgraph.languages.javascript.frameworks.manifest import PackageManifest
+        from freshgraph.languages.javascript.frameworks.mocks import Mocks
+
+        return Mocks, PackageManifest
+
+    def checks(self, program: "Program") -> "Checks":
+        from freshgraph.languages.javascript.checks import JavaScriptChecks
+
+        return JavaScriptChecks(program)
 
     def break_rules(self, base: "Program", head: "Program") -> "BreakRules":
         from freshgraph.languages.javascript.breaks import JavaScriptBreaks

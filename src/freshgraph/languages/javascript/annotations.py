@@ -6,8 +6,11 @@ from freshgraph.outline.model import UNKNOWN
 from freshgraph.outline.nodes import field, parts
 from freshgraph.outline.scopes import called, joined
 
+# It reads as unknown, so that a function named `string` is not taken for the type.
+PRIMITIVE = f"{UNKNOWN}primitive"
+
 _TRANSPARENT = ("type_annotation", "parenthesized_type", "readonly_type")
-_NAMES = ("type_identifier", "nested_type_identifier", "predefined_type")
+_NAMES = ("type_identifier", "nested_type_identifier")
 _EMPTY = (b"undefined", b"null")
 # By a generic type's name: its wrapper, and which of its arguments is inside.
 _WRAPPERS = {
@@ -30,6 +33,8 @@ def instance_chain(node: Node | None, depth: int = 0) -> str:
         return UNKNOWN
     if node.type == "this_type":
         return "this"
+    if node.type == "predefined_type" and _text(node) in ("boolean", "number", "string"):
+        return PRIMITIVE
     if node.type in _NAMES:
         name = _text(node)
         return called(name) if all(map(_is_name, name.split("."))) else UNKNOWN

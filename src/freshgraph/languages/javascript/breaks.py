@@ -1,24 +1,32 @@
-"""JavaScript's and TypeScript's part of the check for breaks."""
+"""Why a name that TypeScript or JavaScript seems to have lost may be there after all."""
 
 import re
+from collections.abc import Iterator
 
 from freshgraph.languages.break_rules import DynamicBreakRules
 from freshgraph.languages.javascript.host_globals import NODE_MODULES
-from freshgraph.languages.target import Target
+from freshgraph.languages.javascript.shapes import OBJECT_MEMBERS
+from freshgraph.languages.javascript.values import FUNCTION_MEMBERS, is_typed
+from freshgraph.languages.program import Program
+from freshgraph.languages.target import Symbol, Target
 from freshgraph.outline import Import
-from freshgraph.text import word_set
+from freshgraph.outline.name_index import words_of
+
+GENERATED_FROM = (".in", ".proto", ".vue", ".svelte", ".wasm")
 
 
 class JavaScriptBreaks(DynamicBreakRules):
     MANIFESTS = r"package\.json"
-    UNIVERSAL_MEMBERS = word_set(
-        "constructor hasOwnProperty length name prototype toString valueOf"
-    )
-    GENERATED_FROM = (".in", ".proto", ".vue", ".svelte", ".wasm")
+    UNIVERSAL_MEMBERS = OBJECT_MEMBERS | FUNCTION_MEMBERS
+    GENERATED_FROM = GENERATED_FROM
     SETTERS = frozenset({"defineProperty"})
 
+    def __init__(self, base: Program, head: Program) -> None:
+        super().__init__(base, head)
+        self._takers: dict[str, set[str]] = {}  # by file, the types whose takers were listed
+
     def may_be_installed(self, imported: Import) -> bool:
-        if imported.module.startswith("."):
+        if imported.module.startswith((".", "@/", "~/", "#")):
             return False
         parts = re.split(r"[./]", imported.module)
         package = parts[1] if imported.module.startswith("@") and parts[1:] else parts[0]
@@ -27,18 +35,80 @@ class JavaScriptBreaks(DynamicBreakRules):
     def checks_exports(self, path: str) -> bool:
         return True
 
+    def assignment_creates(self, path: str) -> bool:
+        return not is_typed(path)
+
+    def names_resting_on(self, changed: Symbol) -> Iterator[str]:
+        """The functions that take an object of a changed type, whose callers spell out its keys."""
+        path, definition = changed
+        if definition.has("bodiless"):  # an overload
+            yield definition.short
+        owners = self.head.names(path).named(definition.parent or definition.name)
+        for owner in (each for each in owners if each.kind in ("interface", "type")):
+            if owner.name not in self._takers.setdefault(path, set()):
+                self._takers[path].add(owner.name)
+                for each in (Symbol(path, owner), *self.head.descendants(Symbol(path, owner))):
+                    yield from self._taking(each)
+
+    def _taking(self, owner: Symbol) -> Iterator[str]:
+        name = owner.definition.short
+        for path in self.head.mentioning([name], owner.path):
+            for each in self.head.outline(path).code():
+                if name not in (*each.names, *each.attributes):
+                    continue
+                is_taken = name in words_of(each.packed_parameters) or each.has("annotated")
+                if is_taken or each.kind == "type":
+                    yield each.name.removesuffix(".constructor").rpartition(".")[2]
+
     def may_exist(self, path: str, missing: Target, was: Target) -> bool:
-        if super().may_exist(path, missing, was):
+        name, owner = missing.name, missing.owner
+        if owner and is_typed(path) and is_typed(owner.path):
+            # Assignments and subclasses add nothing to a declared type.
+            if name in OBJECT_MEMBERS:
+                return True
+        elif super().may_exist(path, missing, was):
             return True
-        if missing.owner:
-            return self.is_declared_elsewhere(missing.owner, missing.name)
-        return not missing.module and self._is_ambient(path, missing.name)
+        if owner:
+            types = [owner, *self.head.ancestors(owner)[0]]
+            return any(is_declared_elsewhere(self.head, each, name) for each in types)
+        if missing.module:
+            return self._is_added_to_a_module(path, name)
+        return self.is_hoisted(path, missing) or self._is_ambient(path, name)
+
+    def _is_added_to_a_module(self, like: str, name: str) -> bool:
+        for path in self.head.mentioning([name], like):
+            names = self.head.names(path)
+            for each in names.called(name):
+                if any(around.has("ambient") for around in names.definitions(each.parent)):
+                    return True
+        return False
 
     def _is_ambient(self, like: str, name: str) -> bool:
         """Whether a script with no imports or exports, or `declare global`, defines it."""
         for path in self.head.mentioning([name], like):
             names = self.head.names(path)
             is_script = not names.outline.imports and not names.outline.exports
-            if names.named(f"global.{name}") or (is_script and names.named(name)):
+            if is_script and names.named(name):
+                return True
+            if any(each.parent.endswith("global") for each in names.called(name)):
                 return True
         return False
+
+
+def is_declared_elsewhere(program: Program, owner: Symbol, name: str) -> bool:
+    """Whether a `declare module`, or another declaration in its file, gives a type the member."""
+    for path in program.mentioning([name], owner.path):
+        names = program.names(path)
+        for member in names.called(name):
+            if member.parent.rpartition(".")[2] != owner.definition.short:
+                continue
+            if member.has("assigned"):
+                return True
+            if path == owner.path and member.parent == owner.definition.name:
+                if not owner.definition.start <= member.line <= owner.definition.end:
+                    return True
+                continue
+            around = program.resolver(path).lineage(Symbol(path, member))
+            if any(each.has("ambient") for each in around):
+                return True
+    return False

@@ -8,8 +8,12 @@ its position. Three other things are recorded as calls, each with a flag of its 
 | `error instanceof Refusal`     | "instanceof": a call with the value on the left |
 """
 
+import bisect
+import re
+
 from tree_sitter import Node
 
+from freshgraph.languages.javascript.annotations import PRIMITIVE
 from freshgraph.languages.javascript.expressions import ValueReader
 from freshgraph.outline.calls import SPREAD, SPREAD_KEYWORDS, Argument
 from freshgraph.outline.draft import Draft
@@ -19,7 +23,9 @@ from freshgraph.outline.scanner import unescaped
 from freshgraph.outline.scopes import INHERITED, joined
 from freshgraph.text import word_set
 
-_ARITHMETIC = word_set("- * / % ** << >> >>> & | ^")
+_ARITHMETIC = word_set("+ - * / % ** << >> >>> & | ^ < <= > >=")
+_EQUALITY = word_set("== != === !==")
+PRIMITIVE_VALUES = ("string", "template_string", "number", "true", "false")
 _TESTS = ("if_statement", "while_statement", "do_statement", "ternary_expression")
 # What the first parameter of a callback is, given the value whose method takes the callback.
 _CALLBACK_STEPS = {"then": "<awaited>"} | dict.fromkeys(
@@ -27,6 +33,7 @@ _CALLBACK_STEPS = {"then": "<awaited>"} | dict.fromkeys(
 )
 _NARROWING_METHODS = ("filter", "find", "findLast")
 _PLAIN_TESTS = ("binary_expression", "unary_expression", "member_expression")
+_SUBSCRIPT = re.compile(r"\[[^\[\]]*\]")
 _MOST_PROPERTIES = 200
 
 
@@ -35,6 +42,8 @@ class CallReader(ValueReader):
         super().__init__(language, source)
         self._properties: dict[int, list[Argument]] = {}  # by the offset of an object literal
         self._tested_names: set[tuple[Draft, str]] = set()  # as in `"name" in value`
+        self._primitives: set[tuple[int, int]] = set()  # values that are declared as such
+        self._excuses = [match.start() for match in re.finditer(rb"@ts-[ei]", source)]
 
     def read_file(self, root: Node) -> None:
         super().read_file(root)
@@ -47,12 +56,17 @@ class CallReader(ValueReader):
         """Visit a call or a `new`, and return the chain of its value."""
         if function and function.type == "super" and self.owner:
             self.record(function, "constructor", INHERITED, "c")
-        chain = self.callee(function)
+        # Plain JavaScript calls with `?.` what may well be missing.
+        with self.guarding(not self.is_typed and child(node, "optional_chain") is not None):
+            chain = self.callee(function)
         listed = field(node, "arguments")
         if listed and listed.type != "arguments":  # a tagged template
             self.descend(node, function)
             return chain
-        flags = [_fate_of_result(node), *_object_flags(parts(listed))]
+        flags = [self._fate_of_result(node), self._excuse(node), *_object_flags(parts(listed))]
+        # The grammar reads `await f<T>()` as a call of `await f`.
+        if function and function.type == "await_expression":
+            flags[0], chain = "awaited", chain.replace(".<awaited>()", "().<awaited>")
         if node.type == "new_expression":
             flags.append("new")
         if function and function.type == "super":
@@ -84,6 +98,23 @@ class CallReader(ValueReader):
             use = self.holder, self.scope, node.start_byte, line_of(node), name, receiver, "c"
             self._calls.append((use, arguments, set(flags) - {""}))
         return arguments
+
+    def _excuse(self, node: Node) -> str:
+        """The flag for a call that holds a `@ts-expect-error`, and so need not fit."""
+        index = bisect.bisect_left(self._excuses, node.start_byte)
+        if index < len(self._excuses) and self._excuses[index] < node.end_byte:
+            return "excused"
+        return ""
+
+    def _fate_of_result(self, call: Node) -> str:
+        if call.byte_range in self._primitives:
+            return "operand"
+        return _fate_of_result(call)
+
+    def expect_type(self, value: Node | None, instance: str) -> None:
+        """Before a value is visited, say which type is declared for it."""
+        if value and instance == PRIMITIVE:
+            self._primitives.add(value.byte_range)
 
     def _arguments(self, node: Node, chain: str | None) -> list[Argument]:
         if node.type == "spread_element":
@@ -133,7 +164,9 @@ class CallReader(ValueReader):
             for item in parts(value):
                 self.typed_literal(item, instance.removesuffix(".<list>"))
         elif value and value.type == "object" and instance.endswith("()"):
-            arguments = self.implied_call(value, instance[:-2], "literal", "object:0")
+            arguments = self.implied_call(
+                value, instance[:-2], "literal", "object:0", self._excuse(value)
+            )
             arguments += self._arguments(value, None)
 
     def on_satisfies_expression(self, node: Node) -> None:
@@ -144,16 +177,16 @@ class CallReader(ValueReader):
     # Tests of a value's type
 
     def on_binary_expression(self, node: Node) -> None:
-        left, operator = field(node, "left"), field(node, "operator")
-        if operator is None or operator.type not in ("instanceof", "in"):
-            self.operation(node)
-            return
-        chains = dict(self.descend_for_chains(node))
-        if operator.type == "in":
-            self._tested_names.add((self.holder, self._plain_text(left) or ""))
-        elif left:
-            arguments = self.implied_call(node, "instanceof", "instanceof")
-            arguments.append(Argument("", chains.get(left) or UNKNOWN))
+        self.operation(node)
+        link: Node | None = node
+        while link and link.type == node.type:
+            left, operator = field(link, "left"), self.text(field(link, "operator"))
+            if operator == "in":
+                self._tested_names.add((self.holder, self._plain_text(left) or self.text(left)))
+            elif operator == "instanceof":
+                chain = _SUBSCRIPT.sub(".<index>", re.sub(r"[\s?!]", "", self.flat(left)))
+                self.implied_call(link, operator, operator).append(Argument("", chain))
+            link = left
 
     # JSX
 
@@ -163,7 +196,7 @@ class CallReader(ValueReader):
             self.tokens.append(self.text(name))
         else:
             self.callee(name)
-            arguments = self.begin_call(name, "jsx", "object:0")
+            arguments = self.begin_call(name, "jsx", "object:0", self._excuse(node))
             arguments.append(Argument("", UNKNOWN))
             arguments += map(self._attribute, node.children_by_field_name("attribute"))
         self.descend(node, name)
@@ -200,6 +233,10 @@ def _fate_of_result(call: Node) -> str:
     if parent.type == "for_in_statement":
         return "" if child(parent, "await") else "operand"
     if parent.type == "subscript_expression" or (operator and operator.type in _ARITHMETIC):
+        return "operand"
+    if operator and operator.type in _EQUALITY:
+        return "operand" if child(parent, *PRIMITIVE_VALUES) else ""
+    if parent.type == "spread_element":
         return "operand"
     target = field(parent, "name") if parent.type == "variable_declarator" else None
     if target and target.type == "array_pattern":

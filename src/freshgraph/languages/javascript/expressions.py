@@ -5,7 +5,7 @@ from tree_sitter import Node
 from freshgraph.languages.javascript.annotations import instance_chain, property_type
 from freshgraph.outline.draft import Draft
 from freshgraph.outline.model import UNKNOWN, Parameter
-from freshgraph.outline.nodes import child, field, parts
+from freshgraph.outline.nodes import child, field, last_line_of, line_of, parts
 from freshgraph.outline.scanner import unescaped
 from freshgraph.outline.scopes import INHERITED, joined
 from freshgraph.outline.walker import Walker
@@ -23,9 +23,18 @@ class ValueReader(Walker):
         # By the offset of a callback, the chain of the value that it will be given.
         self.first_parameters: dict[int, str] = {}
 
+    @property
+    def is_typed(self) -> bool:
+        return self.language != "javascript"
+
     # Names
 
     def on_identifier(self, node: Node) -> str:
+        if self.source.startswith(b"import(", node.start_byte):  # a type: see `repair`
+            module = self.text(node).removeprefix("import(").strip("\"') ")
+            self.tokens.append(module)
+            self.add_import(module, "", "", node, "type")
+            return UNKNOWN
         return self.use(node)
 
     on_shorthand_property_identifier = on_shorthand_property_identifier_pattern = on_identifier
@@ -47,7 +56,9 @@ class ValueReader(Walker):
         optional = child(node, "optional_chain", "?.")
         if optional:
             self.tokens.append("?.")
-        return self.member(node, field(node, "object"), field(node, "property"))
+        # After `typeof`, the grammar's fields name the parts of an inner link too.
+        owner, *_, name = parts(node) * 2
+        return self.member(node, owner, name if name != owner else None)
 
     on_nested_identifier = on_member_expression
 
@@ -99,6 +110,13 @@ class ValueReader(Walker):
     def instance(self, annotation: Node | None) -> str:
         """The chain for a value of a declared type."""
         return instance_chain(annotation)
+
+    def type_text(self, annotation: Node | None) -> str:
+        """A declared type on one line. Members that only line breaks kept apart get a `;`."""
+        written = next(iter(parts(annotation)), None)
+        if written and written.type == "object_type" and line_of(written) < last_line_of(written):
+            return "{ " + "; ".join(map(self.flat, parts(written))) + " }"
+        return self.flat(annotation).lstrip(": ")
 
     def on_type_parameter(self, node: Node) -> None:
         name = field(node, "name") or child(node, "type_identifier", "identifier")
@@ -184,12 +202,14 @@ class ValueReader(Walker):
         core = field(node, "pattern") or field(node, "name") or field(node, "left") or node
         annotation, default = field(node, "type"), field(node, "value") or field(node, "right")
         self.pattern(core, self.instance(annotation) if annotation else given, annotation)
+        if core.type == "this":
+            self.declare("this", UNKNOWN)
         if core is not node:
             self.each(node, core)
-        if self.owner and child(node, "accessibility_modifier", "readonly"):
+        if self.owner and child(node, "accessibility_modifier", "override_modifier", "readonly"):
             self.assign_field(self.owner, self.text(core), self.instance(annotation), node)
         value = self.flat(default) or ("undefined" if node.type == "optional_parameter" else "")
-        name, written = self.flat(core).removeprefix("..."), self.flat(annotation).lstrip(": ")
+        name, written = self.flat(core).removeprefix("..."), self.type_text(annotation)
         return Parameter(name, written, value, "rest" if core.type == "rest_pattern" else "plain")
 
     def on_required_parameter(self, node: Node) -> None:

@@ -34,6 +34,18 @@ _NAMES = word_set("""
     removeEventListener reportError requestAnimationFrame requestIdleCallback require screen scroll
     scrollTo self sessionStorage setImmediate setInterval setTimeout status stop structuredClone
     suite test top undefined unescape vi window
+    Algorithm BlobPart CSS CallableFunction CharacterData ClientRect ClipboardItem Clients Cypress
+    CookieStore DisposableStack DocumentType EffectTiming ElementInternals External FillMode
+    FinalizationRegistry FocusOptions FontFace Gamepad Highlight IArguments IdleDeadline ImportMeta
+    InsertPosition KeyFormat KeyType Keyframe MimeType NodeFilter OffscreenCanvas Origin Path2D
+    PropertyDescriptor ProxyHandler PushManager PushSubscription QueuingStrategy ReadyState
+    ReferrerPolicy RequestCache RequestMode RequestPriority RequestRedirect Sanitizer Scheduler
+    ServiceWorker ShareData SharedWorker StyleSheet TextMetrics TextTrack TimerHandler TouchList
+    Transferable Transformer TreeWalker ValidityState VisualViewport VoidFunction WeakKey
+    XMLSerializer assertType bench cancelIdleCallback closed createImageBitmap customElements
+    devicePixelRatio external fail fdescribe fit frames importScripts innerHeight innerWidth jasmine
+    length navigation onTestFailed onTestFinished opener orientation page pending scheduler scrollBy
+    scrollX scrollY setup specify spyOn teardown toolbar visualViewport vitest xdescribe xit xtest
 """)
 NODE_MODULES = word_set("""
     assert async_hooks buffer child_process cluster console constants crypto dgram dns events fs
@@ -45,6 +57,10 @@ _FAMILIES = re.compile(
     r"|(?:Readable|Writable|Transform)Stream\w*|Async(?:Iter|Gen)\w+|\w*(?:Array|Observer|Element)"
     r"|(?:Aggregate|Eval|Range|Reference|Suppressed|Syntax|Type|URI)?Error(?:Options)?"
     r"|\w*Event(?:Init)?|(?:Aes|Ec|Hkdf|Hmac|Pbkdf2|Rsa)\w*Params"
+    r"|\w+(?:Constructor|Decorator|Iterator)|(?:Animation|FileSystem|Geolocation|Image"
+    r"|Mutation|Notification|Payment|Permission|Scroll|Serial|Speech|Underlying|Video"
+    r"|Worker)(?:Bitmap|Behavior|Callback|Coordinates|Frame|Handle|Name|Options|Port|Position"
+    r"|Record|Request|Response|Source|State|Status|s)"
 )
 
 

@@ -99,7 +99,7 @@ class ModuleReader(CallReader):
         return bool(names)
 
     def on_identifier(self, node: Node) -> str:
-        name = self.use(node)
+        name = super().on_identifier(node)
         if name in ("exports", "module"):
             self.eventually(name, node, lambda chain: self._opened(chain, node))
         return name

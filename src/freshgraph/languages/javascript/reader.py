@@ -7,7 +7,7 @@ from tree_sitter import Node
 from freshgraph.languages.javascript.expressions import PATTERN_NAMES
 from freshgraph.languages.javascript.members import FUNCTIONS, MemberReader, is_one_of
 from freshgraph.languages.javascript.repair import repaired
-from freshgraph.outline.model import Kind
+from freshgraph.outline.model import UNKNOWN, Kind
 from freshgraph.outline.nodes import child, field, parts
 from freshgraph.outline.scopes import OWN
 
@@ -34,7 +34,11 @@ class Reader(MemberReader):
         declaration, value = field(node, "declaration"), field(node, "value")
         first = len(self.drafts)
         default = child(node, "default") is not None
-        if declaration:
+        if declaration and self.source.startswith(b"default ", declaration.start_byte):
+            # A signature with no name: see `repair`.
+            with self.define("default", "function", node):
+                self.read_function(declaration, declaration)
+        elif declaration:
             self._declaration(declaration, node)
         elif value:
             self.export_value("default", value, node)
@@ -43,6 +47,8 @@ class Reader(MemberReader):
             self.export_value("default", parts(node)[-1], node)
         else:
             self.export_list(node)
+            if self.draft is not self.module:
+                self.draft.flags.add("dynamic")
         parent = "" if self.draft is self.module else self.draft.name
         for draft in self.drafts[first:] if declaration else ():
             if draft.parent == parent and "local" not in draft.flags:
@@ -66,12 +72,16 @@ class Reader(MemberReader):
         block = child(node, "statement_block")
         if block:
             self._statement = None
-            with self.define("global", "module", node):
+            with self.define("global", "module", node) as draft:
+                draft.flags.add("ambient")
                 self.begin_body(node, block)
                 self.each(block)
         else:
+            first = len(self.drafts)
             for part in parts(node):
                 self._declaration(part, node)
+            for draft in self.drafts[first : first + 1]:
+                draft.flags.add("declared")
 
     def _span(self, node: Node) -> Node:
         span, self._statement = self._statement or node, None
@@ -79,11 +89,20 @@ class Reader(MemberReader):
 
     def on_internal_module(self, node: Node) -> None:
         name, body = field(node, "name"), field(node, "body")
-        with self.define(self.unquoted(name), "module", self._span(node)):
+        with self.define(self.unquoted(name), "module", self._span(node)) as draft:
+            if name and (name.type == "string" or self.text(name).strip() == "global"):
+                draft.flags.add("ambient")
             self.begin_body(node, body)
             self.each(body)
 
     on_module = on_internal_module
+
+    def on_import_alias(self, node: Node) -> None:
+        """`import Short = Long.Name`, which may be a type as well as a value."""
+        name, *_, value = parts(node) * 2
+        with self.define(name, "variable", self._span(node)):
+            self.begin_body(node, None)
+            self.yields(self.visit(value), node)
 
     # Functions and variables
 
@@ -115,12 +134,12 @@ class Reader(MemberReader):
             self._named_value(name, value, span, annotation, keyword)
             self.declare(self.text(name), None)
         elif outer.local:
-            chain = self.visit(value)
+            chain = self.read_declared(annotation, value)
             self.descend(node, name, value)
             self.tokens.append(keyword)
             while keyword == "var" and self.scope.kind == "block" and self.scope.parent:
                 self.scope = self.scope.parent
-            self.pattern(name, self.instance(annotation) if annotation else chain)
+            self.pattern(name, chain, annotation)
             self.scope = outer
         else:
             self._destructured(node, span)
@@ -148,6 +167,8 @@ class Reader(MemberReader):
         kind: Kind = "function" if shape in FUNCTIONS else "variable"
         with self.define(name, "class" if shape == "class" else kind, span):
             self.visit(annotation)
+            if annotation and shape in (*FUNCTIONS, "class"):
+                self.draft.flags.add("annotated")
             if value and kind == "function":
                 self.read_function(value, span)
             elif value and shape == "class":
@@ -165,9 +186,21 @@ class Reader(MemberReader):
         self.mark(left, "w")
         chain = self.visit(right)
         self.descend(node, left, right)
-        if self.owner and self.text(field(left, "object")) == "this" and field(left, "property"):
-            self.assign_field(self.owner, self.text(field(left, "property")), chain, node)
+        if left and not self.is_typed:
+            self._note_assignment(left, chain)
         return chain
+
+    def _note_assignment(self, left: Node, chain: str | None) -> None:
+        """With no declared types, an assignment can change a variable's type, or add a member."""
+        if left.type == "identifier":
+            if binding := self.scope.find(self.text(left), left.start_byte):
+                again = binding._replace(chain=UNKNOWN)
+                binding.scope.bindings[self.text(left)].append(again)
+        elif self.owner and self.text(field(left, "object")) == "this":
+            if name := field(left, "property"):
+                self.assign_field(self.owner, self.text(name), chain, left)
+            else:
+                self.owner.flags.add("dynamic")
 
     def _assigned_definition(self, target: str, value: Node, node: Node) -> bool:
         """CommonJS exports, and methods that are assigned to an object or its prototype."""
@@ -182,6 +215,8 @@ class Reader(MemberReader):
         if match and value.type in FUNCTIONS:
             with self.define(match[3], "method", node, match[2]) as draft:
                 draft.flags.update(("exported", "assigned"))
+                if ".prototype." in target:
+                    draft.flags.add("prototype")
                 self.record(node, match[2], "", "r")
                 self.read_function(value, node, OWN)
             return True
@@ -226,10 +261,10 @@ class Reader(MemberReader):
 
     def on_type_alias_declaration(self, node: Node) -> None:
         name, value = field(node, "name") or node, field(node, "value")
-        with self.define(name, "type", self._span(node)), self.scoped():
+        with self.define(name, "type", self._span(node)), self.scoped("members"):
             self.each(node, name, value)
             self.tokens = self.draft.body
-            self.visit(value)
+            self.read_alias(value)
             self.begin_body(node, value if is_one_of(value, ("object_type",)) else None)
             self.draft.signature = self.draft.signature.rstrip(" =")
         self.declare(self.text(name), None)

@@ -1,10 +1,10 @@
 """TypeScript and JavaScript: exports, re-exports and entry points."""
 
-from collections.abc import Iterable, Mapping
-from typing import ClassVar
+from collections.abc import Iterable
 
 from freshgraph.languages.javascript.host_globals import is_global
 from freshgraph.languages.javascript.specifiers import ScriptFiles
+from freshgraph.languages.javascript.values import ValueResolver
 from freshgraph.languages.resolver import Resolver
 from freshgraph.languages.sources import Sources
 from freshgraph.languages.target import (
@@ -17,24 +17,13 @@ from freshgraph.languages.target import (
     of_definitions,
     of_module,
 )
-from freshgraph.outline import Definition, Import, Use
-from freshgraph.paths import folder_of
+from freshgraph.outline import MODULE, Definition, Import, Use
+from freshgraph.paths import base_name, folder_of
 
 
-class JavaScriptResolver(Resolver):
-    PLAIN_TYPES = frozenset({"string", "number", "boolean", "RegExp", "Date", "URL", "Promise"})
+class JavaScriptResolver(ValueResolver):
     INHERITS_PUBLICLY = True
-    WRAPPERS: ClassVar[Mapping[str, Mapping[str, str]]] = {
-        "list": {
-            **dict.fromkeys(("<item>", "<index>"), ""),
-            **dict.fromkeys(("at", "find", "findLast", "pop", "shift"), "call"),
-            **dict.fromkeys(("filter", "reverse", "slice", "sort", "toSorted"), "call list"),
-        },
-        "set": {"<item>": "", "values": "call set"},
-        "map": {"get": "call", "values": "call set"},
-        "record": {"<index>": ""},
-        "awaitable": {"<awaited>": ""},
-    }
+    FITS_BY_SHAPE = True
 
     exports = Resolver.module_exports
 
@@ -46,7 +35,14 @@ class JavaScriptResolver(Resolver):
     def module(self, path: str, found: Import) -> Module | None:
         def search() -> Target:
             file = self._files.find(folder_of(path), found.module)
-            return of_module(Module(file, (file,)) if file else None)
+            if file is None:
+                return FOREIGN
+            names_platform = (
+                base_name(found.module).count(".") == base_name(file).count(".") - 1 > 0
+            )
+            return of_module(
+                Module(file, (file,) if names_platform else self._files.variants(file))
+            )
 
         return self.once((folder_of(path), found.module), search).module
 
@@ -58,6 +54,8 @@ class JavaScriptResolver(Resolver):
         if module is None:
             # An alias that we cannot follow, or a generated file, may still lead to our code.
             return UNKNOWN if found.module.startswith((".", "@/", "~", "#", "$", "/")) else FOREIGN
+        if found.name and "?" in found.module:  # the bundler makes another module of it
+            return UNKNOWN
         if found.name in ("", "default") and "commonjs" in self.sources.outline(module.place).flags:
             whole = self.module_member(module, "default")
             return whole if whole.kind == "symbol" else of_module(module)
@@ -65,6 +63,10 @@ class JavaScriptResolver(Resolver):
 
     def in_module(self, module: Module, name: str) -> Target:
         path = module.place
+        if len(module.files) > 1:  # one for each platform
+            variants = [self.module_member(Module(file, (file,)), name) for file in module.files]
+            having = merged(each for each in variants if each.kind != "missing")
+            return having or self.absent(name, module.files, module)
         names = self.sources.names(path)
         if export := names.exports.get(name):
             if export.local:
@@ -90,13 +92,20 @@ class JavaScriptResolver(Resolver):
         for around in self.lineage(Symbol(path, definition)):
             if local := names.imports(name, around.name):
                 return merged(self.from_imports(path, local)) or UNKNOWN
-            if around.kind == "module" and (own := names.definitions(name, around.name)):
+            is_scope = any(
+                each.kind == "module" or each.has("enum") for each in names.named(around.name)
+            )
+            if is_scope and around.name != MODULE and (own := names.definitions(name, around.name)):
                 return of_definitions(path, own)
         if found := self._top(path, name):
             return found
         if is_global(name):
             return FOREIGN
-        return UNKNOWN if names.outline.hides(name) else Target("missing", name=name)
+        # `namespace A.B` declares `A` too, and sees what is in it.
+        is_nested = any("." in each.short and each.kind == "module" for each in names.members(""))
+        if is_nested or names.outline.hides(name):
+            return UNKNOWN
+        return Target("missing", name=name)
 
     def exported_names(self, module: Module) -> list[str]:
         names: list[str] = []
@@ -114,14 +123,6 @@ class JavaScriptResolver(Resolver):
 
     def may_mean(self, user: Symbol, use: Use, symbol: Symbol) -> bool:
         return user.path == symbol.path or not use.name.startswith("#")
-
-    def is_open(self, owner: Symbol) -> bool:
-        definition = owner.definition
-        if definition.kind != "class" or definition.decorators or definition.has("dynamic"):
-            return True
-        names = self.sources.names(owner.path)
-        setters = (*names.uses_of("assign"), *names.uses_of("defineProperty"))
-        return any(use.receiver and _touches(code, definition) for code, use in setters)
 
     def is_public(self, symbol: Symbol) -> bool:
         lineage = self.lineage(symbol)
@@ -150,7 +151,3 @@ class JavaScriptResolver(Resolver):
                         pending.append(found.module.place)
             self._public[manifest] = keys if seen else None
         return self._public[manifest]
-
-
-def _touches(code: Definition, owner: Definition) -> bool:
-    return code.parent == owner.name or owner.short in code.names

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from freshgraph.languages.javascript.bundler_aliases import Alias, read_aliases
 from freshgraph.languages.sources import Sources
 from freshgraph.paths import ancestors, base_name, folder_of, join
 
@@ -15,8 +16,12 @@ _OUTPUT = re.compile(r"(?:dist|build|lib|out|esm|cjs|types)(?:/(?:esm?|cjs|types
 # A string need not be closed: else each quote in an unclosed one would start a new search.
 _NOT_JSON = re.compile(r'("(?:[^"\\\n]|\\.)*"?)|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _LAST_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*"?)|,(?=\s*[\]}])')
-# A dependency that is another package or folder: `file:../a`, `workspace:@b/a@*`, `npm:a@1`.
-_ALIAS = re.compile(r"(?:file|link|portal|workspace|npm):(@?[^@]+)")
+_PLATFORMS = ("ios", "android", "native", "web")
+_BUNDLER_SETTINGS = re.compile(
+    r"(?:vite|vitest|webpack|rspack|craco|babel|jest)\.[\w.]*(?:[jt]s|json)|\.babelrc|package\.json"
+)
+_LOCAL = re.compile(r"(?:file|link|portal):(.+)|workspace:(\..+)")
+_RENAMED = re.compile(r"workspace:(@?[^@]+)@.*")
 _CONFIGS = ("tsconfig.json", "jsconfig.json")
 _ENTRY_KEYS = ("source", "types", "typings", "module", "main")
 
@@ -25,6 +30,7 @@ class Aliases(NamedTuple):
     base: str | None = None  # the folder of `baseUrl`
     paths: dict[str, Any] | None = None
     home: str = ""  # the folder of the file that gave `paths`
+    merges_folders: bool = False  # `rootDirs` lets a relative path lead into another folder
 
 
 def loose_json(text: str) -> dict[str, Any]:
@@ -51,12 +57,46 @@ class ScriptFiles:
         self._aliases: dict[str, Aliases] = {}
         self._inherits: dict[str, list[str]] = {}  # the configurations that each one draws on
         self._problems: dict[str, str] = {}  # by settings file
+        self._bundler_aliases: dict[str, list[Alias]] = {}  # by the folder of their settings
 
     def find(self, folder: str, specifier: str) -> str | None:
         specifier = specifier.partition("?")[0]
-        if specifier.startswith(("./", "../")) or specifier in (".", ".."):
+        if _is_relative(specifier):
             return self._file(join(folder, specifier))
         return next(filter(None, self._bare(folder, specifier)), None)
+
+    def variants(self, file: str) -> tuple[str, ...]:
+        """A file with those that stand for it on other platforms: `a.js`, `a.ios.js`."""
+        stem = _COMPILED.sub("", file)
+        if stem.rpartition(".")[2] in _PLATFORMS:
+            stem = stem.rpartition(".")[0]
+        options = (f"{stem}.{name}{end}" for name in _PLATFORMS for end in _EXTENSIONS[:5])
+        others = (path for path in options if path in self._sources.files and path != file)
+        return file, *others
+
+    def places(self, folder: str, specifier: str) -> list[str]:
+        """Where a specifier must lead if it is sound; nowhere if it may name a package."""
+        specifier = specifier.partition("?")[0]
+        aliases = self._aliases_of(self.nearest(folder, *_CONFIGS))
+        if _is_relative(specifier):
+            return [] if aliases.merges_folders else [join(folder, specifier)]
+        if not specifier.startswith(("@/", "~/", "#", "src/")):
+            return []
+        start = aliases.home if aliases.base is None else aliases.base
+        table = {key: value for key, value in (aliases.paths or {}).items() if key != "*"}
+        places = [join(start, place) for place in _mapped(table, specifier)]
+        return places + list(self._aliased(folder, specifier))
+
+    def is_certain(self, folder: str, specifier: str) -> bool:
+        """False where we find a file that is only likely the one: a package may be a release."""
+        if self.places(folder, specifier) or _is_relative(specifier):
+            return True
+        if _mapped(self._aliases_of(self.nearest(folder, *_CONFIGS)).paths or {}, specifier):
+            return True
+        name = _package_of(specifier)
+        if self._packages.get(name) == self.nearest(folder, "package.json"):
+            return True
+        return self._dependency(folder, name).startswith(("workspace:", "file:", "link:", "*"))
 
     def _bare(self, folder: str, specifier: str) -> Iterator[str | None]:
         aliases = self._aliases_of(self.nearest(folder, *_CONFIGS))
@@ -70,10 +110,49 @@ class ScriptFiles:
             for place in _mapped(
                 _table(self._manifests.get(manifest, {}).get("imports")), specifier
             ):
-                yield self._source(folder_of(manifest), place)
-        name = "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
-        if manifest := self._packages.get(name, ""):
+                yield self.source(folder_of(manifest), place)
+        name = _package_of(specifier)
+        if manifest := self._package(folder, name):
             yield self._entry(manifest, "." + specifier[len(name) :])
+        yield from map(self._file, self._aliased(folder, specifier))
+
+    def _package(self, folder: str, name: str) -> str:
+        """The manifest of a package of ours, under the name that its user gives it."""
+        manifest, version = self._declaring(folder, name)
+        if local := _LOCAL.fullmatch(version):
+            path = join(folder_of(manifest), local[1] or local[2], "package.json")
+            return path if path in self._manifests else ""
+        if version.startswith("npm:"):  # a release from the registry
+            return ""
+        renamed = _RENAMED.fullmatch(version)
+        return self._packages.get(renamed[1] if renamed else name, "")
+
+    def _dependency(self, folder: str, name: str) -> str:
+        return self._declaring(folder, name)[1]
+
+    def _declaring(self, folder: str, name: str) -> tuple[str, str]:
+        """The nearest manifest that depends on a package, and the version that it asks for."""
+        for above in ancestors(join(folder, "x")):
+            manifest = join(above, "package.json")
+            data = self._manifests.get(manifest, {})
+            for key in ("dependencies", "devDependencies", "optionalDependencies"):
+                if isinstance(version := _table(data.get(key)).get(name), str):
+                    return manifest, version
+        return "", ""
+
+    def _aliased(self, folder: str, specifier: str) -> Iterator[str]:
+        """Where the settings of bundlers and test runners send a specifier, nearest first."""
+        for above in ancestors(join(folder, "x")):
+            if above not in self._bundler_aliases:
+                paths = self._sources.folders.get(above, [])
+                settings = [path for path in paths if _BUNDLER_SETTINGS.fullmatch(base_name(path))]
+                texts = self._sources.texts(settings)
+                self._bundler_aliases[above] = [
+                    each for text in texts for each in read_aliases(text)
+                ]
+            for alias in self._bundler_aliases[above]:
+                if (place := alias.apply(specifier)) is not None:
+                    yield join(above, place)
 
     def _file(self, place: str) -> str | None:
         files = self._sources.files
@@ -83,11 +162,21 @@ class ScriptFiles:
         options = (stem + extension for stem in stems for extension in _EXTENSIONS)
         if found := next((path for path in options if path in files), None):
             return found
+        options = (
+            f"{stem}.{name}{end}"
+            for stem in stems
+            for name in _PLATFORMS
+            for end in _EXTENSIONS[:5]
+        )
+        if folder_of(place) in self._sources.folders and (
+            found := next((path for path in options if path in files), None)
+        ):
+            return found
         main = self._manifests.get(join(place, "package.json"), {}).get("main")
         inner = join(place, main) if isinstance(main, str) else place
         return self._file(inner) if len(inner) > len(place) else None
 
-    def _source(self, folder: str, place: str) -> str | None:
+    def source(self, folder: str, place: str) -> str | None:
         """The file that a package names, or the source that it is compiled from."""
         place = join(place)
         match = _OUTPUT.match(place)
@@ -102,7 +191,14 @@ class ScriptFiles:
             places += [*_strings([data.get(key) for key in _ENTRY_KEYS]), "index"]
         else:
             places.append(subpath)
-        return next(filter(None, (self._source(folder, place) for place in places)), None)
+        return next(filter(None, (self.source(folder, place) for place in places)), None)
+
+    def entry_places(self, manifest: str) -> list[str]:
+        """The files that a manifest offers to importers or as commands, as it spells them."""
+        data = self._manifests.get(manifest, {})
+        return list(
+            dict.fromkeys(_strings([data.get(key) for key in ("bin", "exports", *_ENTRY_KEYS)]))
+        )
 
     def entries(self, manifest: str) -> list[str]:
         """The files that a package offers to its users; none if it does not say."""
@@ -110,7 +206,7 @@ class ScriptFiles:
         found: list[str | None] = []
         for place in _strings([data.get(key) for key in ("exports", *_ENTRY_KEYS)]):
             if "*" not in place:
-                found.append(self._source(folder, place))
+                found.append(self.source(folder, place))
                 continue
             start = _OUTPUT.sub("src/", join(place).partition("*")[0], count=1)
             prefixes = tuple(
@@ -161,15 +257,7 @@ class ScriptFiles:
     @cached_property
     def _packages(self) -> dict[str, str]:
         deepest_first = sorted(self._manifests.items(), key=lambda item: -item[0].count("/"))
-        named = {name: path for path, data in deepest_first for name in _strings(data.get("name"))}
-        aliases = {}
-        for path, data in deepest_first:
-            for key in ("dependencies", "devDependencies"):
-                for alias, source in _table(data.get(key)).items():
-                    if match := _ALIAS.match(str(source)):
-                        beside = join(folder_of(path), match[1], "package.json")
-                        aliases[alias] = named.get(match[1], beside)
-        return {alias: path for alias, path in aliases.items() if path in self._manifests} | named
+        return {name: path for path, data in deepest_first for name in _strings(data.get("name"))}
 
     def _aliases_of(self, path: str) -> Aliases:
         if path not in self._aliases:
@@ -189,21 +277,34 @@ class ScriptFiles:
         for other in self._inherits[path]:
             inherited = self._aliases_of(other)
             found = found if inherited.base is None else found._replace(base=inherited.base)
-            found = inherited._replace(base=found.base) if inherited.paths else found
+            if inherited.paths:
+                found = found._replace(paths=inherited.paths, home=inherited.home)
+            if inherited.merges_folders:
+                found = found._replace(merges_folders=True)
         options = _table(data.get("compilerOptions"))
         if isinstance(base := options.get("baseUrl"), str):
             found = found._replace(base=join(folder, base))
         if paths := _table(options.get("paths")):
             found = found._replace(paths=paths, home=folder)
+        if "rootDirs" in options:
+            found = found._replace(merges_folders=True)
         return found
 
     def _config(self, folder: str, name: str) -> str:
-        package = "/".join(name.split("/")[: 2 if name.startswith("@") else 1])
+        package = _package_of(name)
         if package in self._packages:
             folder, name = folder_of(self._packages[package]), "." + name[len(package) :]
         place = join(folder, name)
         options = (place, place + ".json", join(place, "tsconfig.json"))
         return next((path for path in options if path in self._sources.files), "")
+
+
+def _is_relative(specifier: str) -> bool:
+    return specifier.startswith(("./", "../")) or specifier in (".", "..")
+
+
+def _package_of(specifier: str) -> str:
+    return "/".join(specifier.split("/")[: 2 if specifier.startswith("@") else 1])
 
 
 def _mapped(table: dict[str, Any], specifier: str) -> list[str]:

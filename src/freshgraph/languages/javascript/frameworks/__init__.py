@@ -1,0 +1,1 @@
+"""The rules of JavaScript's frameworks and tools."""

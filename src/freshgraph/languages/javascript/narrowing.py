@@ -1,0 +1,49 @@
+"""Where a value may be of a narrower type than the one that was declared for it."""
+
+import re
+
+from freshgraph.languages.program import Program
+from freshgraph.languages.target import Symbol
+from freshgraph.outline.calls import Call
+from freshgraph.outline.model import SELF
+
+_PREDICATE = re.compile(r"\basserts |[\w$] is ")
+_GUARD_NAME = re.compile(
+    r"(?:is|has|assert|ensure|invariant|check)(?![a-z])|.*[a-z]Is[A-Z]|.*Guard"
+)
+_LINK = re.compile(r"\.|(?=\(\))")
+
+
+def may_be_narrowed(program: Program, user: Symbol, receiver: str, depth: int = 0) -> bool:
+    """Whether a type guard or a method that returns `this` lies on the way to a receiver."""
+    starts = [receiver[: link.start()] for link in _LINK.finditer(receiver)] + [receiver]
+    if any(_narrows(program, user, call, starts) for call in user.definition.calls):
+        return True
+    for start in starts:
+        for each in program.lookup(*user, start).symbols:
+            result = each.definition.result
+            if result == SELF:
+                return True
+            is_inferred = result and not each.definition.returns and depth < 3
+            if is_inferred and may_be_narrowed(program, each, result, depth + 1):
+                return True
+    return False
+
+
+def _narrows(program: Program, user: Symbol, call: Call, chains: list[str]) -> bool:
+    is_passed = any(argument.chain in chains for argument in call.positional)
+    if call.has("instanceof"):
+        return is_passed
+    if not is_passed and call.receiver not in chains:
+        return False
+    target = program.lookup(*user, call.chain)
+    declared = [each.definition.returns for each in target.symbols]
+    if any(_PREDICATE.search(text) for text in declared):
+        return True
+    is_known = target.symbols and all(
+        each.definition.returns and each.definition.kind in ("function", "method")
+        for each in target.symbols
+    )
+    if is_known or not is_passed:
+        return False
+    return call.has("tested") or _GUARD_NAME.match(call.name) is not None

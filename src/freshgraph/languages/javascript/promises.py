@@ -1,0 +1,72 @@
+"""Whether a promise is used as its value, or a plain value as a promise."""
+
+import re
+
+from freshgraph.languages.checks import Fault
+from freshgraph.languages.javascript.shapes import OBJECT_MEMBERS
+from freshgraph.languages.javascript.values import is_typed
+from freshgraph.languages.program import Program
+from freshgraph.languages.target import Symbol, Target
+from freshgraph.outline import Definition, Use
+from freshgraph.outline.calls import Call
+
+_PROMISE_MEMBERS = ("catch", "finally", "then")
+_PLAIN_TYPE = re.compile(r"(?:void|string|number|boolean|null|undefined|[\w.]+\[\]| \| )+")
+_PROMISE_TYPE = re.compile(r"Promise<(?:[^<>]|<[^<>]*>)*>")
+
+
+def gives_promise(program: Program, user: Symbol, chain: str) -> bool:
+    """Whether a chain ends in a call that surely returns a promise."""
+    return chain.endswith("()") and _is_async(program.lookup(*user, chain[:-2]))
+
+
+def member_of_promise(program: Program, user: Symbol, use: Use) -> Fault | None:
+    if use.name in _PROMISE_MEMBERS or use.name in OBJECT_MEMBERS:
+        return None
+    if not gives_promise(program, user, use.receiver):
+        return None
+    name = program.lookup(*user, use.receiver[:-2]).symbols[0].definition.name
+    reason = f"`{name}` returns a promise, which has no `{use.name}`. It needs `await`."
+    return Fault("call", name, use.line, reason)
+
+
+def misused_result(caller: Symbol, call: Call, target: Target) -> Fault | None:
+    name = target.symbols[0].definition.name
+    if _is_async(target) and (call.has("operand") or call.has("tested")):
+        reason = f"`{name}` returns a promise, which is used here as its value. It needs `await`."
+        return Fault("call", name, call.line, reason)
+    if not all(_is_plain(each.definition) for each in target.symbols):
+        return None
+    # In JavaScript, a method that a subclass overrides may return something else.
+    is_certain = is_typed(caller.path) or target.symbols[0].definition.kind == "function"
+    for member in _PROMISE_MEMBERS:
+        for use in caller.definition.uses_of(member):
+            if use.receiver == f"{call.chain}()" and use.kind == "call" and not use.guarded:
+                reason = f"`{name}` returns no promise, so its result has no `{member}`."
+                return Fault("call", name, use.line, reason, is_certain)
+    return None
+
+
+def _is_async(target: Target) -> bool:
+    functions = [each.definition for each in target.symbols]
+    return bool(functions) and all(map(_returns_promise, functions))
+
+
+def _returns_promise(function: Definition) -> bool:
+    if not _is_as_declared(function) or function.has("generator"):
+        return False
+    if function.returns:
+        return _PROMISE_TYPE.fullmatch(function.returns) is not None
+    return function.has("async")
+
+
+def _is_plain(function: Definition) -> bool:
+    if not _is_as_declared(function):
+        return False
+    return function.has("plain") or _PLAIN_TYPE.fullmatch(function.returns) is not None
+
+
+def _is_as_declared(function: Definition) -> bool:
+    if function.kind not in ("function", "method") or function.decorators:
+        return False
+    return not function.has("accessor") and not function.has("annotated")

@@ -1,0 +1,392 @@
+"""TypeScript and JavaScript: calls, members and modules.
+
+Each case is one line of `use.ts` or `use.js`, and all the lines of a table go into one change.
+"""
+
+import pytest
+
+from tests.support.breaks import breaks_after, places
+
+SHOP = """
+    --- shop.ts
+    export interface User { id: number; fullName: string; nick?: string }
+    export interface Admin extends User { grant(): void }
+    export type Line = { sku: string; count?: number };
+    export type Priced = Line & { price: number };
+    export type Loose = { [key: string]: number };
+    export enum Color { Red, Green = Red + 1 }
+    export interface Store { get(key: string): number; flush?(): void }
+    export abstract class Job { abstract run(): void; protected log() {} }
+    export class Till {
+      private cash = 0;
+      constructor(readonly size: number) {}
+      ring(line: Line, note?: string) { return this.cash }
+      reset() { return this }
+      get owner(): User { return users()[0] }
+      static open() { return new Till(1) }
+    }
+    export class BigTill extends Till { weigh() {} }
+    export class Refusal extends Error { code = 1 }
+    export function charge(amount: number, note = ""): number { return amount }
+    export function pick(a: string): string;
+    export function pick(a: string, b: string, c: string): string;
+    export function pick(...all: string[]) { return all[0] }
+    export function done(value: void) {}
+    export function save<Line>(line: Line) {}
+    export function style(options: { bold: boolean; size?: number }) {}
+    export const handler: (a: number, b: number) => void = (a) => {};
+    export function users(): User[] { return [] }
+    export function byId(): Map<number, User> { return new Map() }
+    export async function load(): Promise<User> { return users()[0] }
+    export function isAdmin(user: User): user is Admin { return true }
+    export function useAuth() { return { login() {}, logout: () => {} } }
+    export const routes = { home: "/", cart: "/cart" } as const;
+    export namespace money { export const round = (n: number) => n }
+    --- .gitignore
+    built.ts
+    --- tsconfig.json
+    { "compilerOptions": { "paths": { "@/*": ["./*"] } } }
+    --- use.ts
+    import * as shop from "./shop";
+    import { BigTill, Color, Job, Line, Loose, Priced, Refusal, Store, Till, User } from "./shop";
+    import { byId, charge, done, handler, isAdmin, load, money, pick, routes } from "./shop";
+    import { save, style, useAuth, users } from "./shop";
+    // new code
+"""
+FAULTS = {
+    'import { refund } from "./shop";': "missing refund",
+    'import whole from "./shop";': "missing default",
+    'import { a } from "./nowhere";': "missing ./nowhere",
+    'import { b } from "@/nowhere";': "missing @/nowhere",
+    'export * from "./gone.js";': "missing ./gone.js",
+    "shop.refund();": "missing refund",
+    "chargeAll(1);": "missing chargeAll",
+    "(user: User) => user.name;": "missing User.name",
+    "(line: Priced) => line.cost;": "missing Priced.cost",
+    "({ count, colour }: Line) => colour;": "missing Line.colour",
+    "(line: Line) => { line.total = 1 };": "missing Line.total",
+    "(refusal: Refusal) => refusal.status;": "missing Refusal.status",
+    "users().map((user) => user.age);": "missing User.age",
+    "for (const user of users()) user.mail;": "missing User.mail",
+    "users()[0].phone;": "missing User.phone",
+    "byId().get(1)?.city;": "missing User.city",
+    "async () => (await load()).zip;": "missing User.zip",
+    "load().then((user) => user.town);": "missing User.town",
+    "Till.open().owner.street;": "missing User.street",
+    "Color.Blue;": "missing Color.Blue",
+    "routes.admin;": "missing routes.admin",
+    "money.floor(1);": "missing money.floor",
+    "() => { const { signOut } = useAuth() };": "missing useAuth.signOut",
+    "new Till(1).cash;": "missing Till.cash",
+    "(job: Job) => job.log();": "missing Job.log",
+    "charge();": "call charge",
+    'charge(1, "a", 2);': "call charge",
+    "new BigTill();": "call Till",
+    "class Small extends Till { constructor() { super() } }": "call Till",
+    'pick("a", "b");': "call pick",
+    "(store: Store) => store.get();": "call Store.get",
+    'Till.open().ring({ sku: "a", amount: 1 });': "call Line.amount",
+    "Till.open().ring({ count: 1 });": "call Line.sku",
+    "style({ bold: true, italic: true });": "call style.italic",
+    "const one: User = { id: 1 };": "call User.fullName",
+    'const all: Line[] = [{ sku: "a", size: 1 }];': "call Line.size",
+    'function priced(): Priced { return { sku: "a" } }': "call Priced.price",
+    "load().id;": "call load",
+    "() => { const user = load(); return user.fullName };": "call load",
+    "() => { if (!load()) return };": "call load",
+    "charge(load());": "call load",
+    "charge(1).then(() => {});": "call charge",
+    "class Disk implements Store {}": "unimplemented Store.get",
+    "class Mail extends Job {}": "unimplemented Job.run",
+    "function make() { class Inner implements Store {} }": "unimplemented Store.get",
+}
+SOUND = """
+    import { built } from "./built";
+    import { outside } from "some-package";
+    import type { PageData } from "./$types";
+    (user: User) => isAdmin(user) && user.grant();
+    (user: User) => { if (outside(user)) user.anything };
+    (user: User) => "role" in user && user.role;
+    (till: Till) => till instanceof BigTill && till.weigh();
+    (user: User) => (user as any).anything;
+    () => users().filter(isAdmin).map((admin) => admin.grant());
+    () => new BigTill(1).reset().weigh();
+    (loose: Loose) => loose.anything;
+    (color: Color) => color.toFixed();
+    (refusal: Refusal) => refusal.message + refusal.code;
+    (till: Till) => till.size + till.toString() + Till.name;
+    (some: Partial<User>) => some.id;
+    charge(...([1] as [number]));
+    done();
+    handler(1, 2);
+    save({ anything: 1 });
+    pick("a", "b", "c");
+    Till.open().ring({ ...outside, count: 1 });
+    style({ bold: true });
+    const some: Partial<User> = { id: 1 };
+    async () => (await load<never>()).id + (await load()).fullName;
+    async function name(): Promise<User> { return load() }
+    load().then(() => {}).catch(() => {});
+    class Cache implements Store { get = () => 1 }
+    class Wrapped extends outside implements Store {}
+    abstract class Later extends Job { go() { this.log() } }
+    declare class Elsewhere extends Job {}
+    structuredClone(new Intl.Locale("en"));
+    // @ts-expect-error
+    charge();
+    Till.open().ring({
+      sku: "a",
+      // @ts-ignore
+      amount: 1,
+    });
+"""
+
+
+def added(make_repo, project, path, lines):
+    return breaks_after(make_repo, project, (path, "// new code", "\n".join(lines)))
+
+
+def test_new_code_that_does_not_fit(make_repo):
+    breaks = added(make_repo, SHOP, "use.ts", FAULTS)
+    rows = places([*breaks.broken, *breaks.suspect])
+    expected = [f"use.ts:{line} {row}" for line, row in enumerate(FAULTS.values(), 5)]
+    assert sorted(rows) == sorted(expected)
+    assert places(breaks.suspect) == ["use.ts:11 missing chargeAll"]
+
+
+def test_new_code_that_fits(make_repo):
+    # Each function gets a name, so that one's type guard cannot excuse another.
+    lines = [
+        f"const f{number} = {line}" if line.startswith(("(", "async (")) else line
+        for number, line in enumerate(map(str.strip, SOUND.split("\n")))
+    ]
+    assert added(make_repo, SHOP, "use.ts", lines) == ([], [])
+
+
+USES = """
+export const name = (user: User) => user.fullName;
+export const sku = ({ sku }: Line) => sku;
+export const red = Color.Red;
+export const paid = charge(1) + 1;
+export const rung = (till: Till) => till.ring({ sku: "a" });
+export const first = pick("a");
+export const leave = () => useAuth().logout();
+export const loaded = load().then(() => 1);
+export class Disk implements Store { get() { return 1 } }
+export class Mail extends Job { run() {} }
+export const till = new BigTill(1);
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rows"),
+    [
+        ("fullName", "label", ["5 missing User.fullName"]),
+        ("sku: string", "code: string", ["6 missing Line.sku", "9 call Line.sku"]),
+        ("sku: string", "sku: string; shelf: number", ["9 call Line.shelf"]),
+        ("Red", "Crimson", ["7 missing Color.Red"]),
+        ('note = ""', "note: string", ["8 call charge"]),
+        (
+            'function charge(amount: number, note = ""): number',
+            "async function charge(amount: number)",
+            ["8 call charge"],
+        ),
+        ("  ring(", "  private ring(", ["9 missing Till.ring"]),
+        ("export function pick(a: string): string;", "", ["10 call pick"]),
+        ("logout", "signOut", ["11 missing useAuth.logout"]),
+        ("async function load(): Promise<User>", "function load(): number", ["12 call load"]),
+        ("flush?()", "flush()", ["13 unimplemented Store.flush"]),
+        ("protected log() {}", "abstract log(): void", ["14 unimplemented Job.log"]),
+        ("size: number)", "size: number, open: boolean)", ["15 call Till"]),
+        ("nick?: string", "nick?: string; age?: number", []),
+        ('note = ""', 'note = "", tip = 0', []),
+    ],
+)
+def test_a_change_that_its_users_do_not_follow(make_repo, old, new, rows):
+    project = SHOP.replace("// new code", USES.strip().replace("\n", "\n    "))
+    breaks = breaks_after(make_repo, project, ("shop.ts", old, new))
+    elsewhere = [row for row in places(breaks.broken) if row.startswith("use.ts")]
+    assert elsewhere == [f"use.ts:{row}" for row in rows]
+
+
+def test_the_props_of_components(make_repo):
+    project = """
+        --- ui.tsx
+        import type { ComponentProps, FC } from "react";
+        interface Props { title: string; children: string }
+        export const Card = ({ title }: Props) => <b>{title}</b>;
+        export const Panel: FC<Props> = ({ title }) => <b>{title}</b>;
+        export function Badge({ count }: {
+          count: number
+          onClear?: (all: boolean, now: boolean) => void
+        }) { return <i>{count}</i> }
+        export const Button = (props: ComponentProps<"button"> & { tone: string }) => <a />;
+        --- page.tsx
+        import { Badge, Button, Card, Panel } from "./ui";
+        // new code
+    """
+    lines = [
+        '<Card heading="a" title="a" />;',
+        "<Panel />;",
+        "<Badge count={1} total={2} />;",
+        '<Card key="a" data-id="a" title="a">text</Card>;',
+        "<Card {...{}} />;",
+        '<Button tone="a" disabled />;',
+        "<Badge count={1} onClear={() => {}} />;",
+    ]
+    assert places(added(make_repo, project, "page.tsx", lines).broken) == [
+        "page.tsx:2 call Props.heading",
+        "page.tsx:3 call Props.title",
+        "page.tsx:4 call Badge.total",
+    ]
+
+
+def test_a_merged_declaration_keeps_a_member(make_repo):
+    project = """
+        --- context.ts
+        export interface Context { id: number; user: string }
+        --- use.ts
+        import type { Context } from "./context";
+        export const who = (context: Context) => context.user;
+    """
+    plugin = 'export {};\ndeclare module "./context" { interface Context { user: string } }\n'
+    edits = ("context.ts", "; user: string", ""), ("plugin.ts", None, plugin)
+    assert breaks_after(make_repo, project, *edits) == ([], [])
+
+
+PLAIN = """
+    --- till.js
+    function Till() { this.cash = 0 }
+    Till.prototype.ring = function (item) { return item };
+    const tools = {};
+    tools.round = function (n) { return n };
+    class Cart { total() { return 1 } }
+    function count(a, b) { return 1 }
+    module.exports = { Till, tools, Cart, count };
+    --- use.js
+    const { Till, tools, Cart, count } = require("./till");
+    const till = require("./till");
+    new Till().ring(1);
+    tools.round(1);
+    exports.more = count(1, 2) + 1;
+    // new code
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rows"),
+    [
+        ("prototype.ring", "prototype.scan", ["use.js:3 missing Till.ring"]),
+        ("tools.round", "tools.nearest", ["use.js:4 missing tools.round"]),
+        ("function count", "async function count", ["use.js:5 call count"]),
+        ("count(a, b)", "count(a, b, c)", []),
+    ],
+)
+def test_a_change_to_commonjs(make_repo, old, new, rows):
+    assert places(breaks_after(make_repo, PLAIN, ("till.js", old, new)).broken) == rows
+
+
+def test_plain_javascript_breaks_only_where_it_fails_to_run(make_repo):
+    lines = [
+        "till.refund();",
+        "new Cart().empty();",
+        'require("./nowhere");',
+        "count(); count(1, 2, 3);",
+        "new Cart().discount; till.version; new Till().cash;",
+        "new Cart().clear?.();",
+        "function f(other) { let cart = new Cart(); cart = other; cart.weigh() }",
+        'try { require("./optional") } catch {}',
+    ]
+    breaks = added(make_repo, PLAIN, "use.js", lines)
+    assert places(breaks.broken) == [
+        "use.js:6 missing refund",
+        "use.js:7 missing Cart.empty",
+        "use.js:8 missing ./nowhere",
+    ]
+    assert breaks.suspect == []
+
+
+def test_paths_in_mocks_and_manifests(make_repo):
+    project = """
+        --- package.json
+        {
+          "main": "index.js",
+          "bin": { "pay": "./src/pay.js" }
+        }
+        --- src/pay.js
+        export const pay = () => 1;
+        --- pay.test.js
+        jest.mock("./src/pay");
+        vi.mock("./src/pay.js", () => ({}));
+        // new code
+    """
+    new = 'jest.mock("./absent");\njest.mock("./made", () => 1, { virtual: true });'
+    edits = [
+        ("src/pay.js", "", None),
+        ("src/charge.js", None, "export const pay = () => 1;\n"),
+        ("pay.test.js", "// new code", new),
+    ]
+    assert places(breaks_after(make_repo, project, *edits).broken) == [
+        "package.json:3 string ./src/pay.js",
+        "pay.test.js:1 string ./src/pay",
+        "pay.test.js:2 string ./src/pay.js",
+        "pay.test.js:3 string ./absent",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("specifier", "path", "settings"),
+    [
+        (
+            "@/pay",
+            "vite.config.ts",
+            "export default { resolve: { alias: "
+            "{ '@': fileURLToPath(new URL('./lib', import.meta.url)) } } }",
+        ),
+        (
+            "~/pay",
+            "vitest.config.js",
+            "export default { resolve: { alias: [{ find: /^~\\//, replacement: '/lib/' }] } }",
+        ),
+        (
+            "Pay",
+            "webpack.config.js",
+            "exports.resolve = { alias: { Pay$: path.resolve(__dirname, 'lib/pay.js') } }",
+        ),
+        (
+            "core/pay",
+            "package.json",
+            '{"jest": {"moduleNameMapper": {"^core/(.*)$": "<rootDir>/lib/$1"}}}',
+        ),
+        ("money", "package.json", '{"dependencies": {"money": "file:./lib"}}'),
+        ("money", "package.json", '{"dependencies": {"money": "workspace:@shop/lib@*"}}'),
+    ],
+)
+def test_a_break_behind_an_alias(make_repo, specifier, path, settings):
+    project = f"""
+        --- {path}
+        {settings}
+        --- lib/package.json
+        {{"name": "@shop/lib", "main": "pay.js"}}
+        --- lib/pay.js
+        export const charge = () => 1;
+        --- app/use.js
+        import {{ charge }} from "{specifier}";
+    """
+    breaks = breaks_after(make_repo, project, ("lib/pay.js", "charge", "bill"))
+    assert places(breaks.broken) == ["app/use.js:1 missing charge"]
+
+
+def test_a_file_that_is_split_by_platform(make_repo):
+    project = """
+        --- inset.js
+        export const top = 1, bottom = 2, left = 3;
+        --- screen.js
+        import { top, bottom, left } from "./inset";
+    """
+    edits = [
+        ("inset.js", "", None),
+        ("inset.ios.js", None, "export const top = 1, bottom = 2;\n"),
+        ("inset.android.js", None, "export const top = 0;\n"),
+    ]
+    assert places(breaks_after(make_repo, project, *edits).broken) == ["screen.js:1 missing left"]
