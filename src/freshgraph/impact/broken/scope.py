@@ -43,6 +43,9 @@ class Scope:
                 return True
         if self._reshaped_types() or self.lost_names():
             return True
+        # An overload can go while its name stays.
+        if any(pair.after is None for pair in self.pairing.pairs):
+            return True
         return any(_shape(old.definition) != _shape(new.definition) for old, new in self._paired())
 
     def lost_names(self) -> set[str]:
