@@ -19,7 +19,7 @@ def _is_plain_path(path: str) -> bool:
     return "*" not in path and ".." not in plain_path(path).split("/")
 
 
-def _is_pattern(pattern: str) -> bool:
+def is_pattern(pattern: str) -> bool:
     try:
         matcher((pattern,))
     except (ValueError, re.error):
@@ -29,7 +29,7 @@ def _is_pattern(pattern: str) -> bool:
 
 _PATH_ADVICE = 'a plain path inside the repository, like "src"; patterns belong in `exclude`'
 PlainPath = Annotated[str, Rule(_is_plain_path, _PATH_ADVICE)]
-Pattern = Annotated[str, Rule(_is_pattern, "a pattern, as in a .gitignore file")]
+Pattern = Annotated[str, Rule(is_pattern, "a pattern, as in a .gitignore file")]
 Positive = Annotated[int, Rule(lambda number: number > 0, "a whole number above 0")]
 
 
@@ -40,6 +40,7 @@ class Settings:
     exclude: tuple[Pattern, ...] = ()
     base: str = ""  # the branch that `affected` compares with; empty means the default branch
     block_broken: bool = False  # the plain git hook stops a commit, and does not only warn
+    public_api: tuple[Pattern, ...] = ()  # code that others depend on; after `!`, code that is not
     waive: tuple[str, ...] = ()  # findings that gates let through
     test_patterns: tuple[Pattern, ...] = ()  # tests that no convention finds
     # For paths, the tests that depend on them in a way that no code shows.
@@ -54,6 +55,17 @@ class Settings:
     def in_scope(self, path: str) -> bool:
         inside = not self.scope or f"{path}/".startswith(self._folders)
         return inside and not (self.exclude and self._excluded(path))
+
+    def is_published(self, path: str) -> bool | None:
+        """What `public_api` says of a file; None if no pattern fits it."""
+        return self._published(path) if self.public_api else None
+
+    @cached_property
+    def _published(self) -> Callable[[str], bool | None]:
+        from pathspec import GitIgnoreSpec
+
+        spec = GitIgnoreSpec.from_lines(self.public_api)
+        return lambda path: spec.check_file(path).include
 
     @cached_property
     def _folders(self) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from freshgraph.git.tree import Tree, differences
 from freshgraph.impact import structure, unknown
 from freshgraph.impact.changes.edits import Edit
 from freshgraph.impact.changes.rows import changes
+from freshgraph.impact.kinds import file_kinds
 from freshgraph.impact.model import Changed, Report, SelectedTest
 from freshgraph.impact.prioritize import EVERY_TEST, Picked, pick
 from freshgraph.impact.upgrades import Upgrades, find_upgrades
@@ -113,12 +114,15 @@ class Analysis:
         from freshgraph.impact.changes.graph_only import graph_only_changes
         from freshgraph.impact.dependents import find_dependents
         from freshgraph.impact.owners import owners
+        from freshgraph.impact.packages import find_packages
+        from freshgraph.impact.unused import find_unused
 
         base, head = self._base, self._head
         inside = list(filter(head.ws.settings.in_scope, self._paths))
         picked = self._pick()
         edits = [*self._edits, *graph_only_changes(base, head, inside)]
-        dependents = find_dependents(base, head, edits, depth, self._upgrades.packages)
+        upgraded = self._upgrades.packages
+        dependents = find_dependents(base, head, edits, depth, upgraded)
         affected = sorted([*dependents.rows, *picked.observed], key=lambda row: row.depth)
         changed = [
             replace(edit.row, callers=callers, tests=picked.of(edit))
@@ -139,13 +143,20 @@ class Analysis:
             suspect=suspect,
             affected=affected,
             unknown=unknown.rows(base, head, self._unread(edits)),
-            upgrades=[each.row for each in self._upgrades.packages],
+            upgrades=[each.row for each in upgraded],
+            packages=find_packages(base, head, self._edited(inside), affected, upgraded),
+            unused=find_unused(base, head, self._edits),
+            kinds=file_kinds(base, head, touched),
             levels=_levels(changed),
             dependencies=structure.new_dependencies(base, head, importing),
             cycles=structure.new_cycles(base, head, importing),
             owners=owners(base.tree if base.files else head.tree, touched),
             notes=[*report.notes, *dependents.notes],
         )
+
+    def _edited(self, paths: list[str]) -> list[str]:
+        """The files that count as changed for their packages."""
+        return paths
 
     def _unread(self, edits: list[Edit]) -> list[str]:
         """The paths to look at for `unknown`."""
@@ -178,6 +189,9 @@ class _WhatIf(Analysis):
     def _select(self, selector: Selector) -> None:
         for edit in self._edits:
             selector.add_target(edit.row.path, edit.row.name)
+
+    def _edited(self, paths: list[str]) -> list[str]:
+        return self._unread([])
 
     def _unread(self, edits: list[Edit]) -> list[str]:
         return sorted({target.path for target in self._targets})

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from freshgraph.impact.changes.edits import Edit
+from freshgraph.impact.dispatch import Condition, Dispatch
 from freshgraph.impact.model import Affected, Evidence
 from freshgraph.impact.upgrades import Upgraded
 from freshgraph.index.code_index import CodeIndex
@@ -24,6 +25,7 @@ _DEAD_ENDS = ("names", "mentions", "overrides", "imports", "sets", "stores")
 class _Step(NamedTuple):
     symbol: Symbol
     row: Affected
+    condition: Condition | None = None  # what its own callers must meet to be affected
 
 
 class Dependents(NamedTuple):
@@ -53,8 +55,9 @@ def find_dependents(
 
 def _follow(walk: "_Walk", level: list[_Step], rows: dict[str, Affected], depth: int) -> str:
     """Add these steps and what depends on them to `rows`. Returns a note if it stopped early."""
+    followed: set[tuple[str, Condition | None]] = {(key, None) for key in rows}
     for reached in range(1, depth + 1):
-        onward = list(filter(_leads_on, _keep(level, rows)))
+        onward = _keep(level, rows, followed)
         if reached == depth or not onward:
             break
         if len(rows) > MOST_ROWS:
@@ -70,6 +73,7 @@ class _Walk:
     def __init__(self, base: CodeIndex, head: CodeIndex, edits: list[Edit]) -> None:
         self._base, self._head = base, head
         self._documents = Documents(head)
+        self._dispatch = Dispatch(head)
         pairs = (pair for edit in edits if edit.row.change != "docs" for pair in edit.pairs)
         self._touched = {symbol.key for pair in pairs for symbol in pair if symbol}
 
@@ -80,7 +84,8 @@ class _Walk:
         via, origin = [f"{row.path}::{row.name}"], f"{row.path}:{edit.line}"
         steps = []
         for reference in filter(self._counts, self._direct(edit)):
-            steps.append(_step(reference, _as_written(edit, reference, via), "resolved", origin))
+            step = _step(reference, _as_written(edit, reference, via), "resolved", origin)
+            steps.append(step._replace(condition=self._dispatch.condition_of(reference)))
         return steps
 
     def upgrade_steps(self, upgrades: Sequence[Upgraded]) -> Iterator[_Step]:
@@ -103,16 +108,24 @@ class _Walk:
                     )
 
     def next_steps(self, step: _Step) -> Iterator[_Step]:
-        via = [step.symbol.key, *step.row.via]
+        row, dispatch = step.row, self._dispatch
+        via = [step.symbol.key, *row.via]
         for reference in self._head.references_to(step.symbol):
-            if self._counts(reference) and reference.kind not in _DEAD_ENDS:
-                yield _step(reference, via, step.row.evidence, step.row.origin, step.row.depth + 1)
+            if not self._counts(reference) or reference.kind in _DEAD_ENDS:
+                continue
+            if step.condition and not dispatch.passes(step.condition, reference):
+                continue
+            inherited = step.condition and dispatch.handed_on(step.condition, reference)
+            after = _step(reference, via, row.evidence, row.origin, row.depth + 1)
+            yield after._replace(condition=inherited or dispatch.condition_of(reference))
 
     def _direct(self, edit: Edit) -> Iterator[Reference]:
         row = edit.row
         if row.kind in ("import", "export"):
             yield from self._head.outline_references.to_binding(row.path, row.name)
             return
+        if edit.before is None and edit.after:
+            yield from self._implementers(edit.after)
         for before, after in edit.pairs:
             if after and (before or self._may_have_users(after)):
                 yield from self._head.references_to(after)
@@ -126,11 +139,37 @@ class _Walk:
 
     def _may_have_users(self, added: Symbol) -> bool:
         """Whether unchanged code can use a new symbol: only by a name that the base mentions."""
-        name = added.definition.short
-        return name == MODULE or is_constructor(added) or bool(self._base.mentions.using(name))
+        path, name = added.path, added.definition.short
+        if name != MODULE:
+            return is_constructor(added) or bool(self._base.mentions.using(name))
+        return _concerns_importers(self._head, path)
+
+    def _implementers(self, added: Symbol) -> Iterator[Reference]:
+        """The types that have to supply a new member of an interface or an abstract class."""
+        head, member = self._head, added.definition
+        owner = head.owner(added) if member.parent else None
+        if owner is None:
+            return
+        is_declared_only = owner.definition.kind == "interface" and not member.body_hash
+        if not (is_declared_only or member.has("abstract")):
+            return
+        for heir in (*head.descendants(owner), *self._fitting_before(owner)):
+            provided = head.member(heir, member.short).symbols
+            if heir.definition.kind != "interface" and all(s.key == added.key for s in provided):
+                yield Reference(heir, added, heir.definition.line, "implements", "resolved")
+
+    def _fitting_before(self, interface: Symbol) -> Iterator[Symbol]:
+        """The types that fitted an interface in the base without naming it."""
+        base, (path, definition) = self._base, interface
+        for member in base.names(path).members(definition.name)[:1]:
+            for method in base.outline_references.implementing(Symbol(path, member)):
+                if owner := base.owner(method):
+                    yield from self._head.symbols(owner.path, owner.definition.name)
 
     def _left_behind(self, gone: Symbol) -> Iterator[Reference]:
         """The users of a symbol in the base that are still there."""
+        if gone.definition.name == MODULE and not _concerns_importers(self._base, gone.path):
+            return
         for reference in self._base.references_to(gone, graph=False):
             path, old = reference.source
             if twins := self._head.names(path).named(old.name):
@@ -147,6 +186,12 @@ class _Walk:
         return user.key not in self._touched and not self._head.is_test_code(user)
 
 
+def _concerns_importers(index: CodeIndex, path: str) -> bool:
+    """Where an import names a folder, one file more or less only matters if it runs on loading."""
+    is_in_package = index.language(path).folder_is_module
+    return not is_in_package or index.selection_rules(path).joins_folder(path)
+
+
 def _as_written(edit: Edit, reference: Reference, via: list[str]) -> list[str]:
     """The chain of a direct use. A line that still has the old name must not read as updated."""
     was = edit.row.was
@@ -156,14 +201,21 @@ def _as_written(edit: Edit, reference: Reference, via: list[str]) -> list[str]:
     return via if reference.target.key in current else [was]
 
 
-def _keep(level: list[_Step], rows: dict[str, Affected]) -> list[_Step]:
-    """Add each new symbol to `rows`, by its strongest chain, and return those steps."""
-    new = []
+def _keep(
+    level: list[_Step], rows: dict[str, Affected], followed: set[tuple[str, Condition | None]]
+) -> list[_Step]:
+    """Add each new symbol to `rows`, by its strongest chain, and return the steps to follow.
+
+    A symbol is followed once for each condition under which it is reached.
+    """
+    onward = []
     for step in sorted(level, key=lambda s: (s.row.relation in _DEAD_ENDS, _order(s.row))):
-        if step.symbol.key not in rows:
-            rows[step.symbol.key] = step.row
-            new.append(step)
-    return new
+        key = step.symbol.key
+        rows.setdefault(key, step.row)
+        if _leads_on(step) and followed.isdisjoint([(key, None), (key, step.condition)]):
+            followed.add((key, step.condition))
+            onward.append(step)
+    return onward
 
 
 def _callers(steps: list[_Step]) -> list[str]:
@@ -185,8 +237,10 @@ def _step(
 
 def _leads_on(step: _Step) -> bool:
     """A statement in the body of a class or module is no part of what its users get."""
-    is_body = step.symbol.definition.kind in ("class", "module") and step.row.relation != "inherits"
-    return step.row.relation not in _DEAD_ENDS and not is_body
+    is_body = step.symbol.definition.kind in ("class", "module")
+    if is_body:
+        return step.row.relation in ("inherits", "implements")
+    return step.row.relation not in _DEAD_ENDS
 
 
 def _order(row: Affected) -> tuple[object, ...]:

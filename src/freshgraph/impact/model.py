@@ -138,3 +138,6 @@ class Report:
     upgrades: list[Upgrade] = field(default_factory=list)
     unused: list[Unused] = field(default_factory=list)  # private, and the last use was removed
     blind: list[Blind] = field(default_factory=list)  # where a chain may go on unseen
+    # Of each file in a row above that is no ordinary source: "test", "example", "generated",
+    # "vendored" or "document".
+    kinds: dict[str, str] = field(default_factory=dict)

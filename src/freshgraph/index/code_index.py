@@ -313,12 +313,17 @@ class CodeIndex(Program):
         ]
         return self.tree.only({*inside.files, *tests})
 
+    def is_published(self, path: str) -> bool:
+        """Whether others can depend on a file's package. A setting overrides the guess."""
+        chosen = self.ws.settings.is_published(path)
+        return self.packages.is_published(path) if chosen is None else chosen
+
     def is_public(self, symbol: Symbol) -> bool:
         """Whether code outside the repository is meant to use it."""
         path, definition = symbol
         if definition.name == MODULE or definition.local or definition.test:
             return False
-        if not self.is_shipped(path):
+        if not self.is_shipped(path) or not self.is_published(path):
             return False
         resolver = self.resolver(path)
         if resolver.is_public(symbol):

@@ -28,6 +28,7 @@ _KINDS = {
     "references": "uses",
     "uses": "uses",
 }
+_DISPATCH = "dispatches_to"  # from an interface's method to each that implements it
 
 
 class GraphEdges:
@@ -75,12 +76,23 @@ class GraphEdges:
             for edge in self.snapshot.edges_into(node.id):
                 if self._counts(edge, symbol):
                     yield self._reference(edge, symbol)
+                elif edge.relation == _DISPATCH:
+                    yield from self._through_interface(edge.source, symbol)
+
+    def _through_interface(self, declared: str, symbol: Symbol) -> Iterator[Reference]:
+        """A call of an interface's method may run any method that implements it."""
+        for edge in self.snapshot.edges_into(declared):
+            if _KINDS.get(edge.relation) == "calls" and self._counts(edge, symbol):
+                yield self._reference(edge, symbol)._replace(confidence="inferred")
 
     def targets_in(self, path: str) -> Iterator[Symbol]:
         """What the edges of a file lead to."""
         for edge in self.snapshot.edges_in(path):
             if edge.relation in _KINDS and (node := self.snapshot.node(edge.target)):
                 yield from self.symbols_of(node)
+                for onward in self.snapshot.edges_from(node.id):
+                    if onward.relation == _DISPATCH and (end := self.snapshot.node(onward.target)):
+                        yield from self.symbols_of(end)
 
     def _counts(self, edge: Edge, target: Symbol) -> bool:
         if edge.relation not in _KINDS or edge.path not in self._program.files:
