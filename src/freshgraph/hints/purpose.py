@@ -2,8 +2,7 @@
 
 import re
 
-from freshgraph.report.words import clip
-from freshgraph.text import one_line
+from freshgraph.text import clip, one_line
 
 LONGEST = 150
 

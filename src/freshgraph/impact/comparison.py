@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from freshgraph.errors import FreshgraphError
-from freshgraph.git.history import default_branch, merge_base
+from freshgraph.git.history import common_ancestor, default_branch, merge_base
 from freshgraph.git.tree import Tree
 from freshgraph.workspace import Workspace
 
@@ -36,8 +36,6 @@ def choose(ws: Workspace, base: str | None, head: str | None, staged: bool) -> C
 def _fork_point(ws: Workspace, branch: str, head: str | None) -> str:
     # What a merge in progress brings in from the base branch is no change of ours.
     merging = head is None and (ws.repo.git_dir / "MERGE_HEAD").exists()
-    if merging and (
-        found := ws.repo.ask("merge-base", ws.repo.commit(branch), "HEAD", "MERGE_HEAD")
-    ):
-        return found
+    if merging and (fork := common_ancestor(ws.repo, ws.repo.commit(branch), "HEAD", "MERGE_HEAD")):
+        return fork
     return merge_base(ws.repo, branch, head or "HEAD")

@@ -27,6 +27,7 @@ class Language:
     name = ""
     # The extensions of each dialect, with spaces between. Reports name the dialect.
     dialects: Mapping[str, str] = {}
+    titles: Mapping[str, str] = {}  # of the dialects whose name is not just capitalised
     level: Level = "none"  # "none" has no outlines
     platform = ""  # languages that can call each other share one
     is_code = False

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from freshgraph.outline.calls import Call, pack
 from freshgraph.outline.model import MODULE, UNKNOWN, Definition, Kind, Outline, Parameter
+from freshgraph.text import clip
 
 DOC_CHARACTERS = 2000
 SIGNATURE_CHARACTERS = 400
@@ -87,7 +88,3 @@ def digest(tokens: list[str]) -> str:
     if not tokens:
         return ""
     return hashlib.blake2b("\0".join(tokens).encode(), digest_size=6).hexdigest()
-
-
-def clip(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"

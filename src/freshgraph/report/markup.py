@@ -1,12 +1,13 @@
 """Putting text from a repository into GitHub's Markdown so that it stays text."""
 
 import re
+from collections.abc import Iterator
 
-from freshgraph.report import words
-from freshgraph.text import one_line
+from freshgraph.text import clip, one_line
 
 _LONGEST_NAME = 160
 _LONGEST_SENTENCE = 500
+_CODE = re.compile(r"`([^`]+)`")
 _TICKS = re.compile("`+")
 _SYNTAX = re.compile(r"[\\`*_\[\]<>&|~!$]")
 _LIST_MARK = re.compile(r"^(\d*)([-+=.)])")
@@ -17,7 +18,7 @@ _LIVE = re.compile(r"(\S*(?:[@#]|:\S|www\.|gh-\d)\S*)", re.IGNORECASE)
 
 def code(text: str, *, cell: bool = False) -> str:
     """A code span. In a table's `cell`, a bar would end the cell even inside one."""
-    text = words.clip(one_line(text), _LONGEST_NAME)
+    text = clip(one_line(text), _LONGEST_NAME)
     if not text.strip():
         return ""
     if cell:
@@ -28,10 +29,17 @@ def code(text: str, *, cell: bool = False) -> str:
     return f"{fence}{pad}{text}{pad}{fence}"
 
 
+def pieces(sentence: str) -> Iterator[tuple[str, bool]]:
+    """A sentence's parts, each with whether it is code."""
+    for number, part in enumerate(_CODE.split(sentence)):
+        if part:
+            yield part, bool(number % 2)
+
+
 def prose(sentence: str, *, cell: bool = False) -> str:
     """One of our sentences, whose backticks mark code."""
     written: list[str] = []
-    for part, is_code in words.pieces(words.clip(one_line(sentence), _LONGEST_SENTENCE).strip()):
+    for part, is_code in pieces(clip(one_line(sentence), _LONGEST_SENTENCE).strip()):
         for number, run in enumerate([part] if is_code else _LIVE.split(part)):
             span = is_code or number % 2
             text = code(run, cell=cell) if span else _SYNTAX.sub(r"\\\g<0>", run)

@@ -5,9 +5,8 @@ from collections import Counter
 from itertools import zip_longest
 
 from freshgraph.impact.model import Report
-from freshgraph.report import words
 from freshgraph.report.neighbourhood import Spot, spots, title
-from freshgraph.text import one_line
+from freshgraph.text import clip, one_line
 
 _MOST_CHANGES = 4
 _MOST_NODES = 14
@@ -59,5 +58,5 @@ def _choose(everything: dict[str, Spot]) -> list[str]:
 
 def _label(text: str) -> str:
     """Mermaid reads markup in labels, so all but plain characters go as entity codes."""
-    text = words.clip(one_line(text), _LONGEST_LABEL)
+    text = clip(one_line(text), _LONGEST_LABEL)
     return _SPECIAL.sub(lambda match: f"#{ord(match[0])};", text) or " "

@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from freshgraph.impact.model import Report
 from freshgraph.report import words
+from freshgraph.report.markup import pieces
 from freshgraph.report.neighbourhood import spots, title
 from freshgraph.report.options import Links, Options
 from freshgraph.text import one_line
@@ -40,6 +41,7 @@ def render(report: Report, options: Options) -> str:
         .render(
             report=report,
             words=words,
+            pieces=pieces,
             joints=_JOINTS,
             url=partial(words.url, report, options.links),
             nodes=_nodes(report, options.links),

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from freshgraph.impact.model import Affected, Broken, Changed, Report, SelectedTest
 from freshgraph.report import words
+from freshgraph.report.markup import pieces
 from freshgraph.report.options import Options, fit
 from freshgraph.text import count, one_line, some
 
@@ -66,7 +67,7 @@ class _Writer:
     def prose(self, sentence: str) -> str:
         if not self.options.color:
             return one_line(sentence)
-        return "".join(self.paint(part, _CYAN * code) for part, code in words.pieces(sentence))
+        return "".join(self.paint(part, _CYAN * code) for part, code in pieces(sentence))
 
     def section(
         self,

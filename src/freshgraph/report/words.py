@@ -1,39 +1,19 @@
 """The sentences that every format shares. Backticks mark code; each format escapes the rest."""
 
-import re
 import shlex
-from collections.abc import Iterator
 from urllib.parse import quote
 
 from freshgraph.impact.model import Affected, Broken, Changed, Report
-from freshgraph.languages.registry import language_of
+from freshgraph.languages.registry import language_of, title_of
 from freshgraph.report.options import Links
 from freshgraph.text import count, tree_name
 
 MODULE = "<module>"
 NO_TEST = "no path to a test found"
 
-_CODE = re.compile(r"`([^`]+)`")
 _PLAIN = {"body": "body changed", "docs": "docs only", "signature": "signature changed"}
-_LANGUAGES = {
-    "cpp": "C++",
-    "csharp": "C#",
-    "javascript": "JavaScript",
-    "objc": "Objective-C",
-    "php": "PHP",
-    "powershell": "PowerShell",
-    "tsx": "TSX",
-    "typescript": "TypeScript",
-}
 _LONG_CHAIN = 44
 _URGENCY = ("removed", "renamed", "moved", "signature", "body", "added", "docs")
-
-
-def pieces(sentence: str) -> Iterator[tuple[str, bool]]:
-    """A sentence's parts, each with whether it is code."""
-    for number, part in enumerate(_CODE.split(sentence)):
-        if part:
-            yield part, bool(number % 2)
 
 
 def subject(report: Report) -> str:
@@ -155,7 +135,7 @@ def levels(report: Report) -> str:
     parts = []
     for level in sorted(set(report.levels.values()), reverse=True):
         languages = sorted(name for name, found in report.levels.items() if found == level)
-        names = (_LANGUAGES.get(name, name.capitalize()) for name in languages)
+        names = (title_of(name) for name in languages)
         parts.append(f"{', '.join(names)} {meanings.get(level, level)}")
     if not parts:
         return ""
@@ -165,10 +145,6 @@ def levels(report: Report) -> str:
 
 def command(argv: list[str]) -> str:
     return shlex.join(argv)
-
-
-def clip(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
 def url(report: Report, links: Links, path: str, line: int = 0, *, gone: bool = False) -> str:

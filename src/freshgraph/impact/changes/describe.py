@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from freshgraph.languages.base import Language
 from freshgraph.outline import Definition, Parameter
-from freshgraph.outline.draft import clip
+from freshgraph.text import clip
 
 _SHORT = 40
 _MOST_PHRASES = 4

@@ -19,6 +19,13 @@ class Unresolved(Language):
 
 
 class Basic(Unresolved):
+    titles = {
+        "cpp": "C++",
+        "csharp": "C#",
+        "objc": "Objective-C",
+        "php": "PHP",
+        "powershell": "PowerShell",
+    }
     uses_graph = True
 
     def __init__(self, name: str, extensions: str, grammar: str = "", platform: str = "") -> None:

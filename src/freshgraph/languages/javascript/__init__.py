@@ -31,6 +31,7 @@ _DEFAULT_IMPORT = r"\bimport\s+(?:type\s+)?[\w$]+\s*(?:,|from\b)"
 class JavaScript(Language):
     name = platform = "javascript"
     dialects = {"typescript": "ts mts cts", "tsx": "tsx", "javascript": "js jsx mjs cjs"}
+    titles = {"typescript": "TypeScript", "tsx": "TSX", "javascript": "JavaScript"}
     level = "full"
     is_code = True
     index_stems = ("index",)
