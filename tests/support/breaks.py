@@ -1,5 +1,7 @@
 """Small changes, and the breaks that are found in them."""
 
+import re
+
 from freshgraph.impact.broken.check import find_breaks
 from freshgraph.impact.broken.staged import check_staged
 from freshgraph.index.code_index import CodeIndex
@@ -27,3 +29,9 @@ def breaks_after(make_repo, text, *edits):
 
 def places(rows):
     return [f"{row.path}:{row.line} {row.kind} {row.name}" for row in rows]
+
+
+def marked(path, text):
+    """The places that a new file's comments announce: `// missing Order.total` is a row there."""
+    marks = (re.search(r"// (\w+ \S+)$", line) for line in text.split("\n"))
+    return [f"{path}:{number} {mark[1]}" for number, mark in enumerate(marks, 1) if mark]

@@ -1,7 +1,7 @@
 """What a language adds to the check for breaks: chiefly, why a missing name may be there."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import ClassVar
 
@@ -9,6 +9,7 @@ from freshgraph.git.tree import differences
 from freshgraph.languages.program import Program
 from freshgraph.languages.target import UNKNOWN, Symbol, Target
 from freshgraph.outline import Definition, Import, Use
+from freshgraph.outline.name_index import words_of
 from freshgraph.paths import base_name
 
 
@@ -62,6 +63,18 @@ class BreakRules:
     def assignment_creates(self, path: str) -> bool:
         """`ASSIGNMENT_CREATES`, for a language whose dialects differ in it."""
         return self.ASSIGNMENT_CREATES
+
+    def takers(self, interface: Symbol) -> Iterator[str]:
+        """The names of an interface, its heirs, and the functions and variables that take one."""
+        wanted = {each.definition.short for each in (interface, *self.head.descendants(interface))}
+        yield from wanted
+        for path in self.head.mentioning(wanted, interface.path):
+            for each in self.head.outline(path).code():
+                types = [parameter.type for parameter in each.parameters]
+                if each.kind in ("attribute", "variable"):
+                    types.append(each.returns)
+                if not wanted.isdisjoint(words_of(" ".join(types))):
+                    yield each.short
 
     def may_exist(self, path: str, missing: Target, was: Target) -> bool:
         """Whether a name that a look-up in `path` misses may be there after all.

@@ -10,6 +10,7 @@ from freshgraph.text import word_set
 
 if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
+    from freshgraph.languages.checks import Checks
     from freshgraph.languages.packaging import Packaging
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
@@ -54,6 +55,11 @@ class Go(Language):
         from freshgraph.languages.go.resolver import GoResolver
 
         return GoResolver(program)
+
+    def checks(self, program: "Program") -> "Checks":
+        from freshgraph.languages.go.checks import GoChecks
+
+        return GoChecks(program)
 
     def break_rules(self, base: "Program", head: "Program") -> "BreakRules":
         from freshgraph.languages.go.breaks import GoBreaks

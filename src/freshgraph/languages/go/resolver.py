@@ -1,9 +1,11 @@
 """Go: modules from go.mod, and packages as folders."""
 
-import re
-from functools import cached_property
+from collections.abc import Mapping
+from typing import ClassVar
 
+from freshgraph.languages.go.modules import Modules
 from freshgraph.languages.resolver import TYPES, Resolver
+from freshgraph.languages.sources import Sources
 from freshgraph.languages.target import (
     FOREIGN,
     UNKNOWN,
@@ -14,38 +16,52 @@ from freshgraph.languages.target import (
     of_module,
 )
 from freshgraph.outline import Definition, Import, Use
-from freshgraph.paths import ancestors, folder_of, join
+from freshgraph.paths import folder_of
 from freshgraph.text import word_set
 
-_MODULE = re.compile(r'^[ \t]*module\s+\(?\s*"?([^\s"]+)', re.MULTILINE)
 _BUILTINS = word_set("""
     any append bool byte cap clear close comparable complex complex64 complex128 copy delete error
-    float32 float64 imag int int8 int16 int32 int64 len make max min new panic print println real
-    recover rune string uint uint8 uint16 uint32 uint64 uintptr _
+    float32 float64 imag int int8 int16 int32 int64 len make max min new nil panic print println
+    real recover rune string uint uint8 uint16 uint32 uint64 uintptr _
 """)
+# Outside types that are often embedded, with all their members.
+_KNOWN_MEMBERS = {
+    "error": "Error",
+    "context.Context": "Deadline Done Err Value",
+    "fmt.Stringer": "String",
+    "http.Handler": "ServeHTTP",
+    "http.ResponseWriter": "Header Write WriteHeader",
+    "io.Closer": "Close",
+    "io.ReadCloser": "Close Read",
+    "io.Reader": "Read",
+    "io.WriteCloser": "Close Write",
+    "io.Writer": "Write",
+    "sync.Mutex": "Lock TryLock Unlock",
+    "sync.RWMutex": "Lock RLock RLocker RUnlock TryLock TryRLock Unlock",
+}
 
 
 class GoResolver(Resolver):
     PLAIN_TYPES = frozenset({"string", "Mutex", "RWMutex", "WaitGroup", "Builder", "Buffer", "T"})
     STRUCTURAL = True
+    WRAPPERS: ClassVar[Mapping[str, Mapping[str, str]]] = {
+        "list": {"<index>": ""},
+        "dict": {"<index>": ""},
+        "channel": {"<received>": ""},
+    }
 
-    @cached_property
-    def _modules(self) -> dict[str, str]:
-        """Each module's folder, by its import path."""
-        paths = self.sources.called("go.mod")[::-1]  # of two with one name, the first counts
-        matches = zip(paths, map(_MODULE.search, self.sources.texts(paths)), strict=True)
-        return {match[1]: folder_of(path) for path, match in matches if match}
+    def __init__(self, sources: Sources) -> None:
+        super().__init__(sources)
+        self.modules = Modules(sources)
 
     def module(self, path: str, found: Import) -> Module | None:
-        return self.once(found.module, lambda: of_module(self._search(found.module))).module
+        key = "import", folder_of(path), found.module
+        return self.once(key, lambda: of_module(self._search(path, found.module))).module
 
-    def _search(self, imported: str) -> Module | None:
-        for name in ancestors(f"{imported}/"):
-            if name in self._modules:
-                folder = join(self._modules[name], imported[len(name) + 1 :])
-                package = self._package(folder, tests=False)
-                return package if package.files else None
-        return None
+    def _search(self, path: str, imported: str) -> Module | None:
+        folder = self.modules.folder(path, imported)
+        package = None if folder is None else self._package(folder, tests=False)
+        return package if package and package.files else None
 
     def _package(self, folder: str, tests: bool = True) -> Module:
         files = [path for path in self.sources.folders.get(folder, ()) if path.endswith(".go")]
@@ -88,13 +104,67 @@ class GoResolver(Resolver):
 
     def _bound_name(self, path: str, found: Import) -> str:
         module = self.module(path, found) if found.has("guessed") else None
-        return self.sources.outline(module.files[0]).package if module else found.bound
+        if module is None:
+            return found.bound
+        # A folder may also hold a generator, which is a program of its own.
+        outlines = map(self.sources.outline, module.files)
+        names = (each.package for each in outlines if "ignored" not in each.flags)
+        return next((name for name in names if name not in ("", "main")), found.bound)
 
     def own_members(self, owner: Symbol, name: str) -> list[Symbol]:
         found = self._defined(folder_of(owner.path), f"{owner.definition.name}.{name}")
+        if found or owner.definition.kind != "class":
+            return found
         # An embedded type is also a field, under its own name.
         embedded = (base for base in owner.definition.bases if base.rpartition(".")[2] == name)
-        return found or [s for base in embedded for s in self.chain(owner, base).symbols]
+        return [symbol for base in embedded for symbol in self.chain(owner, base).symbols]
+
+    def member(self, target: Target, name: str) -> Target:
+        if name in ("<index>", "<received>"):
+            target = self._value(target)
+            if len(target.symbols) == 1 and target.symbols[0].definition.kind == "type":
+                named = target.symbols[0]  # such as `type Orders []Order`
+                target = self.value(named, named.definition.result)
+        return super().member(target, name)
+
+    def _in_type(self, owner: Symbol, name: str, inherited: bool) -> Target:
+        """Of the embedded types that have a member, the least deeply embedded one gives it."""
+        level, seen = [owner], {owner}
+        hiding: list[bool] = []  # for each level above, whether its outside bases may have it
+        while level:
+            if found := [member for each in level for member in self.own_members(each, name)]:
+                return UNKNOWN if any(hiding[:-1]) else Target("symbol", tuple(found))
+            hiding.append(any(self._may_hide(each, name) for each in level))
+            bases = (
+                symbol for each in level for base in self.bases(each) for symbol in base.symbols
+            )
+            level = [each for each in dict.fromkeys(bases) if each not in seen]
+            seen.update(level)
+        return UNKNOWN if any(hiding) else Target("missing", owner=owner, name=name)
+
+    def _may_hide(self, owner: Symbol, name: str) -> bool:
+        """Whether a type may have a member that no definition shows."""
+        if self.is_open(owner):
+            return True
+        for base in owner.definition.bases:
+            is_basic = base in _BUILTINS and base != "error"
+            if base.rpartition(".")[2] == name:
+                return True
+            if is_basic or self.chain(owner, base).symbols:
+                continue
+            if base not in _KNOWN_MEMBERS or name in _KNOWN_MEMBERS[base].split():
+                return True
+        return False
+
+    def methods_of(self, interface: Symbol) -> list[Symbol]:
+        """The methods of ours that an interface asks for, with those that it embeds."""
+        methods = []
+        for path, each in self.hierarchy(interface)[0]:
+            names = self.sources.names(path)
+            if each.kind == "interface" and len(self._defined(folder_of(path), each.name)) == 1:
+                members = names.members(each.name)
+                methods += [Symbol(path, member) for member in members if member.kind == "method"]
+        return methods
 
     def bases(self, symbol: Symbol) -> list[Target]:
         written = zip(symbol.definition.bases, super().bases(symbol), strict=True)

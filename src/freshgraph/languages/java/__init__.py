@@ -11,6 +11,7 @@ from freshgraph.text import word_set
 
 if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
+    from freshgraph.languages.checks import Checks
     from freshgraph.languages.packaging import Packaging
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
@@ -52,6 +53,11 @@ class Java(Language):
         from freshgraph.languages.java.resolver import JavaResolver
 
         return JavaResolver(program)
+
+    def checks(self, program: "Program") -> "Checks":
+        from freshgraph.languages.java.checks import JavaChecks
+
+        return JavaChecks(program)
 
     def break_rules(self, base: "Program", head: "Program") -> "BreakRules":
         from freshgraph.languages.java.breaks import JavaBreaks

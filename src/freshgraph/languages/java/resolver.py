@@ -1,7 +1,11 @@
 """Java: packages, imports, and the members that a bare name reaches."""
 
+import re
+from collections.abc import Mapping
 from functools import cached_property
+from typing import ClassVar
 
+from freshgraph.languages.java.library import ENUM_MEMBERS, JAVA_LANG, MEMBERS_OF, OBJECT_METHODS
 from freshgraph.languages.resolver import TYPES, Resolver
 from freshgraph.languages.target import (
     FOREIGN,
@@ -13,29 +17,23 @@ from freshgraph.languages.target import (
     of_module,
 )
 from freshgraph.outline import Definition, Import
+from freshgraph.outline.model import SELF, SUPER
 from freshgraph.paths import folder_of, stem_of
-from freshgraph.text import word_set
-
-_JAVA_LANG = word_set("""
-    ArithmeticException AssertionError ClassCastException ClassNotFoundException ClassValue
-    CloneNotSupportedException IllegalAccessException IndexOutOfBoundsException LinkageError
-    InstantiationException NoSuchFieldException NoSuchMethodException NumberFormatException
-    OutOfMemoryError ReflectiveOperationException StackOverflowError java javax
-    Appendable AutoCloseable Boolean Byte CharSequence Character Class ClassLoader Cloneable
-    Comparable Deprecated Double Enum Error Exception Float FunctionalInterface
-    IllegalArgumentException IllegalStateException Integer InterruptedException Iterable Long Math
-    Module NullPointerException Number Object Override Package Process Readable Record Runnable
-    Runtime RuntimeException SafeVarargs SecurityException Short String StringBuffer StringBuilder
-    SuppressWarnings System Thread ThreadLocal Throwable UnsupportedOperationException Void
-""")
-_SMALL_INTERFACES = word_set("""
-    AutoCloseable Cloneable Closeable Comparable Flushable Iterable Runnable Serializable
-""")
-_THEIR_METHODS = word_set("close compareTo flush forEach iterator run spliterator")
 
 
 class JavaResolver(Resolver):
     PLAIN_TYPES = frozenset({"String", "StringBuilder", "Integer", "Long", "Optional"})
+    WRAPPERS: ClassVar[Mapping[str, Mapping[str, str]]] = {
+        "array": {"<item>": "", "<index>": ""},
+        "list": {
+            "<item>": "",
+            "iterator": "call iterator",
+            **dict.fromkeys(["get", "getFirst", "getLast", "peek", "poll", "pop"], "call"),
+        },
+        "dict": {"get": "call", "getOrDefault": "call", "values": "call list"},
+        "iterator": {"next": "call"},
+        "optional": dict.fromkeys(["get", "orElse", "orElseGet", "orElseThrow"], "call"),
+    }
 
     @cached_property
     def _packages(self) -> dict[str, list[str]]:
@@ -65,6 +63,9 @@ class JavaResolver(Resolver):
     def _above(self) -> set[str]:
         """The first parts of packages' names: `com` and `com.a` for `com.a.b`."""
         return {name[:end] for name in self._packages for end, dot in enumerate(name) if dot == "."}
+
+    def files_of(self, package: str) -> list[str]:
+        return self._packages.get(package, [])
 
     def relocated(self, module: Module) -> Module:
         return self._package(module.place) or module._replace(files=())
@@ -129,29 +130,151 @@ class JavaResolver(Resolver):
         ]
         if any(option.kind == "symbol" for option in options):
             return merged(options) or UNKNOWN
-        if name in _JAVA_LANG:
+        if name in JAVA_LANG:
             return FOREIGN
         if root := self._package(name):
             return of_module(root)
         hidden = beside.kind == "unknown" or any(option.kind != "missing" for option in options)
         return UNKNOWN if hidden else Target("missing", name=name)
 
+    def lineage(self, symbol: Symbol) -> list[Definition]:
+        # A field or a method may have the name of the class beside it.
+        names, found = self.sources.names(symbol.path), [symbol.definition]
+        while around := names.definitions(found[-1].parent):
+            found.append(next((each for each in around if each.kind in TYPES), around[0]))
+        return found
+
     def own_members(self, owner: Symbol, name: str) -> list[Symbol]:
         return [s for s in super().own_members(owner, name) if not s.definition.has("constructor")]
 
     def may_inherit(self, types: list[Symbol], name: str) -> bool:
         written = ((symbol, base) for symbol in types for base in symbol.definition.bases)
-        foreign = {base for symbol, base in written if not self.chain(symbol, base).symbols}
-        return name in _THEIR_METHODS or not foreign <= _SMALL_INTERFACES
+        return any(self.base_may_have(symbol, base, name) for symbol, base in written)
+
+    def base_may_have(self, heir: Symbol, base: str, name: str) -> bool:
+        """Whether a base, as it is written, is not ours and may have a member."""
+        if self.chain(heir, base).symbols:
+            return False
+        is_known = base in MEMBERS_OF and self.is_from_library(heir.path, base)
+        return not is_known or name in MEMBERS_OF[base]
+
+    def has_known_bases(self, heir: Symbol) -> bool:
+        """Whether each base is ours or the library's, so that none leads back to ours unseen."""
+        return all(
+            self.chain(heir, base).symbols or self.is_from_library(heir.path, base)
+            for base in heir.definition.bases
+        )
+
+    def is_from_library(self, path: str, name: str) -> bool:
+        """Whether a simple name that is not ours is that of a class of Java's own library."""
+        names = self.sources.names(path)
+        if imports := names.imports(name):
+            return imports[0].module.startswith("java.") and not imports[0].has("static")
+        stars = [each.module for each in names.imports("*") if not each.has("static")]
+        is_starred = name in MEMBERS_OF and any(star.startswith("java.") for star in stars)
+        return name in JAVA_LANG or is_starred
 
     def is_open(self, owner: Symbol) -> bool:
-        imports = self.sources.outline(owner.path).imports
-        generated = any(found.module.startswith("lombok") for found in imports)
-        return generated or owner.definition.kind not in TYPES
+        return owner.definition.kind not in TYPES or self.is_rewritten(owner.path)
+
+    def is_rewritten(self, path: str) -> bool:
+        """Whether Lombok adds members to the classes of a file, or changes their visibility."""
+        return "lombok" in self.sources.outline(path).flags
+
+    def is_implicit(self, owner: Symbol, name: str) -> bool:
+        """Whether a type has a member of this name that nothing declares."""
+        if name in OBJECT_METHODS or name in ("this", "super", "class", "annotationType"):
+            return True
+        return name in ENUM_MEMBERS and owner.definition.has("enum")
+
+    def _in_type(self, owner: Symbol, name: str, inherited: bool) -> Target:
+        found = super()._in_type(owner, name, inherited)
+        return UNKNOWN if found.kind == "missing" and self.is_implicit(owner, name) else found
+
+    # Overloads. Fields and methods are named apart, and a class inherits the overloads it lacks.
+
+    def around(self, symbol: Symbol) -> list[Symbol]:
+        """The types around a definition, innermost first, starting with itself if it is one."""
+        return [Symbol(symbol.path, each) for each in self.lineage(symbol) if each.kind in TYPES]
+
+    def is_closed(self, owner: Symbol, name: str) -> bool:
+        """Whether the definitions of ours show all that a type has of this name."""
+        types = self.hierarchy(owner)[0]
+        if self.is_implicit(owner, name) or self.may_inherit(types, name):
+            return False
+        return not any(self.is_open(t) or self.sources.outline(t.path).problem for t in types)
+
+    def all_members(self, owner: Symbol, name: str, is_method: bool) -> list[Symbol]:
+        """The methods, or the fields, of this name in a type and its ancestors."""
+        members = []
+        for each in self.hierarchy(owner)[0]:
+            for member in self.own_members(each, name):
+                is_accessor = each.definition.has("record") and not member.definition.has("static")
+                kinds = {"method" if is_method else "attribute", "attribute" if is_accessor else ""}
+                if member.definition.kind in kinds:
+                    members.append(member)
+        return members
+
+    def candidates(
+        self, user: Symbol, receiver: str, name: str, is_method: bool
+    ) -> tuple[list[Symbol], bool]:
+        """The methods or fields that a use may mean, and whether there can be no others."""
+        if receiver:
+            owners = self.value(user, SELF if receiver == SUPER else receiver).symbols
+            if len(owners) != 1 or owners[0].definition.kind not in TYPES:
+                return [], False
+            return self.all_members(owners[0], name, is_method), self.is_closed(owners[0], name)
+        members, is_closed = [], True
+        for owner in self.around(user):
+            is_closed = is_closed and self.is_closed(owner, name)
+            found = self.all_members(owner, name, is_method)
+            members += found
+            if any(each.path == user.path or each.definition.has("pub") for each in found):
+                return members, is_closed
+        names = self.sources.names(user.path)
+        for imported in (*names.imports(name), *names.imports("*")):
+            if imported.has("static"):
+                owners = self._qualified(imported.module).symbols
+                is_closed = is_closed and bool(owners) and self.is_closed(owners[0], name)
+                members += [m for each in owners for m in self.all_members(each, name, is_method)]
+        return members, is_closed
+
+    def is_exact(self, user: Symbol, chain: str) -> bool:
+        """Whether no overload or namesake can give a link of a chain another type than it seems."""
+        for link in re.finditer(r"([^.()]+)(\(\))?", chain):
+            symbols = self.chain(user, chain[: link.end(1)]).symbols
+            if link[1] == SELF or not symbols or symbols[0].definition.kind in TYPES:
+                continue
+            receiver = chain[: link.start()].removesuffix(".")
+            members, is_closed = self.candidates(user, receiver, link[1], bool(link[2]))
+            if not members or members[0] not in symbols:
+                return False
+            if not is_closed and not receiver and members[0].path != user.path:
+                return False
+            if link[2] and not (is_closed and _return_one_type(members)):
+                return False
+        return True
+
+    def _call(self, target: Target, name: str) -> Target:
+        methods = tuple(each for each in target.symbols if each.definition.kind == "method")
+        if methods:
+            return super()._call(target._replace(symbols=methods), name)
+        if any(each.definition.kind == "attribute" for each in target.symbols):
+            is_accessor = self.around(target.symbols[0])[0].definition.has("record")
+            return self._value(target) if is_accessor else UNKNOWN
+        return super()._call(target, name)
 
     def is_public(self, symbol: Symbol) -> bool:
         internal = "/internal/" in symbol.path
         return not internal and all(found.has("pub") for found in self.lineage(symbol))
+
+
+def _return_one_type(methods: list[Symbol]) -> bool:
+    """Whether all overloads agree. One that an earlier method overrides does not count."""
+    results: dict[tuple[str, ...], str] = {}
+    for _, method in methods:
+        results.setdefault(tuple(each.type for each in method.parameters), method.returns)
+    return len(set(results.values())) == 1
 
 
 def _in_header(definition: Definition, name: str) -> bool:

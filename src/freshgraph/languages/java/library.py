@@ -1,0 +1,82 @@
+"""What is known of Java's own library."""
+
+from freshgraph.text import word_set
+
+JAVA_LANG = word_set("""
+    AbstractMethodError Appendable ArithmeticException ArrayIndexOutOfBoundsException
+    ArrayStoreException AssertionError AutoCloseable Boolean BootstrapMethodError Byte CharSequence
+    Character Class ClassCastException ClassCircularityError ClassFormatError ClassLoader
+    ClassNotFoundException ClassValue CloneNotSupportedException Cloneable Comparable Compiler
+    Deprecated Double Enum EnumConstantNotPresentException Error Exception
+    ExceptionInInitializerError Float FunctionalInterface IO IllegalAccessError
+    IllegalAccessException IllegalArgumentException IllegalCallerException
+    IllegalMonitorStateException IllegalStateException IllegalThreadStateException
+    IncompatibleClassChangeError IndexOutOfBoundsException InheritableThreadLocal InstantiationError
+    InstantiationException Integer InternalError InterruptedException Iterable
+    LayerInstantiationException LazyConstant LinkageError Long MatchException Math Module
+    ModuleLayer NegativeArraySizeException NoClassDefFoundError NoSuchFieldError
+    NoSuchFieldException NoSuchMethodError NoSuchMethodException NullPointerException Number
+    NumberFormatException Object OutOfMemoryError Override Package Process ProcessBuilder
+    ProcessHandle Readable Record ReflectiveOperationException Runnable Runtime RuntimeException
+    RuntimePermission SafeVarargs ScopedValue SecurityException SecurityManager Short StableValue
+    StackOverflowError StackTraceElement StackWalker StrictMath String StringBuffer StringBuilder
+    StringIndexOutOfBoundsException SuppressWarnings System Thread ThreadDeath ThreadGroup
+    ThreadLocal Throwable TypeNotPresentException UnknownError UnsatisfiedLinkError
+    UnsupportedClassVersionError UnsupportedOperationException VerifyError VirtualMachineError Void
+    WrongThreadException java javax
+""")
+
+OBJECT_METHODS = word_set("clone equals finalize getClass hashCode notify notifyAll toString wait")
+ENUM_MEMBERS = word_set("""
+    EnumDesc compareTo describeConstable getDeclaringClass name ordinal valueOf values
+""")
+
+_THROWABLE = word_set("""
+    addSuppressed fillInStackTrace getCause getLocalizedMessage getMessage getStackTrace
+    getSuppressed initCause printStackTrace setStackTrace
+""")
+# Common bases, with all that they add to Object.
+MEMBERS_OF = {
+    "AutoCloseable": word_set("close"),
+    "Callable": word_set("call"),
+    "Cloneable": word_set(""),
+    "Closeable": word_set("close"),
+    "Comparable": word_set("compareTo"),
+    "Consumer": word_set("accept andThen"),
+    "Error": _THROWABLE,
+    "Exception": _THROWABLE,
+    "Flushable": word_set("flush"),
+    "Function": word_set("andThen apply compose"),
+    "IOException": _THROWABLE,
+    "IllegalArgumentException": _THROWABLE,
+    "IllegalStateException": _THROWABLE,
+    "Iterable": word_set("forEach iterator spliterator"),
+    "Iterator": word_set("forEachRemaining hasNext next remove"),
+    "Object": word_set(""),
+    "Predicate": word_set("and negate or test"),
+    "Runnable": word_set("run"),
+    "RuntimeException": _THROWABLE,
+    "Serializable": word_set(""),
+    "Supplier": word_set("get"),
+}
+
+# Each primitive type with its box, and the primitive types that it widens to.
+PRIMITIVES = {
+    "boolean": ("Boolean", ""),
+    "byte": ("Byte", "short int long float double"),
+    "short": ("Short", "int long float double"),
+    "char": ("Character", "int long float double"),
+    "int": ("Integer", "long float double"),
+    "long": ("Long", "float double"),
+    "float": ("Float", "double"),
+    "double": ("Double", ""),
+}
+
+# The wrapper (see `Resolver.WRAPPERS`) of each collection, around its last type argument.
+COLLECTIONS = {
+    **dict.fromkeys(word_set("ArrayDeque ArrayList Collection Deque Iterable"), "<list>"),
+    **dict.fromkeys(word_set("HashSet LinkedHashSet LinkedList List Queue Set TreeSet"), "<list>"),
+    **dict.fromkeys(word_set("HashMap LinkedHashMap Map TreeMap"), "<dict>"),
+    "Iterator": "<iterator>",
+    "Optional": "<optional>",
+}
