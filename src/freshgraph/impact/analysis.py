@@ -112,7 +112,9 @@ class Analysis:
     def report(self, depth: int) -> Report:
         from freshgraph.impact.broken.check import find_breaks
         from freshgraph.impact.changes.graph_only import graph_only_changes
+        from freshgraph.impact.changes.linked_files import linked_file_changes
         from freshgraph.impact.dependents import find_dependents
+        from freshgraph.impact.entry_points import find_entry_points
         from freshgraph.impact.owners import owners
         from freshgraph.impact.packages import find_packages
         from freshgraph.impact.unused import find_unused
@@ -121,7 +123,9 @@ class Analysis:
         inside = list(filter(head.ws.settings.in_scope, self._paths))
         picked = self._pick()
         edits = [*self._edits, *graph_only_changes(base, head, inside)]
+        edits += linked_file_changes(base, head, inside)
         upgraded = self._upgrades.packages
+        entry_points = find_entry_points(base, head, edits, upgraded)
         dependents = find_dependents(base, head, edits, depth, upgraded)
         affected = sorted([*dependents.rows, *picked.observed], key=lambda row: row.depth)
         changed = [
@@ -143,6 +147,7 @@ class Analysis:
             suspect=suspect,
             affected=affected,
             unknown=unknown.rows(base, head, self._unread(edits)),
+            entry_points=entry_points.rows,
             upgrades=[each.row for each in upgraded],
             packages=find_packages(base, head, self._edited(inside), affected, upgraded),
             unused=find_unused(base, head, self._edits),
@@ -151,7 +156,7 @@ class Analysis:
             dependencies=structure.new_dependencies(base, head, importing),
             cycles=structure.new_cycles(base, head, importing),
             owners=owners(base.tree if base.files else head.tree, touched),
-            notes=[*report.notes, *dependents.notes],
+            notes=[*report.notes, *dependents.notes, *entry_points.notes],
         )
 
     def _edited(self, paths: list[str]) -> list[str]:

@@ -22,7 +22,7 @@ _STRENGTH: list[Evidence] = ["resolved", "inferred", "name"]
 _DEAD_ENDS = ("names", "mentions", "overrides", "imports", "sets", "stores")
 
 
-class _Step(NamedTuple):
+class Step(NamedTuple):
     symbol: Symbol
     row: Affected
     condition: Condition | None = None  # what its own callers must meet to be affected
@@ -41,7 +41,7 @@ def find_dependents(
     depth: int,
     upgrades: Sequence[Upgraded] = (),
 ) -> Dependents:
-    walk = _Walk(base, head, edits)
+    walk = Walk(base, head, edits)
     first = [walk.first_steps(edit) for edit in edits]
     rows: dict[str, Affected] = {}
     # The change's own code goes first, so that a framework's many users do not crowd it out.
@@ -53,7 +53,7 @@ def find_dependents(
     return Dependents(sorted(rows.values(), key=_order), list(map(_callers, first)), notes)
 
 
-def _follow(walk: "_Walk", level: list[_Step], rows: dict[str, Affected], depth: int) -> str:
+def _follow(walk: "Walk", level: list[Step], rows: dict[str, Affected], depth: int) -> str:
     """Add these steps and what depends on them to `rows`. Returns a note if it stopped early."""
     followed: set[tuple[str, Condition | None]] = {(key, None) for key in rows}
     for reached in range(1, depth + 1):
@@ -69,7 +69,9 @@ def _follow(walk: "_Walk", level: list[_Step], rows: dict[str, Affected], depth:
     return ""
 
 
-class _Walk:
+class Walk:
+    """The steps from a change to its users. The code of `edits` is never one of those."""
+
     def __init__(self, base: CodeIndex, head: CodeIndex, edits: list[Edit]) -> None:
         self._base, self._head = base, head
         self._documents = Documents(head)
@@ -77,7 +79,7 @@ class _Walk:
         pairs = (pair for edit in edits if edit.row.change != "docs" for pair in edit.pairs)
         self._touched = {symbol.key for pair in pairs for symbol in pair if symbol}
 
-    def first_steps(self, edit: Edit) -> list[_Step]:
+    def first_steps(self, edit: Edit) -> list[Step]:
         row = edit.row
         if row.change == "docs":
             return []
@@ -88,7 +90,7 @@ class _Walk:
             steps.append(step._replace(condition=self._dispatch.condition_of(reference)))
         return steps
 
-    def upgrade_steps(self, upgrades: Sequence[Upgraded]) -> Iterator[_Step]:
+    def upgrade_steps(self, upgrades: Sequence[Upgraded]) -> Iterator[Step]:
         """The code that uses an upgraded package, or one that depends on it."""
         routes = [(each, route) for each in upgrades for route in each.routes]
         seen = set()
@@ -103,11 +105,11 @@ class _Walk:
             for user, line, kind in uses:
                 if self._is_listed(user):
                     name = user.definition.name
-                    yield _Step(
+                    yield Step(
                         user, Affected(name, user.path, line, 1, evidence, via, kind, origin)
                     )
 
-    def next_steps(self, step: _Step) -> Iterator[_Step]:
+    def next_steps(self, step: Step) -> Iterator[Step]:
         row, dispatch = step.row, self._dispatch
         via = [step.symbol.key, *row.via]
         for reference in self._head.references_to(step.symbol):
@@ -202,8 +204,8 @@ def _as_written(edit: Edit, reference: Reference, via: list[str]) -> list[str]:
 
 
 def _keep(
-    level: list[_Step], rows: dict[str, Affected], followed: set[tuple[str, Condition | None]]
-) -> list[_Step]:
+    level: list[Step], rows: dict[str, Affected], followed: set[tuple[str, Condition | None]]
+) -> list[Step]:
     """Add each new symbol to `rows`, by its strongest chain, and return the steps to follow.
 
     A symbol is followed once for each condition under which it is reached.
@@ -212,34 +214,34 @@ def _keep(
     for step in sorted(level, key=lambda s: (s.row.relation in _DEAD_ENDS, _order(s.row))):
         key = step.symbol.key
         rows.setdefault(key, step.row)
-        if _leads_on(step) and followed.isdisjoint([(key, None), (key, step.condition)]):
+        if leads_on(step) and followed.isdisjoint([(key, None), (key, step.condition)]):
             followed.add((key, step.condition))
             onward.append(step)
     return onward
 
 
-def _callers(steps: list[_Step]) -> list[str]:
+def _callers(steps: list[Step]) -> list[str]:
     ordered = sorted(steps, key=lambda step: _order(step.row))
     return list(dict.fromkeys(s.symbol.key for s in ordered if s.row.relation not in _DEAD_ENDS))
 
 
 def _step(
     reference: Reference, via: list[str], so_far: Evidence, origin: str, depth: int = 1
-) -> _Step:
+) -> Step:
     own: Evidence = "name" if reference.confidence == "guess" else reference.confidence
     evidence = max(own, so_far, key=_STRENGTH.index)
     path, definition = reference.source
     row = Affected(
         definition.name, path, reference.line, depth, evidence, via, reference.kind, origin
     )
-    return _Step(reference.source, row)
+    return Step(reference.source, row)
 
 
-def _leads_on(step: _Step) -> bool:
+def leads_on(step: Step) -> bool:
     """A statement in the body of a class or module is no part of what its users get."""
     is_body = step.symbol.definition.kind in ("class", "module")
     if is_body:
-        return step.row.relation in ("inherits", "implements")
+        return step.row.relation in ("inherits", "implements", "includes")
     return step.row.relation not in _DEAD_ENDS
 
 

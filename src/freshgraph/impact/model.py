@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Change = Literal["added", "removed", "renamed", "moved", "signature", "body", "docs"]
+Reach = Literal["added", "removed", "changed", "affected"]
 Evidence = Literal["resolved", "inferred", "name", "observed"]
 
 
@@ -50,7 +51,7 @@ class EntryPoint:
     name: str  # of its handler
     path: str
     line: int  # in the head; for a removed one, in the base
-    change: Literal["added", "removed", "changed", "affected"]
+    change: Reach
     via: list[str] = field(default_factory=list)  # as for `Affected`; empty unless affected
 
 
@@ -58,7 +59,7 @@ class EntryPoint:
 class Package:
     name: str
     path: str  # its folder; "." for the root
-    change: Literal["added", "removed", "changed", "affected"]
+    change: Reach
     via: list[str] = field(default_factory=list)  # packages, from what it uses to a changed one
     evidence: Literal["", "used", "declared"] = ""  # for an affected one: how it depends on that
 

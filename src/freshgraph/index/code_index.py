@@ -9,6 +9,7 @@ from freshgraph.git.tree import Tree
 from freshgraph.index import file_kinds
 from freshgraph.index.graph_edges import GraphEdges
 from freshgraph.index.imports import Imports
+from freshgraph.index.links import LinkReferences, with_links
 from freshgraph.index.name_cache import load_name_index
 from freshgraph.index.packages import Packages
 from freshgraph.index.references import OutlineReferences
@@ -37,6 +38,7 @@ class CodeIndex(Program):
         super().__init__(tree, share)
         self.ws = ws
         self.outline_references = OutlineReferences(self)
+        self.link_references = LinkReferences(self)
         self.graph = GraphEdges(ws, self)
         self.imports = Imports(self)
         self.packages = Packages(self)
@@ -57,13 +59,19 @@ class CodeIndex(Program):
     # References
 
     def references_to(
-        self, symbol: Symbol, *, guesses: bool = False, imports: bool = False, graph: bool = True
+        self,
+        symbol: Symbol,
+        *,
+        guesses: bool = False,
+        imports: bool = False,
+        graph: bool = True,
+        links: bool = True,
     ) -> list[Reference]:
         """Each use of a symbol; for a file's own code, each import of the file.
 
         `guesses` adds uses of its name that may as well mean something else, and `imports` the
         imports that bind it. Without `graph`, uses in the languages that only Graphify resolves
-        are left out, and nothing is built.
+        are left out, and nothing is built. Without `links`, so is what only a framework connects.
         """
         references = []
         if language_of(symbol.path).level == "full":
@@ -71,6 +79,8 @@ class CodeIndex(Program):
             if imports:
                 references += self.outline_references.imports_of(symbol)
         references += self._unresolved_references_to(symbol, graph)
+        if links:
+            references = with_links(references, self.link_references.to(symbol))
         return [each for each in references if each.source.key != symbol.key]
 
     def references_from(self, symbol: Symbol, *, overrides: bool = True) -> list[Reference]:
@@ -83,6 +93,9 @@ class CodeIndex(Program):
                 references += self.outline_references.starting_at(Symbol(path, each), each.uses)
             if overrides:
                 references += self.outline_references.overridden_by(symbol)
+        for each in self.names(path).named(definition.name):
+            linked = self.link_references.starting_at(Symbol(path, each))
+            references = with_links(references, linked)
         own = (each for each in references if each.source.key == symbol.key != each.target.key)
         return list(dict.fromkeys(own))
 
@@ -215,10 +228,14 @@ class CodeIndex(Program):
             self._frameworks[language.name] = [each(self) for each in language.frameworks()]
         return self._frameworks[language.name]
 
-    def links(self, symbol: Symbol) -> list[Link]:
-        """The references that a definition, or a data file, makes through frameworks."""
+    def links(self, symbol: Symbol, *, can_break: bool = False) -> list[Link]:
+        """The references that a definition, or a data file, makes through frameworks.
+
+        `can_break` leaves out those that a check for breaks need not look at.
+        """
         language = language_of(symbol.path)
-        links = [link for each in self.frameworks(language) for link in each.links(symbol)]
+        frameworks = (each for each in self.frameworks(language) if each.CAN_BREAK or not can_break)
+        links = [link for each in frameworks for link in each.links(symbol)]
         if language.level != "full" or file_kinds.is_configuration(symbol.path):
             readers = (
                 self.data_files.get(symbol.path, ()) if symbol.definition.name == MODULE else ()
@@ -247,6 +264,10 @@ class CodeIndex(Program):
                         (entry.kind, entry.label, entry.handler.key, entry.line), entry
                     )
         return [distinct[key] for key in sorted(distinct)]
+
+    def entry_points_of(self, symbol: Symbol) -> list[EntryPoint]:
+        """Those that a definition handles, itself or with a callback that it holds."""
+        return [each for each in self.entry_points if each.handler.key == symbol.key]
 
     def selection_rules(self, path: str) -> SelectionRules:
         language = language_of(path)

@@ -25,7 +25,7 @@ class FileReferences:
         """The references by which other files depend on this one."""
         references = []
         for symbol in filter(self._is_top_level, self._index.symbols_in(path)):
-            references += self._index.references_to(symbol, imports=True)
+            references += self._index.references_to(symbol, imports=True, links=False)
         return list(filter(self._is_dependency, references))
 
     def starting_in(self, path: str) -> list[Reference]:

@@ -135,6 +135,8 @@ class OutlineReferences:
         if use.kind == "read" and confidence == "resolved":
             later = list(self._through_field(symbol, user, use.line))
         kind = "stores" if later else _kind(user.definition, use)
+        if kind == "sets" and symbol.definition.kind == "method" and _has_setter(symbol):
+            kind = "calls"
         yield Reference(user, symbol, use.line, kind, confidence)
         yield from later
 
@@ -459,6 +461,13 @@ def is_distinctive(name: str, like: str) -> bool:
 
 def is_constructor(symbol: Symbol) -> bool:
     return language_of(symbol.path).is_constructor(symbol.definition)
+
+
+def _has_setter(method: Symbol) -> bool:
+    """Whether it is a property, so that assigning to it runs code."""
+    names = method.definition.decorator_names
+    is_accessor = method.definition.signature.startswith(("get ", "set "))
+    return is_accessor or any(name.endswith((".setter", "property")) for name in names)
 
 
 def _kind(user: Definition, use: Use) -> str:

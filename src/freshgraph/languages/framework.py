@@ -1,10 +1,10 @@
 """The interface of a framework's rules. Each lives in `frameworks/` in its language's folder."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import ClassVar, Literal, NamedTuple
 
 from freshgraph.languages.program import Program
-from freshgraph.languages.target import Symbol, Target
+from freshgraph.languages.target import Confidence, Symbol, Target
 
 EntryKind = Literal["http", "command", "task", "page"]
 
@@ -20,6 +20,15 @@ class Link(NamedTuple):
     # in the base, where it found something.
     conclusive: bool = False
     may_be_assigned: bool = False  # an attribute that code sets at run time would do
+    kind: str = ""  # as a `Reference`; "" for a link that is only checked for breaks
+    confidence: Confidence = "resolved"
+
+
+def link_to(
+    symbols: Iterable[Symbol], line: int, kind: str, confidence: Confidence = "inferred"
+) -> Link:
+    """A link that cannot break, since it rests on no name of its own."""
+    return Link("", line, Target("symbol", tuple(symbols)), kind=kind, confidence=confidence)
 
 
 class Span(NamedTuple):
@@ -29,6 +38,9 @@ class Span(NamedTuple):
     first: int
     last: int
     code: bytes = b""  # without its layout, for a callback
+
+    def holds(self, path: str, line: int) -> bool:
+        return path == self.path and self.first <= line <= self.last
 
 
 class EntryPoint(NamedTuple):
@@ -48,6 +60,7 @@ class Framework:
 
     # Wrappers that it adds to `Resolver.WRAPPERS`, such as a query of an ORM.
     WRAPPERS: ClassVar[Mapping[str, Mapping[str, str]]] = {}
+    CAN_BREAK: ClassVar[bool] = True  # False if no link of its own can be "missing"
 
     def __init__(self, program: Program) -> None:
         self.program = program
@@ -74,6 +87,29 @@ class Framework:
     def links(self, symbol: Symbol) -> Iterable[Link]:
         """The references that a definition makes through this framework."""
         return ()
+
+    def link_sources(self, target: Symbol) -> Iterable[Symbol]:
+        """The definitions and data files whose links may be references to a symbol.
+
+        This is asked about every symbol whose users are wanted, so rule most out at a glance.
+        """
+        return ()
+
+    def code_using(self, *words: str, like: str | None = None) -> Iterator[Symbol]:
+        """The definitions that have one of the words in a name, a keyword or a string."""
+        program = self.program
+        paths = sorted({path for word in words for path in program.mentions.using(word)})
+        if like is not None:
+            platform = program.language(like).platform
+            paths = [path for path in paths if program.language(path).platform == platform]
+        program.load(paths)
+        for path in paths:
+            imports = program.outline(path).imports
+            spellings = {*words, *(each.bound for each in imports if each.name in words)}
+            for each in program.outline(path).code():
+                packed = each.packed_uses + each.packed_keywords + each.packed_strings
+                if any(word in packed for word in spellings):
+                    yield Symbol(path, each)
 
     def data_files(self) -> Iterable[str]:
         """The files without an outline that have links, such as templates and manifests."""

@@ -19,6 +19,8 @@ from freshgraph.workspace import Workspace
 _RELATIONS = {
     "sets": "uses",
     "stores": "uses",
+    "renders": "uses",
+    "includes": "uses",
     "names": "references",
     "mentions": "references",
     "reexports": "re_exports",

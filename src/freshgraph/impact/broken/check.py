@@ -225,9 +225,13 @@ class _Check:
     # Names in strings, and other links of frameworks
 
     def _links(self, user: Symbol, twin: Symbol | None) -> Iterator[Fault]:
-        dangling = [link for link in self._head.links(user) if link.target.kind == "missing"]
+        dangling = [
+            link for link in self._head.links(user, can_break=True) if link.target.kind == "missing"
+        ]
         old = (
-            {link.text: link.target for link in self._base.links(twin)} if dangling and twin else {}
+            {link.text: link.target for link in self._base.links(twin, can_break=True)}
+            if dangling and twin
+            else {}
         )
         rules = self._missing.rules(user.path)
         for link in dangling:

@@ -6,14 +6,17 @@ from freshgraph.languages.python.frameworks.django_models import DjangoModels
 from freshgraph.languages.python.frameworks.django_settings import DjangoSettings
 from freshgraph.languages.python.frameworks.django_urls import Django
 from freshgraph.languages.python.frameworks.fastapi import FastAPI
+from freshgraph.languages.python.frameworks.fastapi_injection import FastAPIInjection
 from freshgraph.languages.python.frameworks.flask import Flask
 from freshgraph.languages.python.frameworks.mock import Mock
 from freshgraph.languages.python.frameworks.packaging import Packaging
 from freshgraph.languages.python.frameworks.pydantic import Pydantic
 from freshgraph.languages.python.frameworks.pytest import Pytest
+from freshgraph.languages.python.frameworks.signals import Signals
 from freshgraph.languages.python.frameworks.sqlalchemy import SQLAlchemy
 from freshgraph.languages.python.frameworks.standard import Standard
 from freshgraph.languages.python.frameworks.templates import Templates
+from freshgraph.languages.registries import Registries
 
 FRAMEWORKS = (
     Celery,
@@ -23,11 +26,14 @@ FRAMEWORKS = (
     DjangoModels,
     DjangoSettings,
     FastAPI,
+    FastAPIInjection,
     Flask,
     Mock,
     Packaging,
     Pydantic,
     Pytest,
+    Registries,
+    Signals,
     SQLAlchemy,
     Standard,
     Templates,

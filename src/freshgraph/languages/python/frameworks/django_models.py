@@ -165,7 +165,7 @@ class DjangoModels(Framework):
             return wrapped(owner, "list" if "list" in function else "")
         return None
 
-    def _model_in(self, caller: Symbol, chain: str) -> Symbol | None:
+    def model_in(self, caller: Symbol, chain: str) -> Symbol | None:
         """The model that a chain is, or is a query of."""
         value = self.program.value(caller, chain)
         if value.kind == "wrapped":
@@ -207,7 +207,7 @@ class DjangoModels(Framework):
         if call.name in _WITH_FIELD_KEYWORDS:
             return self._queried(caller, call), keywords
         if call.positional and self.program.outside_name(caller, call.chain) in _SHORTCUTS:
-            return self._model_in(caller, call.positional[0].chain), keywords
+            return self.model_in(caller, call.positional[0].chain), keywords
         for model in self.program.lookup(*caller, call.chain).symbols:
             if self._is_model(model) and not self.program.member(model, "__init__").symbols:
                 return model, keywords
@@ -219,7 +219,7 @@ class DjangoModels(Framework):
         receiver = self.program.value(caller, call.receiver)
         if receiver.symbols and self._is_model(receiver.symbols[0]):
             return None
-        return self._model_in(caller, call.receiver)
+        return self.model_in(caller, call.receiver)
 
     def _follow(self, caller: Symbol, model: Symbol, lookup: str, line: int) -> Iterator[Link]:
         """A link for each field on the way of `project__owner__email`."""

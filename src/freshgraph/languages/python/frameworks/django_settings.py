@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from freshgraph.languages.framework import Framework, Link
+from freshgraph.languages.framework import Framework, Link, link_to
 from freshgraph.languages.python import modules
 from freshgraph.languages.target import FOREIGN, UNKNOWN, Symbol, Target
+from freshgraph.outline import MODULE
 
 # Django has a default for each of these.
 _DEFAULTED = r"""(?x)
@@ -50,15 +51,31 @@ class DjangoSettings(Framework):
         if "include" in definition.names:
             yield from self._included(symbol)
 
+    def link_sources(self, target: Symbol) -> Iterator[Symbol]:
+        path, definition = target
+        if definition.parent or not self._files:
+            return
+        if path in self._files and definition.short.isupper():
+            yield from self.code_using(definition.short, like=path)
+        for other in self._files:
+            if self.program.mentions.uses(other, definition.short):
+                yield from (Symbol(other, each) for each in self.program.outline(other).code())
+
     def _reads(self, symbol: Symbol) -> Iterator[Link]:
         for use in symbol.definition.uses:
             if use.receiver != "settings" or not use.name.isupper():
                 continue
-            if use.guarded or use.kind == "write":
+            if use.kind == "write":
                 continue
             if self.program.outside_name(symbol, "settings") == "django.conf.settings":
                 absence = f"no settings file defines `{use.name}`"
-                yield Link(f"settings.{use.name}", use.line, self._setting(use.name), absence)
+                target = self._setting(use.name)
+                if target.found or not use.guarded:
+                    yield Link(f"settings.{use.name}", use.line, target, absence, kind="uses")
+        for call in symbol.definition.calls if "getattr" in symbol.definition.names else ():
+            owner, name = call.argument(0), call.argument(1)
+            if call.name == "getattr" and owner and owner.chain == "settings" and name:
+                yield link_to(self._setting(name.text or "").symbols, call.line, "uses")
 
     def _setting(self, name: str) -> Target:
         names = {path: self.program.names(path) for path in self._files}
@@ -104,4 +121,6 @@ class DjangoSettings(Framework):
     def _dotted(self, path: str, text: str, line: int, is_imported: bool) -> Link:
         target = modules.dotted_target(self.program, path, text)
         conclusive = is_imported and modules.is_ours(target)
-        return Link(text, line, target, modules.absence(target, text), conclusive)
+        is_definition = any(each.definition.name != MODULE for each in target.symbols)
+        absence = modules.absence(target, text)
+        return Link(text, line, target, absence, conclusive, kind="uses" if is_definition else "")

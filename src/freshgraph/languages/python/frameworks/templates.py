@@ -6,6 +6,7 @@ from functools import cached_property
 
 from freshgraph.languages.framework import Framework, Link
 from freshgraph.languages.target import FOREIGN, Symbol, Target
+from freshgraph.outline.name_index import longest_word
 from freshgraph.paths import base_name
 
 # A function that takes a template's name, and the position of that argument.
@@ -56,6 +57,16 @@ class Templates(Framework):
                 if link.target.found or text.endswith((".html", ".j2", ".jinja", ".jinja2")):
                     yield link
 
+    def link_sources(self, target: Symbol) -> Iterator[Symbol]:
+        path, name = target.path, base_name(target.path)
+        if path not in self._by_name.get(name, ()):
+            return
+        yield from self.code_using(longest_word(name.rpartition(".")[0] or name))
+        paths = self.data_files()
+        for other, text in zip(paths, self.program.texts(paths), strict=True):
+            if name in text:
+                yield Symbol(other, self.program.outline(other).module)
+
     def data_files(self) -> list[str]:
         return [path for paths in self._by_name.values() for path in paths if _TEXT.search(path)]
 
@@ -63,7 +74,8 @@ class Templates(Framework):
         text = _COMMENT.sub(lambda match: "\n" * match[0].count("\n"), self.program.text(path))
         for match in _INCLUDE.finditer(text):
             if not match[2] and not match[1].startswith("."):
-                yield self._link(match[1], text.count("\n", 0, match.start()) + 1, conclusive=False)
+                line = text.count("\n", 0, match.start()) + 1
+                yield self._link(match[1], line, conclusive=False)._replace(kind="includes")
 
     def _link(self, name: str, line: int, conclusive: bool) -> Link:
         paths = [p for p in self._by_name.get(base_name(name), ()) if p.endswith(f"/{name}")]
@@ -74,7 +86,9 @@ class Templates(Framework):
             target = FOREIGN
         else:
             target = Target("missing")
-        return Link(name, line, target, f"there is no template `{name}`", conclusive)
+        return Link(
+            name, line, target, f"there is no template `{name}`", conclusive, kind="renders"
+        )
 
     def _is_elsewhere(self, name: str) -> bool:
         """Whether a folder that only the settings know as one of templates may hold it."""
