@@ -93,11 +93,12 @@ def main() -> None:
     asked, right = Counter[str](), {tool: Counter[str]() for tool in tools}
     with tempfile.TemporaryDirectory() as scratch:
         for name, project in projects.items():
+            questions = [each for each in project["questions"] if each["half"] == options.half]
+            if not questions:
+                continue
             root = (options.keep or Path(scratch)).resolve() / name
             prepare(options.folder / name, root, project["commit"], tools)
-            for question in project["questions"]:
-                if question["half"] != options.half:
-                    continue
+            for question in questions:
                 kind, text = question["kind"], question["text"]
                 asked[kind] += 1
                 for tool in tools:

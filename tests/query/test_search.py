@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from freshgraph.errors import FreshgraphError
 from freshgraph.query import search, text_index
 from freshgraph.query.graph_view import GraphView
-from freshgraph.query.ranking import rank
-from freshgraph.query.subgraph import CHARACTERS_PER_TOKEN
+from freshgraph.query.question import MOST_WORDS, parse
+from freshgraph.query.ranking import score
+from freshgraph.query.render import CHARACTERS_PER_TOKEN
 from freshgraph.query.text_index import Fields
-from freshgraph.query.words import MOST_WORDS, asked, words
+from freshgraph.query.words import words
 
 
 def names(cli, repo, *arguments):
@@ -88,8 +89,8 @@ def test_words():
     assert words("getHTTPResponse") == ["get", "http", "response", "gethttpresponse"]
     assert words("__parseURLs2 a.b") == ["parse", "urls", "2", "parseurls2", "a", "b"]
     assert words("ÄpfelZählen") == words("A\u0308pfel_za\u0308hlen")
-    assert asked("is it") == ["is", "it", "isit"]
-    assert len(asked(" ".join(f"w{n}" for n in range(5000)))) < 2 * MOST_WORDS
+    assert [term.word for term in parse("is it").terms] == ["is", "it"]
+    assert len(parse(" ".join(f"w{n}" for n in range(5000))).terms) == MOST_WORDS
 
 
 def look_up(folder, texts, question, log=None):
@@ -99,7 +100,9 @@ def look_up(folder, texts, question, log=None):
         return [(path, [Fields(name=path), Fields(prose=texts[path])]) for path in paths]
 
     keys = {path: f"{path} {text}" for path, text in texts.items()}
-    return rank(text_index.look_up(folder, keys, read, asked(question)), [])
+    terms = parse(question).terms
+    found = text_index.look_up(folder, keys, read, sorted({f for t in terms for f in t.forms}))
+    return {path: each for (path, _), each in score(found, terms, lambda _: 1).entries.items()}
 
 
 TEXTS = {f"file{n}": f"apple {'pear ' * (n % 4)} filler{n}" for n in range(60)}
@@ -108,7 +111,7 @@ TEXTS = {f"file{n}": f"apple {'pear ' * (n % 4)} filler{n}" for n in range(60)}
 @given(st.text())
 def test_any_text_is_just_words(tmp_path, text):
     found = look_up(tmp_path, {"one": f"{text} needle", "two": "hay"}, f"needle {text}")
-    assert "one" in [file.path for file in found]
+    assert "one" in found
 
 
 def test_ranking_ignores_what_else_was_indexed(tmp_path):

@@ -56,6 +56,9 @@ _SERVED = re.compile(r"(?:^|/)(?:app|assets|public|src|static|web|www)/")
 _SCRIPTS = re.compile(r"(?:^|/)(?:\.github|hack|scripts?|tools?)/")
 _SNAPSHOT = re.compile(r"(?:^|[/_-])snapshots_*/|\.(?:ambr|snap)$")
 _RESOURCES = re.compile(r"(?:^|/)(?:templates?|testdata|_*fixtures?_*|resources|prompts?)/")
+_FIXTURES = re.compile(
+    r"(?:^|/)(?:(?:__)?fixtures(?:__)?|test_?data|test(?:s|ing)?/(?:resources|data))/"
+)
 
 
 @lru_cache(maxsize=65_536)
@@ -100,6 +103,11 @@ def is_meant_to_work(path: str) -> bool:
     if kind_of(path) in ("document", "vendored", "generated"):
         return False
     return _SAMPLE_DATA.search(path) is None
+
+
+def is_fixture(path: str) -> bool:
+    """Whether it is material that tests work on."""
+    return _FIXTURES.search(path) is not None
 
 
 def is_code(path: str) -> bool:

@@ -175,7 +175,7 @@ def save_found(
 def _credited(ws: Workspace, question: str, answer: str) -> list[str]:
     """Return the symbols that an answer names, or else the best match for it."""
     try:
-        matches = query(ws, f"{answer} {question}").matches
+        matches = query(ws, f"{answer} {question}", source=False).matches
     except NoMatch:
         return []
     words = set(re.findall(r"\w+", answer))

@@ -45,9 +45,9 @@ def possible_users(view: GraphView, symbol: Symbol) -> list[Step]:
     return sorted(steps, key=lambda step: not view.index.is_shipped(step.source.path))
 
 
-def used(view: GraphView, symbol: Symbol) -> list[Step]:
+def used(view: GraphView, symbol: Symbol, *, overrides: bool = True) -> list[Step]:
     """What it overrides, inherits and calls, and then what else it uses."""
-    steps = view.steps_from(symbol)
+    steps = view.steps_from(symbol, overrides=overrides)
     if symbol.definition.name == MODULE:
         own = [step for step in steps if step.target.definition.name != MODULE]
         return _between_files(view, view.files.starting_in(symbol.path)) + own

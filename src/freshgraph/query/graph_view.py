@@ -75,11 +75,11 @@ class GraphView:
     # What only a build gives
 
     @cached_property
-    def graph_only_files(self) -> list[str]:
+    def graph_only_files(self) -> set[str]:
         """The files that have no outline, so that only the graph knows their symbols."""
         languages = self.index.languages.items()
         lists = (files for each, files in languages if each.uses_graph and each.level == "none")
-        return [path for files in lists for path in files if self.is_searched(path)]
+        return {path for files in lists for path in files if self.is_searched(path)}
 
     def unseen(self, paths: Iterable[str]) -> list[str]:
         """The files whose links to or from these are unknown until the graph is built."""
@@ -115,11 +115,13 @@ class GraphView:
 
     def row(self, symbol: Symbol) -> SymbolRow:
         place, definition = self.place(symbol), symbol.definition
+        kind = "file" if definition.name == MODULE else definition.kind
+        row = SymbolRow(*place, kind, definition.signature, definition.doc, end_line=definition.end)
         if concept := self.concepts.of(symbol):
-            return SymbolRow(*place, concept.kind, "", definition.doc, True, concept.source_changed)
-        if definition.name == MODULE:
-            return SymbolRow(*place, "file", "", definition.doc)
-        return SymbolRow(*place, definition.kind, definition.signature, definition.doc)
+            return row._replace(
+                kind=concept.kind, semantic=True, source_changed=concept.source_changed
+            )
+        return row
 
     def link(self, step: Step) -> Link:
         source, target = self.place(step.source), self.place(step.target)
@@ -173,6 +175,12 @@ class GraphView:
             references = self.index.references_from(symbol, overrides=overrides)
         semantic = (step for step in self._semantic(symbol) if step.source.key == symbol.key)
         return _strongest([*self.steps(references), *semantic])
+
+    def named_by(self, symbol: Symbol) -> list[Symbol]:
+        """What its names resolve to. It is far quicker than `steps_from`, and finds less."""
+        path, definition = symbol
+        targets = (self.index.resolve(path, definition, use) for use in definition.uses)
+        return [each for target in targets for each in target.symbols]
 
     def steps(self, references: Iterable[Reference]) -> list[Step]:
         """The strongest reference of each pair of symbols in the user's scope, as a step."""

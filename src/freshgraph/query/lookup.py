@@ -1,7 +1,9 @@
 """From what the user typed to one symbol."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 from freshgraph.errors import Ambiguous, NoMatch
 from freshgraph.index import targets
@@ -10,6 +12,29 @@ from freshgraph.languages.target import Symbol
 from freshgraph.outline import MODULE
 from freshgraph.paths import within
 from freshgraph.query.graph_view import GraphView
+
+# A word in snake_case or camelCase is a name, and a wrong name should be an error.
+_PLAIN_WORDS = re.compile(r"(?![a-z]+[A-Z])[^\W_]+|[^:/]+ [^:/]+")
+_MOST_MEANINGS = 5
+
+
+class Meanings(NamedTuple):
+    symbols: list[Symbol]  # the likeliest first
+    from_words: bool
+
+
+def meanings(view: GraphView, text: str) -> Meanings:
+    """The symbol that a text names or, for plain words that name none, their best matches."""
+    try:
+        return Meanings([find(view, text)], False)
+    except NoMatch:
+        from freshgraph.query.search import Search
+
+        hits = Search(view, text).hits() if _PLAIN_WORDS.fullmatch(text) else []
+        hits = [hit for hit in hits if hit.score >= hits[0].score / 2 and not hit.is_weak]
+        if not hits:
+            raise
+        return Meanings([hit.symbol for hit in hits[:_MOST_MEANINGS]], True)
 
 
 def find(view: GraphView, text: str) -> Symbol:
@@ -105,7 +130,7 @@ def _by_label(view: GraphView, text: str, miss: NoMatch) -> Symbol:
     path, _, label = text.rpartition("::")
     wanted = label.strip().removesuffix("()").removeprefix(".").casefold()
     concepts = [concept.symbol for concept in view.concepts.by_id.values()]
-    files = view.graph_only_files
+    files = sorted(view.graph_only_files)
     texts = zip(files, view.index.texts(files), strict=True)
     holding = [file for file, content in texts if wanted in content.casefold()]
     view.wait_for(holding)

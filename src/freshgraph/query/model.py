@@ -17,6 +17,11 @@ class Place(NamedTuple):
     line: int
 
 
+class Excerpt(NamedTuple):
+    line: int
+    text: str
+
+
 class SymbolRow(NamedTuple):
     name: str
     path: str
@@ -26,6 +31,10 @@ class SymbolRow(NamedTuple):
     purpose: str = ""
     semantic: bool = False  # a model made it
     source_changed: bool = False  # since the model read it
+    end_line: int = 0
+    source: str | None = None  # its code, where that was asked for and fits
+    excerpt: Excerpt | None = None  # the line that holds the question's literal text
+    namesakes: tuple[Place, ...] = ()  # other matches of the same name, folded into this one
 
     @property
     def place(self) -> Place:

@@ -1,64 +1,83 @@
-"""BM25 over fields, at two sizes: each entry alone, and each file as a whole."""
+"""BM25F at two sizes: each entry alone, and each file as a whole."""
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
-from typing import NamedTuple, TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from freshgraph.index.file_kinds import kind_of
-from freshgraph.query.text_index import Found
+from freshgraph.query.question import Term
+from freshgraph.query.text_index import Found, Posting
 
-K = TypeVar("K", bound=Hashable)
+_WEIGHTS = {"name": 4.0, "holder": 1.0, "path": 4.0, "prose": 1.0, "code": 0.6}
+_K1, _B = 1.2, 0.5
+_BODY = ("prose", "code")  # a long body does not make a match in the name count less
+_FORM_POWER = 0.5
+_FILE_SHARE = 0.4  # how much of its file's score an entry gains
 
-_WEIGHTS = {"name": 4.0, "holder": 1.0, "path": 6.0, "prose": 1.0, "code": 0.6}
-_K1, _B = 1.6, 0.5
-_BEST_ENTRY = 0.6  # how much a file gains from holding the words in one place
-_NOT_SOURCE = 0.4  # what is left of the score of a file of another kind, unless asked for
-_ASKING_WORDS = {
-    "test": {"test", "tests", "tested", "testing", "spec", "fixture", "fixtures"},
-    "example": {"example", "examples", "sample", "demo", "benchmark", "benchmarks"},
-    "document": {"docs", "documentation", "documented", "readme", "guide", "changelog"},
-}
+Entry = tuple[str, int]  # a path, and a place among that file's entries
 
 
-class Ranked(NamedTuple):
-    path: str
-    score: float
-    entries: list[tuple[float, int]]  # the score and place of each that matches, best first
+class Scores(NamedTuple):
+    entries: dict[Entry, float]
+    coverage: dict[Entry, float]  # the share of the question that it holds, weighted by idf
+    absent: list[str]  # the words that nothing holds
 
 
-def rank(found: Found, asked: Iterable[str]) -> list[Ranked]:
-    """Every file that matches, best first."""
-    by_entry: list[Mapping[tuple[str, int], float]] = []
-    by_file: list[Mapping[str, float]] = []
-    for postings in found.postings:
-        entries: dict[tuple[str, int], float] = defaultdict(float)
-        files: dict[str, float] = defaultdict(float)
-        for path, place, field, times in postings:
-            entries[path, place] += _WEIGHTS[field] * times
-            files[path] += _WEIGHTS[field] * times * (field != "holder")
-        by_entry.append(entries)
-        by_file.append(files)
-    lengths = {(p, i): n for p, each in found.lengths.items() for i, n in enumerate(each)}
-    inside = defaultdict(list)
-    for (path, place), score in _bm25(by_entry, lengths).items():
-        inside[path].append((score, place))
-    ranked, words = [], set(asked)
-    totals = {path: sum(each) for path, each in found.lengths.items()}
-    for path, score in _bm25(by_file, totals).items():
-        best = sorted(inside[path], key=lambda entry: (-entry[0], entry[1]))
-        kind = kind_of(path)
-        prior = 1.0 if kind == "source" or words & _ASKING_WORDS.get(kind, set()) else _NOT_SOURCE
-        ranked.append(Ranked(path, (score + _BEST_ENTRY * best[0][0]) * prior, best))
-    return sorted(ranked, key=lambda file: (-file.score, file.path))
+def score(found: Found, terms: Sequence[Term], prior: Callable[[str], float]) -> Scores:
+    """`prior` weighs all the entries of a file."""
+    lengths = found.lengths
+    totals = {path: sum(each) for path, each in lengths.items()}
+    entry_count, words = sum(map(len, lengths.values())), max(1, sum(totals.values()))
+    by_entry: dict[Entry, float] = defaultdict(float)
+    by_file: dict[str, float] = defaultdict(float)
+    covered: dict[Entry, float] = defaultdict(float)
+    absent, whole = [], 0.0
+    for term in terms:
+        in_entries: dict[Entry, float] = defaultdict(float)
+        in_files: dict[str, float] = defaultdict(float)
+        best_form: dict[Entry, float] = {}
+        for weight, (path, place, field, times) in _postings(found, term.forms):
+            in_entry = in_file = weight * _WEIGHTS[field] * times
+            if field in _BODY:
+                in_entry /= 1 - _B + _B * lengths[path][place] * entry_count / words
+            if field != "path":
+                in_file /= 1 - _B + _B * totals[path] * len(lengths) / words
+            in_entries[path, place] += in_entry
+            in_files[path] += 0 if field == "holder" else in_file
+            best_form[path, place] = weight
+        idf = _idf(sum(best_form.values()), entry_count)
+        whole += idf
+        for entry, frequency in in_entries.items():
+            # No number of synonyms is worth as much as the word itself.
+            by_entry[entry] += idf * _saturated(frequency) * best_form[entry] ** _FORM_POWER
+            covered[entry] += idf * best_form[entry]
+        file_idf = _idf(len(in_files), len(lengths))
+        for path, frequency in in_files.items():
+            by_file[path] += file_idf * _saturated(frequency)
+        if not in_entries:
+            absent.append(term.word)
+    priors = {path: prior(path) for path in by_file}
+    entries = {
+        entry: (own + _FILE_SHARE * by_file[entry[0]]) * priors[entry[0]]
+        for entry, own in by_entry.items()
+    }
+    return Scores(entries, {entry: each / whole for entry, each in covered.items()}, absent)
 
 
-def _bm25(terms: Iterable[Mapping[K, float]], lengths: Mapping[K, int]) -> dict[K, float]:
-    mean_length = max(sum(lengths.values()) / max(len(lengths), 1), 1)
-    scores: dict[K, float] = defaultdict(float)
-    for weights in terms:
-        idf = math.log(1 + (len(lengths) - len(weights) + 0.5) / (len(weights) + 0.5))
-        for key, weight in weights.items():
-            half = _K1 * (1 - _B + _B * lengths[key] / mean_length)
-            scores[key] += idf * weight / (weight + half)
-    return scores
+def _postings(found: Found, forms: Mapping[str, float]) -> Iterator[tuple[float, Posting]]:
+    """The postings of a term's forms, each with its form's weight. The best form comes last."""
+    weights: dict[str, float] = {}
+    for form, weight in forms.items():
+        for stem in found.stems[form]:
+            weights[stem] = max(weight, weights.get(stem, 0.0))
+    for stem in sorted(weights, key=lambda stem: (weights[stem], stem)):
+        for posting in found.postings[stem]:
+            yield weights[stem], posting
+
+
+def _idf(holding: float, count: int) -> float:
+    return math.log(1 + (count - holding + 0.5) / (holding + 0.5))
+
+
+def _saturated(frequency: float) -> float:
+    return frequency / (frequency + _K1)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from freshgraph.query.model import Link, Place, SymbolRow, location
 from freshgraph.text import one_line, some
 
+CHARACTERS_PER_TOKEN = 3.5  # paths and code take more tokens than prose
 MORE = "More matches did not fit; raise the budget to see them."
-LINKS = "Links"
-OVERHEAD = len(MORE) + len(LINKS) + 6
+CHAINS, LINKS = "Chains", "Links"
+OVERHEAD = len(MORE) + len(CHAINS) + len(LINKS) + 9
 
 
 def heading(symbol: SymbolRow) -> str:
@@ -16,13 +17,37 @@ def heading(symbol: SymbolRow) -> str:
 
 def match(symbol: SymbolRow) -> str:
     first = heading(symbol) if symbol.semantic else _at(symbol.place, symbol.path, symbol.line)
-    details = (text for text in (symbol.signature, symbol.purpose) if text)
-    return "\n".join([first, *(f"    {one_line(text)}" for text in details)])
+    details = [symbol.signature, symbol.purpose]
+    if symbol.source:
+        details = []
+    if symbol.excerpt and symbol.excerpt.text not in (symbol.source or symbol.signature):
+        details.append(f"line {symbol.excerpt.line}: {symbol.excerpt.text}")
+    if symbol.namesakes:
+        details.append(f"Also in {some([place.path for place in symbol.namesakes], 3)}.")
+    return "\n".join([first, *code(symbol), *(f"    {one_line(text)}" for text in details if text)])
+
+
+def code(symbol: SymbolRow) -> list[str]:
+    """The lines of its source, if it has any. They keep their indentation, so that edits match."""
+    return [f"  | {line}".rstrip() for line in symbol.source.split("\n")] if symbol.source else []
+
+
+def chain(rows: Sequence[Link]) -> str:
+    start = rows[0].source
+    lines = [f"  {_at(start, start.path, start.line)}"]
+    for row in rows:
+        doubt = f"  [{row.doubt}]" if row.doubt else ""
+        lines.append(f"    {row.verb} {_named(row.target)}{doubt}")
+    return "\n".join(lines)
 
 
 def link(row: Link) -> str:
     doubt = f"  [{row.doubt}]" if row.doubt else ""
     return f"  {_at(row.source, row.path, row.line)} {row.verb} {_named(row.target)}{doubt}"
+
+
+def taken(words: str, place: Place) -> str:
+    return f"Took {one_line(repr(words))} for {_named(place)}."
 
 
 def caller(row: Link) -> str:

@@ -1,6 +1,7 @@
 """The shortest chain between two symbols, by breadth-first search from both ends."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 
 from freshgraph.languages.registry import language_of
 from freshgraph.languages.target import Symbol
@@ -9,6 +10,18 @@ from freshgraph.query.graph_view import GraphView, Step
 
 # Finding a symbol's users reads every file that names it, while its uses are in its own file.
 _BACKWARD_COST = 4
+
+
+def first_chain(
+    view: GraphView, starts: Sequence[Symbol], ends: Sequence[Symbol], *, directed: bool
+) -> tuple[Symbol, Symbol, list[Step] | None]:
+    """The likeliest start and end that a chain joins, and that chain. Each list is best first."""
+    places = product(range(len(starts)), range(len(ends)))
+    for first, last in sorted(places, key=sum):
+        start, end = starts[first], ends[last]
+        if steps := shortest_path(view, start, end, directed=directed):
+            return start, end, steps
+    return starts[0], ends[0], [] if starts[0].key == ends[0].key else None
 
 
 def shortest_path(

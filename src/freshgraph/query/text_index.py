@@ -14,13 +14,14 @@ from typing import NamedTuple
 
 from freshgraph.errors import FreshgraphError
 from freshgraph.files import lock, read_json, write_json
-from freshgraph.query.words import words
+from freshgraph.query.words import words, words_in_code
 
-FORMAT = 2  # raise it whenever the same file would be indexed differently
+FORMAT = 4  # raise it whenever the same file would be indexed differently
 FILE_NAME = "search.db"
 
 _ENTRY_BITS = 16  # a row id is a file's number, then the entry's place in that file
 _SPARE_FILES = 20
+_MOST_REPEATS = 3  # of a word in an entry's code; BM25 gains little from more
 _FTS = "content='', columnsize=0, tokenize='porter unicode61 remove_diacritics 2'"
 
 
@@ -44,7 +45,7 @@ _SCHEMA = f"""
     CREATE VIRTUAL TABLE IF NOT EXISTS entry USING fts5({_COLUMNS}, {_FTS});
     CREATE VIRTUAL TABLE temp.posting USING fts5vocab(main, entry, instance);
     CREATE VIRTUAL TABLE temp.question USING fts5(text, {_FTS});
-    CREATE VIRTUAL TABLE temp.stem USING fts5vocab(temp, question, row);
+    CREATE VIRTUAL TABLE temp.stem USING fts5vocab(temp, question, instance);
 """
 
 
@@ -56,7 +57,8 @@ class Posting(NamedTuple):
 
 
 class Found(NamedTuple):
-    postings: list[list[Posting]]  # for each stem of the question, sorted
+    stems: dict[str, list[str]]  # for each word that was asked for; several for a prefix
+    postings: dict[str, list[Posting]]  # for each stem
     lengths: dict[str, list[int]]  # the words in each entry of each file
 
 
@@ -65,7 +67,7 @@ Reader = Callable[[list[str]], Iterable[tuple[str, Sequence[Fields]]]]
 
 
 def look_up(folder: Path, keys: Mapping[str, str], read: Reader, asked: Sequence[str]) -> Found:
-    """Find words in these files. A file's key must change whenever its entries do."""
+    """Find words in these files; "word*" is a prefix. A file's key must change with its entries."""
     with suppress(OSError, sqlite3.DatabaseError), lock(folder / "search.lock"):
         return _on_disk(folder / FILE_NAME, keys, read, asked)
     try:  # the disk is read-only or full
@@ -106,9 +108,8 @@ def _answer(
         rows = {key: row for key, *row in db.execute("SELECT key, id, lengths FROM file")}
         paths = {rows[key][0]: path for path, key in keys.items()}
         lengths = {path: json.loads(rows[key][1]) for path, key in keys.items()}
-        db.execute("INSERT INTO question (rowid, text) VALUES (1, ?)", [" ".join(asked)])
-        stems = [stem for (stem,) in db.execute("SELECT term FROM stem ORDER BY term")]
-        return Found([_postings(db, stem, paths) for stem in stems], lengths), changed
+        stems, postings = _search(db, asked, paths)
+        return Found(stems, postings, lengths), changed
 
 
 def _update(db: sqlite3.Connection, keys: Mapping[str, str], read: Reader) -> None:
@@ -121,7 +122,10 @@ def _update(db: sqlite3.Connection, keys: Mapping[str, str], read: Reader) -> No
         db.execute("INSERT INTO entry (entry) VALUES ('delete-all')")
         sizes = {}
     for path, entries in read([path for path, key in keys.items() if key not in sizes]):
-        split = [list(map(words, entry)) for entry in entries[: 1 << _ENTRY_BITS]]
+        split = [
+            [*map(words, entry[:-1]), words_in_code(entry.code, _MOST_REPEATS)]
+            for entry in entries[: 1 << _ENTRY_BITS]
+        ]
         lengths = json.dumps([sum(map(len, entry)) for entry in split], separators=(",", ":"))
         added = db.execute("INSERT INTO file VALUES (NULL, ?, ?)", (keys[path], lengths))
         first = (added.lastrowid or 0) << _ENTRY_BITS
@@ -131,11 +135,37 @@ def _update(db: sqlite3.Connection, keys: Mapping[str, str], read: Reader) -> No
         )
 
 
-def _postings(db: sqlite3.Connection, stem: str, paths: Mapping[int, str]) -> list[Posting]:
-    counted = "SELECT doc, col, count(*) FROM posting WHERE term = ? GROUP BY doc, col"
-    found = []
-    for row, field, times in db.execute(counted, [stem]):
-        number, place = divmod(row, 1 << _ENTRY_BITS)
-        if (path := paths.get(number)) is not None:
-            found.append(Posting(path, place, field, times))
-    return sorted(found)
+def _search(
+    db: sqlite3.Connection, asked: Sequence[str], paths: Mapping[int, str]
+) -> tuple[dict[str, list[str]], dict[str, list[Posting]]]:
+    """The stems of each word, and the postings of each stem."""
+    db.executemany("INSERT INTO question (rowid, text) VALUES (?, ?)", enumerate(asked))
+    stems: dict[str, list[str]] = {word: [] for word in asked}
+    postings: dict[str, list[Posting]] = {}
+    for stem, number in db.execute("SELECT term, doc FROM stem").fetchall():
+        word = asked[number]
+        if word.endswith("*"):
+            longer = _postings(db, f"{word[:-1]}0", f"{word[:-1]}\U0010ffff", paths)
+            stems[word] += longer
+            postings |= longer
+        else:
+            stems[word].append(stem)
+            if stem not in postings:
+                postings[stem] = _postings(db, stem, stem, paths).get(stem, [])
+    return stems, postings
+
+
+def _postings(
+    db: sqlite3.Connection, first: str, last: str, paths: Mapping[int, str]
+) -> dict[str, list[Posting]]:
+    """The postings in live files of each stem from `first` to `last`."""
+    query = """
+        SELECT term, doc, col, count(*) FROM posting
+        WHERE term >= ? AND term <= ? GROUP BY term, doc, col
+    """
+    postings: dict[str, list[Posting]] = {}
+    for stem, row, field, times in db.execute(query, [first, last]):
+        if (path := paths.get(row >> _ENTRY_BITS)) is not None:
+            place = row & ((1 << _ENTRY_BITS) - 1)
+            postings.setdefault(stem, []).append(Posting(path, place, field, times))
+    return postings

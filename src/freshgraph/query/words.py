@@ -2,21 +2,13 @@
 
 import re
 import unicodedata
+from collections import Counter
 from functools import lru_cache
-from itertools import pairwise
-
-MOST_WORDS = 64  # of a question; a pasted traceback must not become a thousand look-ups
 
 _WORD = re.compile(r"\w+")
 _PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
 # Kana, Han and Hangul, where no space marks a word. Pairs of characters stand in.
 _UNSPACED = re.compile("([\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+)")
-_FILLER = """
-    a about an and are as at be been but by can could did do does for from had has have how i in
-    into is it its me my of on or our should so than that the their them then there these they
-    this those to was we were what when where which who why will with would you your
-"""
-_FILLERS = frozenset(_FILLER.split())
 
 
 def words(text: str) -> list[str]:
@@ -25,13 +17,14 @@ def words(text: str) -> list[str]:
     return [part for word in _WORD.findall(plain) for part in _split(word)]
 
 
-def asked(question: str) -> list[str]:
-    """What to look for. Neighbours are also tried as one word: "tear down" finds `teardown`."""
-    every = words(question)
-    telling = list(dict.fromkeys(word for word in every if word not in _FILLERS))
-    chosen = (telling or list(dict.fromkeys(every)))[:MOST_WORDS]
-    joined = [first + second for first, second in pairwise(every[:MOST_WORDS])]
-    return list(dict.fromkeys([*chosen, *joined]))
+def words_in_code(text: str, most: int) -> list[str]:
+    """The same, with no word more than `most` times and in no particular order."""
+    plain = text if text.isascii() else unicodedata.normalize("NFKC", text)
+    counts: Counter[str] = Counter()
+    for identifier, times in Counter(_WORD.findall(plain)).items():
+        for part in _split(identifier):
+            counts[part] += times
+    return [word for word, times in counts.items() for _ in range(min(times, most))]
 
 
 @lru_cache(maxsize=65536)

@@ -3,6 +3,7 @@
 import click
 
 rev_option = click.option("--rev", metavar="R")
+source_option = click.option("--source", is_flag=True)
 wait_option = click.option(
     "--no-wait",
     "wait",

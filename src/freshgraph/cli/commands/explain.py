@@ -1,7 +1,7 @@
 import click
 
 from freshgraph.cli.base import help_from, with_workspace
-from freshgraph.cli.commands._reading import rev_option, wait_option
+from freshgraph.cli.commands._reading import rev_option, source_option, wait_option
 from freshgraph.operations.base import Result
 from freshgraph.operations.query import explain
 from freshgraph.workspace import Workspace
@@ -11,10 +11,14 @@ from freshgraph.workspace import Workspace
 @click.command("explain")
 @click.argument("target", metavar="X")
 @click.option("--limit", default=20, show_default=True, metavar="N")
+@source_option
+@click.option("--budget", default=2000, show_default=True, metavar="N")
 @rev_option
 @wait_option
 @with_workspace
-def command(ws: Workspace, target: str, limit: int, rev: str | None, wait: bool) -> Result:
+def command(
+    ws: Workspace, target: str, limit: int, rev: str | None, wait: bool, source: bool, budget: int
+) -> Result:
     """Show a symbol or file, with its callers, callees and tests.
 
     X is a name, a path, path:LINE or path::Qualified.name.
@@ -23,4 +27,4 @@ def command(ws: Workspace, target: str, limit: int, rev: str | None, wait: bool)
     Example:
       freshgraph explain Session.save
     """
-    return explain(ws, target, limit, rev, wait)
+    return explain(ws, target, limit, rev, wait, source, budget)

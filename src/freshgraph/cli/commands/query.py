@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 import click
 
 from freshgraph.cli.base import help_from, with_workspace
-from freshgraph.cli.commands._reading import rev_option, wait_option
+from freshgraph.cli.commands._reading import rev_option, source_option, wait_option
 from freshgraph.operations.base import Result
 from freshgraph.operations.query import query
 from freshgraph.workspace import Workspace
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 @click.argument("text", nargs=-1, required=True)
 @click.option("--budget", default=2000, show_default=True, metavar="N")
 @click.option("--within", metavar="PATH")
+@source_option
 @rev_option
 @wait_option
 @click.option(
@@ -33,6 +34,7 @@ def command(
     within: str | None,
     rev: str | None,
     wait: bool,
+    source: bool,
     save: "Outcome | None",
     correction: str | None,
 ) -> Result:
@@ -45,7 +47,7 @@ def command(
     if correction and not save:
         raise click.UsageError("--correction goes with --save corrected.")
     question = " ".join(text)
-    found = query(ws, question, budget, within, rev, wait)
+    found = query(ws, question, budget, within, rev, wait, source)
     if save:
         from freshgraph.operations.graphify import save_found
 

@@ -1,0 +1,85 @@
+"""What a question asks for: its terms, the text that it quotes, and the ends of a flow."""
+
+import re
+from itertools import pairwise
+from typing import NamedTuple
+
+from freshgraph.query import vocabulary
+from freshgraph.query.words import words
+from freshgraph.text import word_set
+
+MOST_WORDS = 64  # a pasted traceback must not become a thousand look-ups
+
+# How much another form counts, beside the word itself.
+_SPELLING, _PREFIX, _SYNONYM = 0.8, 0.4, 0.35
+_SHORTEST_PREFIX = 4
+_MOST_EXPANDED = 16  # words; a longer question has enough of its own
+_FILLERS = word_set("""
+    a about an and are as at be been but by can could did do does for from had has have how i in
+    into is it its me my of on or our should so than that the their them then there these they
+    this those to was we were what when where whether which who why will with would you your
+""")
+# In a question, these say what kind of answer is wanted and not what it is about.
+_ASKING = word_set("code happen happens implemented defined handled done someone something")
+_INTERROGATIVE = re.compile(r"\s*(?:how|what|where|which|who|why|when)\b|.*\?\s*$", re.I | re.S)
+_QUOTED = re.compile(r"""(?<!\w)(["'`])(.{3,200}?)\1(?!\w)""")
+# A flag, a route, a constant, or a name with a dash, a dot or an underscore.
+_CODE_LIKE = re.compile(r"(?<!\S)(?:--?\w[\w-]+|/\S*[\w/}]|[A-Z]{3,}\b|\w+(?:[-._]\w+)+)")
+_FLOW = re.compile(r"\bhow (?:does|do|is|are|can)\b|\bwhat happens\b|\b(?:flow|trace)s?\b", re.I)
+_GOES_TO = re.compile(
+    r"\b(?:(?:flows?|gets?|goes|go|leads?|travels?|passed|turned|turns?) (?:in)?to|reach(?:es)?"
+    r"|becomes?|ends? up|triggers?)\b|\b(?:(?:flows?|gets?|goes|go) )?from\b(.*?)\bto\b|->|→",
+    re.IGNORECASE,
+)
+
+
+class Term(NamedTuple):
+    word: str
+    forms: dict[str, float]  # what may stand for it, with weights; "auth*" is a prefix
+
+
+class Question(NamedTuple):
+    text: str
+    terms: list[Term]
+    literals: list[str]  # to be looked for letter by letter
+    is_flow: bool
+    ends: tuple[list[Term], list[Term]] | None  # of a flow from one thing to another
+
+
+def parse(text: str) -> Question:
+    text = " ".join(text.split())
+    is_question = _INTERROGATIVE.match(text) is not None
+    literals = [match[2] for match in _QUOTED.finditer(text)] + _CODE_LIKE.findall(text)
+    if not is_question:
+        literals.insert(0, text)
+    literals = list(dict.fromkeys(literals))[:MOST_WORDS]
+    is_flow = _FLOW.search(text) is not None
+    if is_flow and (match := _GOES_TO.search(text[:500])):
+        start, end = f"{text[: match.start()]} {match[1] or ''}", text[match.end() :]
+        ends = _terms(start, True), _terms(end, True)
+        if all(any(term.word not in _FILLERS for term in each) for each in ends):
+            return Question(text, _terms(f"{start} {end}", True), literals, True, ends)
+    return Question(text, _terms(text, is_question), literals, is_flow, None)
+
+
+def _terms(text: str, is_question: bool) -> list[Term]:
+    every = words(text)
+    empty = _FILLERS | _ASKING | {"flow", "flows"} if is_question else _FILLERS
+    telling = [word for word in every if word not in empty] or every
+    chosen = list(dict.fromkeys(telling))[:MOST_WORDS]
+    forms = {word: _forms(word, expand=len(chosen) <= _MOST_EXPANDED) for word in chosen}
+    # Neighbours are also tried as one word, so that "tear down" finds `teardown`.
+    for first, second in pairwise(every[:MOST_WORDS]):
+        for word in forms.keys() & {first, second}:
+            forms[word].setdefault(first + second, 1.0)
+    return [Term(word, forms[word]) for word in chosen]
+
+
+def _forms(word: str, *, expand: bool) -> dict[str, float]:
+    forms: dict[str, float] = {}
+    if expand:
+        forms |= dict.fromkeys(sorted(vocabulary.synonyms(word)), _SYNONYM)
+        forms |= dict.fromkeys(sorted(vocabulary.spellings(word)), _SPELLING)
+        if len(word) >= _SHORTEST_PREFIX:
+            forms[f"{word}*"] = _PREFIX
+    return forms | {word: 1.0}
