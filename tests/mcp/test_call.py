@@ -21,8 +21,9 @@ from freshgraph.workspace import Workspace
 def test_the_reply_holds_what_the_command_prints(repo, cli):
     reply = cli(repo, "call", "explain", '{"target": "f"}').json
     assert reply["isError"] is False
-    assert reply["structuredContent"] == cli(repo, "explain", "f", "--json").json
-    assert reply["content"] == [{"type": "text", "text": cli(repo, "explain", "f").out.rstrip()}]
+    assert reply["structuredContent"] == cli(repo, "explain", "f", "--source", "--json").json
+    printed = cli(repo, "explain", "f", "--source").out.rstrip()
+    assert "| def f(" in printed and reply["content"] == [{"type": "text", "text": printed}]
     for dash, data in (([], b'{"target": "f"}'), (["-"], '{"target": "f"}\r\n'.encode("utf-16"))):
         assert cli(repo, "call", "explain", *dash, input=data).json == reply
 
@@ -41,7 +42,7 @@ def test_a_finding_is_no_error_and_a_miss_is(repo, cli):
         ("explian", "{}", "Use one of these:\n  explain"),
         ("explain", "{}", "target: Field required"),
         ("explain", '{"target": 3}', "target: Input should be a valid string"),
-        ("explain", '{"target": "f", "depth": 1}', "It takes target, limit, rev, wait."),
+        ("explain", '{"target": "f", "depth": 1}', "It takes target, limit, rev, wait,"),
         ("explain", '{"target": "f", "rev": "a\\u0000"}', "rev: holds a NUL"),
         ("context", '{"targets": ["a\\u0000"]}', "targets: holds a NUL"),
         ("affected", '{"targets": ["f"], "base": "main"}', "Leave out `base`."),

@@ -51,6 +51,7 @@ def test_graph_tools(start, built):
     assert "a.py:1" in query
     assert path.index("test_b.py") < path.index("a.py")
     assert "test_g" in explain
+    assert "| def f(" in query and "| def g(" in explain
     assert "test_b.py" in affected
     assert "test_c.py" not in affected, affected
     assert __version__ in version

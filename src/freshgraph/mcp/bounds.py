@@ -29,7 +29,7 @@ def json_for_model(value: Json, text: str, arguments: Mapping[str, Any]) -> Json
 
     A tool with a budget keeps its first rows. Any other large result gains the whole text.
     """
-    if "budget" in arguments:
+    if "budget" in arguments and "limit" not in arguments:  # beside a limit, it bounds only code
         return bounded_json(value, arguments["budget"] * _CHARACTERS_PER_TOKEN)
     wants_all = arguments.get("all") or arguments.get("limit") == 0
     limit = TEXT_CHARACTERS if wants_all else _SMALL_RESULT

@@ -129,6 +129,7 @@ class Brief(Result):
     checkpoint: Checkpoint
     suggestions: list[str]  # the parts of the note that the user should see too
     warnings: list[str]
+    more: bool = False  # a released key; one reply now holds all that is due
 
     def text(self) -> str:
         return self.note

@@ -33,12 +33,19 @@ export const build = tool(
   },
 );
 
+const withSource = flag("Add the code; default true");
+
 export const query = tool(
   "graphify_query",
-  "Find the code for a question: ranked symbols with path:line, and their links.",
-  { question: text(), budget: integer("Tokens"), within: maybe("File or folder") },
-  (job, { question, budget, within }) =>
-    ask(job, "query", { text: question, budget, within: within && plainPath(within) }),
+  "Find the code for a question: ranked symbols with path:line, their source and links.",
+  {
+    question: text(),
+    budget: integer("Tokens"),
+    within: maybe("File or folder"),
+    source: withSource,
+  },
+  (job, { question, within, ...options }) =>
+    ask(job, "query", { text: question, within: within && plainPath(within), ...options }),
 );
 
 export const path = tool(
@@ -51,14 +58,16 @@ export const path = tool(
 
 export const explain = tool(
   "graphify_explain",
-  "Show a symbol's signature, purpose, callers, callees and tests.",
+  "Show a symbol's source, callers, callees and tests.",
   {
     target: text("name, path, path:LINE or path::Class.method"),
     limit: integer("Rows in each list; default 20"),
     all: flag("Every row"),
+    budget: integer("Tokens, with the code"),
+    source: withSource,
   },
-  (job, { target, limit, all }) =>
-    ask(job, "explain", { target: plainPath(target), limit: all ? 0 : limit }),
+  (job, { target, limit, all, ...options }) =>
+    ask(job, "explain", { target: plainPath(target), limit: all ? 0 : limit, ...options }),
 );
 
 const change = {
