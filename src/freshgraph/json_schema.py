@@ -16,10 +16,10 @@ class Untitled(GenerateJsonSchema):
 
 
 class _AsWritten(Untitled):
-    """Every field is always written, and a named tuple is written as an object."""
+    """A field is written even if it has a default, and a named tuple is written as an object."""
 
     def field_is_required(self, field: Any, total: bool) -> bool:
-        return True
+        return not field.get("serialization_exclude_if")
 
     def default_schema(self, schema: Any) -> dict[str, Any]:
         return self.generate_inner(schema["schema"])

@@ -1,5 +1,7 @@
 """Limits, set well above real use. docs/limits.md says what happens past each."""
 
+import os
+
 MIB = 1024 * 1024
 
 TREE_FILES = 500_000
@@ -16,3 +18,5 @@ BUILD_SECONDS = 3600
 PROSE_FILES = 100
 PROSE_BYTES = 8 * MIB
 PROSE_SHOWN_BYTES = 24 * 1024
+# Of the tests on one command line. `cmd.exe` takes 8,191, and `sh -c` 128 KiB on Linux.
+COMMAND_CHARACTERS = 7_000 if os.name == "nt" else 120_000

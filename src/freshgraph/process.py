@@ -91,6 +91,20 @@ def run(
     return Finished(child.returncode, *(data.decode(errors="replace") for data in output.data))
 
 
+def run_in_foreground(
+    argv: Sequence[str | Path], cwd: Path, env: Mapping[str, str], stdout: int | None
+) -> int:
+    """Run a program that the user asked for, on their terminal and for as long as it takes."""
+    with subprocess.Popen(argv, cwd=cwd, env=env, stdout=stdout) as child:
+        try:
+            return child.wait()
+        except KeyboardInterrupt:
+            child.wait()  # the terminal has interrupted it too, and it may have a summary to print
+            raise
+        finally:
+            child.terminate()
+
+
 def start(argv: Sequence[str | Path], **options: Any) -> "subprocess.Popen[bytes]":
     """Start a program in a process group of its own, with every stream closed by default."""
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)

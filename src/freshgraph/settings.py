@@ -45,6 +45,8 @@ class Settings:
     test_patterns: tuple[Pattern, ...] = ()  # tests that no convention finds
     # For paths, the tests that depend on them in a way that no code shows.
     test_map: dict[Pattern, tuple[Pattern, ...]] = field(default_factory=dict, hash=False)
+    # For test files, the start of the command that runs them. Only `tests --run` starts it.
+    test_commands: dict[Pattern, tuple[str, ...]] = field(default_factory=dict, hash=False)
     hint_templates: PlainPath = ""  # a folder of Jinja templates that override ours
     store_max_mb: Positive = 1024
 

@@ -42,7 +42,12 @@ LANGUAGES = {
             "app/use.ts": "import { sum } from '../lib/sum'\nimport x from '@a/b/c'\nsum()\n",
             "lib/sum.test.ts": "import { sum } from './sum'\nit('adds', () => sum())\n",
         },
-        ["Used by: `app/use.ts`", "Tests: `sum.test.ts`", "outside `@a/b`", "npx vitest run"],
+        [
+            "Used by: `app/use.ts`",
+            "Tests: `sum.test.ts`",
+            "outside `@a/b`",
+            "npx --no-install vitest run",
+        ],
     ),
     "go": (
         {

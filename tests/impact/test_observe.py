@@ -115,6 +115,7 @@ def test_it_narrows_to_what_ran_and_to_files_that_it_saw_too_little_of(cli, repo
         "path": "test_left.py",
         "likely": True,
         "why": "ran `left` when it was observed",
+        "runner": "pytest",
     }
 
 

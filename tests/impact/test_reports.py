@@ -38,7 +38,9 @@ def test_a_package_under_src(cli, make_repo):
         }
     ]
     why = "uses `g`, which can lead to `f`"
-    assert report["tests"] == [{"path": "tests/test_b.py", "likely": True, "why": why}]
+    assert report["tests"] == [
+        {"path": "tests/test_b.py", "likely": True, "why": why, "runner": "pytest"}
+    ]
     assert report["changed"][0]["callers"] == ["src/pkg/b.py::g"]
     assert report["changed"][0]["tests"] == ["tests/test_b.py"]
 
@@ -73,7 +75,7 @@ def test_a_fixture(cli, make_repo):
     repo = make_repo({**BASIC, **files})
     replace(repo, "conftest.py", "return 1", "return 2")
     (test,) = cli(repo, "tests", "--json").json["tests"]
-    assert test == {"path": "test_d.py", "likely": True, "why": test["why"]}
+    assert test == {"path": "test_d.py", "likely": True, "why": test["why"], "runner": "pytest"}
     assert "`twice`" in test["why"]
 
 

@@ -1,7 +1,6 @@
 """The facts about each folder, from those of its files."""
 
 import os
-import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
@@ -16,8 +15,9 @@ from freshgraph.index.file_kinds import sample_of, test_folder_of
 from freshgraph.languages.registry import language_of
 from freshgraph.paths import ancestors, folder_of, within
 from freshgraph.selection.likeness import likeness, name_words
-from freshgraph.selection.runners import commands
+from freshgraph.selection.runners import Runners
 from freshgraph.settings import matcher
+from freshgraph.shell import shell_line
 from freshgraph.text import word_set
 from freshgraph.workspace import Workspace
 
@@ -48,6 +48,7 @@ class _Survey:
         self.children: dict[str, list[str]] = defaultdict(list)
         self.symbols: dict[str, list[Symbol]] = {}
         self.commands: dict[tuple[str, ...], str] = {}
+        self.runners = Runners(self.files.index)
         for path in paths:
             self._enter(files.file(path))
         for folder in sorted(filter(None, self.below)):
@@ -120,8 +121,8 @@ class _Survey:
 
     def _command(self, tests: tuple[str, ...]) -> str:
         if tests not in self.commands:
-            found = commands(self.files.index, tests)
-            self.commands[tests] = shlex.join(found[0]) if found else ""
+            found = self.runners.commands(tests)
+            self.commands[tests] = shell_line(found[0]) if found else ""
         return self.commands[tests]
 
 

@@ -16,8 +16,8 @@ from freshgraph.index import targets
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.registry import dialect_of, language_of, level_of
 from freshgraph.languages.target import Symbol
-from freshgraph.selection import runners
 from freshgraph.selection.other_files import PackageChange
+from freshgraph.selection.runners import Runners
 from freshgraph.selection.selector import Selector
 from freshgraph.workspace import Workspace
 
@@ -32,8 +32,14 @@ def everything(ws: Workspace, head: Tree, reason: str) -> Report:
     """A report that selects every test, for when there is no base to compare with."""
     project = CodeIndex(ws, head)
     tests = [SelectedTest(path, False, EVERY_TEST) for path in project.tests]
-    commands = runners.commands(project, project.tests)
-    return Report("", head.label, tests=tests, all_tests=reason, test_commands=commands)
+    return _with_runners(Report("", head.label, tests=tests, all_tests=reason), Runners(project))
+
+
+def _with_runners(report: Report, runners: Runners) -> Report:
+    paths = [test.path for test in report.tests]
+    names = runners.names(paths)
+    tests = [replace(test, runner=names.get(test.path)) for test in report.tests]
+    return replace(report, tests=tests, test_commands=runners.commands(paths))
 
 
 def warm(ws: Workspace, tree: Tree) -> None:
@@ -59,6 +65,7 @@ class Analysis:
     def __init__(self, base: CodeIndex, head: CodeIndex, notes: list[str]) -> None:
         self._base, self._head = base, head
         self._notes = notes
+        self.runners = Runners(head)
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -99,15 +106,15 @@ class Analysis:
 
     def _with_tests(self, picked: Picked, short: bool = False) -> Report:
         tests = [test for test in picked.tests if test.likely or not short]
-        return Report(
+        report = Report(
             self._base.tree.label,
             self._head.tree.label,
             tests=tests,
             all_tests=picked.all_tests,
             blind=picked.blind,
-            test_commands=runners.commands(self._head, [test.path for test in tests]),
             notes=[*self._notes, *picked.notes],
         )
+        return _with_runners(report, self.runners)
 
     def report(self, depth: int) -> Report:
         from freshgraph.impact.broken.check import find_breaks

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from freshgraph.json_form import UNLESS_EMPTY
+
 Change = Literal["added", "removed", "renamed", "moved", "signature", "body", "docs"]
 Reach = Literal["added", "removed", "changed", "affected"]
 Evidence = Literal["resolved", "inferred", "name", "observed"]
@@ -94,6 +96,8 @@ class SelectedTest:
     path: str
     likely: bool
     why: str
+    runner: str | None = None  # None if none is known, or its project's settings leave it out
+    ids: list[str] = field(default_factory=list, metadata=UNLESS_EMPTY)  # if these tests are enough
 
 
 @dataclass(frozen=True)

@@ -166,5 +166,6 @@ class Language:
 
         return SelectionRules(program)
 
-    def runner(self, program: "Program") -> "Runner | None":
-        return None
+    def runners(self, program: "Program") -> Sequence["Runner"]:
+        """The first that takes a test file runs it."""
+        return ()

@@ -1,7 +1,6 @@
 """What a change touches: affected, tests and observe."""
 
-import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -11,6 +10,8 @@ from freshgraph.impact.model import Report, SelectedTest
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.json_form import document
 from freshgraph.operations.base import Result, operation
+from freshgraph.selection.runners import Runners
+from freshgraph.shell import shell_line
 from freshgraph.text import count, one_line
 from freshgraph.workspace import Workspace
 
@@ -70,8 +71,8 @@ class Selected(Result):
             return [f"Run all tests: {self.all_tests}", *self.notes]
         return self.notes
 
-    def shell(self) -> str:
-        return "\n".join(map(shlex.join, self.test_commands))
+    def shell(self, extra: Sequence[str] = ()) -> str:
+        return "\n".join(shell_line([*argv, *extra]) for argv in self.test_commands)
 
 
 @operation()
@@ -82,12 +83,41 @@ def tests(
     head: Head = None,
     staged: Staged = False,
     likely: Annotated[bool, "Only the short list, which is not a safe set"] = False,
+    all: Annotated[bool, "Every test, whatever has changed"] = False,
+    runner: Annotated[str | None, "Only the files of this runner, such as pytest"] = None,
 ) -> Selected:
     """List the test files that a change can reach, likeliest first."""
-    found = _ask(ws, targets, base, head, staged).tests(likely)
-    return Selected(
-        found.base, found.head, found.tests, found.all_tests, found.test_commands, found.notes
-    )
+    if all and (targets or base or likely):
+        raise FreshgraphError(
+            "--all selects every test.", "Leave out targets, --base and --likely."
+        )
+    if all:
+        tree = comparison.head_of(ws, head, staged)
+        found, runners = (
+            analysis.everything(ws, tree, "`--all` was given."),
+            Runners(CodeIndex(ws, tree)),
+        )
+    else:
+        asked = _ask(ws, targets, base, head, staged)
+        found, runners = asked.tests(likely), asked.runners
+    if runner is not None:
+        runners.check_name(runner)
+    rows = [test for test in found.tests if runner in (None, test.runner)]
+    chosen = {test.path: test.ids for test in rows}
+    commands = [batch.from_root() for batch in runners.batches(chosen, ws.root)]
+    notes = [*found.notes, *_without_command(runners, list(chosen))]
+    return Selected(found.base, found.head, rows, found.all_tests, commands, notes)
+
+
+def _without_command(runners: Runners, paths: list[str]) -> Iterator[str]:
+    for setting, files in runners.left_out(paths).items():
+        yield f"No command runs {_some(files)}, which {setting} leaves out."
+    if files := runners.unknown(paths):
+        yield f"No runner is known for {_some(files)}. `test_commands` can name one."
+
+
+def _some(paths: list[str]) -> str:
+    return f"`{paths[0]}`" + (f" and {count(len(paths) - 1, 'more file')}" if paths[1:] else "")
 
 
 @dataclass(frozen=True)

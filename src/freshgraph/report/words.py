@@ -1,11 +1,11 @@
 """The sentences that every format shares. Backticks mark code; each format escapes the rest."""
 
-import shlex
 from urllib.parse import quote
 
 from freshgraph.impact.model import Affected, Broken, Changed, Report
 from freshgraph.languages.registry import language_of, title_of
 from freshgraph.report.options import Links
+from freshgraph.shell import shell_line
 from freshgraph.text import count, tree_name
 
 MODULE = "<module>"
@@ -144,7 +144,7 @@ def levels(report: Report) -> str:
 
 
 def command(argv: list[str]) -> str:
-    return shlex.join(argv)
+    return shell_line(argv)
 
 
 def url(report: Report, links: Links, path: str, line: int = 0, *, gone: bool = False) -> str:

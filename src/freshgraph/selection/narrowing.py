@@ -49,7 +49,7 @@ class Narrowing:
 
     def _meeting(self, side: CodeIndex, path: str) -> Iterator[int]:
         """Masks of the tests that meet what has changed in a file since the record."""
-        runner = side.language(path).runner(side)
+        runner = next(iter(side.language(path).runners(side)), None)
         if file_kinds.is_inert(path):
             yield self._static.naming(path)
         elif not (runner and runner.READS_COVERAGE) or file_kinds.is_configuration(path):

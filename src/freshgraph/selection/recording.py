@@ -12,8 +12,8 @@ from freshgraph.workspace import Workspace
 def record(ws: Workspace, file: Path) -> tuple[int, int, int, list[str]]:
     """Returns how many test files, source files and functions it holds, and the files left out."""
     index = CodeIndex(ws, ws.worktree())
-    runners = (language.runner(index) for language in LANGUAGES)
-    reader = next(runner for runner in runners if runner and runner.READS_COVERAGE)
+    runners = (runner for language in LANGUAGES for runner in language.runners(index))
+    reader = next(runner for runner in runners if runner.READS_COVERAGE)
     (tests, sources, ran), late = reader.read_coverage(file, ws.root)
     files = {path: "" if path in late else blob for path, blob in index.files.items()}
     hashes = {path: fingerprints(index, path) for path in sources}

@@ -82,7 +82,7 @@ class Go(Language):
 
         return GoSelection(program)
 
-    def runner(self, program: "Program") -> "Runner":
+    def runners(self, program: "Program") -> Sequence["Runner"]:
         from freshgraph.languages.go.runner import GoRunner
 
-        return GoRunner(program)
+        return [GoRunner(program)]

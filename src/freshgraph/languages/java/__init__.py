@@ -84,7 +84,7 @@ class Java(Language):
 
         return JavaSelection(program)
 
-    def runner(self, program: "Program") -> "Runner":
-        from freshgraph.languages.java.runner import JavaRunner
+    def runners(self, program: "Program") -> Sequence["Runner"]:
+        from freshgraph.languages.java.runner import GradleRunner, MavenRunner
 
-        return JavaRunner(program)
+        return [GradleRunner(program), MavenRunner(program)]

@@ -118,7 +118,7 @@ class JavaScript(Language):
 
         return JavaScriptSelection(program)
 
-    def runner(self, program: "Program") -> "Runner":
-        from freshgraph.languages.javascript.runner import JavaScriptRunner
+    def runners(self, program: "Program") -> Sequence["Runner"]:
+        from freshgraph.languages.javascript.runner import runners
 
-        return JavaScriptRunner(program)
+        return runners(program)

@@ -138,7 +138,7 @@ class Python(Language):
 
         return PythonSelection(program)
 
-    def runner(self, program: "Program") -> "Runner":
-        from freshgraph.languages.python.runner import PythonRunner
+    def runners(self, program: "Program") -> Sequence["Runner"]:
+        from freshgraph.languages.python.runner import runners
 
-        return PythonRunner(program)
+        return runners(program)

@@ -1,5 +1,6 @@
 """pytest's settings, and the files that it and unittest take for tests."""
 
+import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import cache, partial
@@ -17,6 +18,7 @@ PYTEST_FILES = (
     "tox.ini",
     "setup.cfg",
 )
+_NORECURSEDIRS = ("*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules", "venv")
 
 
 def find_tests(program: Program, paths: Sequence[str]) -> Iterator[str]:
@@ -40,9 +42,7 @@ def _is_test(program: Program, path: str, settings: list[dict[str, list[str]]]) 
     if name in ("conftest.py", "__init__.py"):
         return False
     globs = (glob for each in settings for glob in each.get("python_files", ()))
-    return any(
-        fnmatchcase(f"/{path}", f"*/{g}") if "/" in g else fnmatchcase(name, g) for g in globs
-    )
+    return any(_fits(path, glob) for glob in globs)
 
 
 def is_outside_testpaths(program: Program, folder: str) -> bool:
@@ -52,6 +52,34 @@ def is_outside_testpaths(program: Program, folder: str) -> bool:
     if not tops or any(not top or "*" in top for top in tops):
         return False
     return folder.partition("/")[0] not in tops
+
+
+def left_out_by(options: dict[str, list[str]], path: str) -> str:
+    """The option by which a plain `pytest` would not collect a file, or "".
+
+    pytest obeys none of them for a file that it is given. The path starts at the settings' folder.
+    """
+    places = [path, *ancestors(path)]
+    roots = [join(root) for root in options.get("testpaths", [""])] or [""]
+    globs = [*roots, *(root.replace("**/", "") for root in roots)]
+    root = next((each for each in places if any(fnmatchcase(each, g) for g in globs)), None)
+    if root is None:
+        return "pytest's `testpaths`"
+    below = places[: places.index(root)]
+    for glob in options.get("norecursedirs", _NORECURSEDIRS):
+        if any(_fits(folder, glob) for folder in below[1:]):
+            return "pytest's `norecursedirs`"
+    ignored = re.findall(r"--ignore(?:-glob)?[= ](\S+)", " ".join(options.get("addopts", ())))
+    if any(fnmatchcase(each, join(glob.strip("\"'"))) for glob in ignored for each in below):
+        return "pytest's `--ignore`"
+    return ""
+
+
+def _fits(path: str, glob: str) -> bool:
+    """As pytest matches: a glob with a slash against the path's end, any other against the name."""
+    if "/" in glob:
+        return fnmatchcase(f"/{path}", f"*/{glob}")
+    return fnmatchcase(base_name(path), glob)
 
 
 def pytest_options(program: Program, folder: str = "") -> dict[str, list[str]]:

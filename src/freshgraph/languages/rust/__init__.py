@@ -101,7 +101,7 @@ class Rust(Language):
 
         return RustSelection(program)
 
-    def runner(self, program: "Program") -> "Runner":
-        from freshgraph.languages.rust.runner import RustRunner
+    def runners(self, program: "Program") -> Sequence["Runner"]:
+        from freshgraph.languages.rust.runner import CargoRunner
 
-        return RustRunner(program)
+        return [CargoRunner(program)]
