@@ -1,134 +1,98 @@
-"""How safe and how small `freshgraph tests` is, against what a project's tests really run.
+"""Whether `freshgraph tests`, without a record, selects every test that a breakage makes fail.
 
-    python benchmarks/selection.py REPOSITORY PYTHON [--records DIR] [--sample N]
+    python benchmarks/selection.py CHECKOUT RUNNER --truth FILE [OPTIONS] -- COMMAND...
 
-PYTHON is an interpreter that has pytest and pytest-cov, and imports the project from REPOSITORY.
-The tests run once, under calltrace.py and coverage.py. Then, in a private clone, each function
-that some test ran gets one new statement, and the selection for that edit is scored.
+CHECKOUT is a spare, clean checkout in which COMMAND runs the tests, such as `python -m pytest`,
+`python manage.py test`, `vitest` or `go`. Its files are broken in place, and put back.
+
+Each sampled function, template and data file is broken alone, and tests are selected for that.
+Only a test file that is left out can make a selection unsafe, so those are run for every mutant.
+The whole suite runs for the first few, which shows how many mutants the tests notice at all.
 """
 
 import argparse
-import ast
-import json
 import random
-import shutil
 import statistics
 import tempfile
-from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from common import clone, measure, print_table
+from common import clone, print_table
+from mutants.breaking import Mutant, broken, mutants
+from mutants.suites import SUITES
+from mutants.truth import Truth
 
-from freshgraph.operations.impact import observe, tests
+from freshgraph.cli import collect_rarely
+from freshgraph.operations.impact import tests
 from freshgraph.workspace import Workspace
 
-HEADER = ("Selection", "Functions", "Safe %", "Selects %", "Truth %", "Hit in first three %")
-STATEMENT = b"_edited = 1"
-
-Function = ast.FunctionDef | ast.AsyncFunctionDef
+Selections = dict[Mutant, list[str]]
 
 
-class Case(NamedTuple):
-    path: str
-    function: Function
-    ran_by: set[str]
+def sample(root: Path, suite: list[str], functions: int, files: int) -> list[list[Mutant]]:
+    """The mutants of each kind. A larger sample starts with the smaller one."""
+    every = list(mutants(root, suite))
+    random.Random(0).shuffle(every)
+    sizes = {"function": functions, "template": files, "data": files}
+    return [[each for each in every if each.kind == kind][:size] for kind, size in sizes.items()]
 
 
-def record(repository: Path, python: Path, folder: Path) -> None:
-    env = {
-        "TRACE_FILE": str(folder / "truth.json"),
-        "COVERAGE_FILE": str(folder / "coverage"),
-        "COVERAGE_CORE": "ctrace",
-        "PYTHONPATH": str(Path(__file__).resolve().parent),
-        "PYTHONDONTWRITEBYTECODE": "1",
-    }
-    plugins = ("-p", "calltrace", "-p", "no:cacheprovider")
-    coverage = ("--cov", "--cov-context=test", "--cov-report=", "--cov-fail-under=0")
-    measure([python, "-m", "pytest", "-q", *plugins, *coverage], repository, env=env, ok=(0, 1))
+def select(checkout: Path, chosen: list[Mutant], suite: set[str]) -> Selections:
+    """It works in a clone, so that what a test run leaves behind is no part of the change."""
+    selections = {}
+    with tempfile.TemporaryDirectory() as scratch:
+        root = clone(checkout, Path(scratch) / "clone")
+        for mutant in chosen:
+            with broken(root, [mutant]), Workspace.open(root) as ws:
+                paths = (test.path for test in tests(ws, base="HEAD").tests)
+                selections[mutant] = [path for path in paths if path in suite]
+    return selections
 
 
-def cases(root: Path, truth: dict[str, dict[str, list[int]]]) -> Iterator[Case]:
-    """Each function outside the tests' own folders that a test ran."""
-    ran: dict[str, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
-    folders = tuple({test.partition("/")[0] + "/" for test in truth})
-    for test, files in truth.items():
-        for path, lines in files.items():
-            for line in lines:
-                ran[path][line].add(test)
-    for path in sorted(ran):
-        if path in truth or path.startswith(folders) or not (root / path).is_file():
-            continue
-        for node in ast.walk(ast.parse((root / path).read_bytes())):
-            if isinstance(node, Function) and (found := ran[path].get(first_line(node))):
-                yield Case(path, node, found)
+def score(chosen: list[Mutant], whole: int, selections: Selections, truth: Truth) -> list[object]:
+    safe = 0
+    for mutant in chosen:
+        missed = truth.failed(mutant).keys() - set(selections[mutant])
+        safe += not missed
+        if missed:
+            print(f"missed for {mutant.path}:{mutant.line}: {' '.join(sorted(missed))}")
+    noticed = [mutant for mutant in chosen[:whole] if truth.failed(mutant)]
+    early = [each for each in noticed if truth.failed(each).keys() & set(selections[each][:3])]
+    share = statistics.mean(len(selections[mutant]) for mutant in chosen) / len(truth.tests)
+    whole_runs = [len(chosen[:whole]), len(noticed), len(early)]
+    return [chosen[0].kind, len(chosen), safe, f"{100 * share:.1f}", *whole_runs]
 
 
-def first_line(node: ast.stmt) -> int:
-    return min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-
-
-def edited(source: bytes, function: Function) -> bytes:
-    """The source with a new last statement in the function."""
-    last = function.body[-1]
-    lines = source.splitlines(keepends=True)
-    indent = lines[last.lineno - 1][: last.col_offset]
-    end = last.end_lineno or last.lineno
-    line = lines[end - 1].rstrip(b"\r\n")
-    if indent.strip():  # the body shares its line with the header
-        lines[end - 1] = line[: last.end_col_offset] + b"; " + STATEMENT + b"\n"
-    else:
-        lines[end - 1] = line + b"\n" + indent + STATEMENT + b"\n"
-    return b"".join(lines)
-
-
-def select(root: Path, case: Case) -> list[str]:
-    file = root / case.path
-    source = file.read_bytes()
-    file.write_bytes(edited(source, case.function))
-    try:
-        with Workspace.open(root) as ws:
-            return [test.path for test in tests(ws, base="HEAD").tests]
-    finally:
-        file.write_bytes(source)
-
-
-def score(root: Path, chosen: list[Case], suite: set[str], misses: bool) -> list[object]:
-    rows = []
-    for case in chosen:
-        selected = select(root, case)
-        if misses and (missed := case.ran_by - set(selected)):
-            print(f"missed {case.path}:{case.function.lineno}: {' '.join(sorted(missed))}")
-        shares = (len(suite.intersection(files)) / len(suite) for files in (selected, case.ran_by))
-        rows.append((case.ran_by <= set(selected), *shares, bool(case.ran_by & set(selected[:3]))))
-    means = (100 * statistics.mean(column) for column in zip(*rows, strict=True))
-    return [len(rows), *(f"{mean:.1f}" for mean in means)]
+def compare(selections: Selections, related: dict[str, list[str]]) -> None:
+    sizes = [(len(files), len(related[mutant.path])) for mutant, files in selections.items()]
+    means = (float(statistics.mean(column)) for column in zip(*sizes, strict=True))
+    header = ("Mean files, ours", "The runner's own selection", "Mutants for which ours is larger")
+    print_table(header, [[*means, sum(ours > theirs for ours, theirs in sizes)]])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("repository", type=Path)
-    parser.add_argument("python", type=Path)
-    parser.add_argument("--records", type=Path, help="keep the test run here, and use it again")
-    parser.add_argument("--sample", type=int, help="edit only this many functions")
-    parser.add_argument("--misses", action="store_true", help="name each test that was missed")
+    parser.add_argument("checkout", type=Path)
+    parser.add_argument("runner", choices=SUITES)
+    parser.add_argument("command", nargs="+")
+    parser.add_argument("--truth", type=Path, required=True, help="keep the results of runs here")
+    parser.add_argument("--functions", type=int, default=200)
+    parser.add_argument("--files", type=int, default=40, help="templates, and as many data files")
+    parser.add_argument("--whole", type=int, default=0, help="whole-suite runs for each kind")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        records = (options.records or Path(scratch)).resolve()
-        if not (records / "truth.json").exists():
-            records.mkdir(parents=True, exist_ok=True)
-            record(options.repository.resolve(), options.python.absolute(), records)
-        truth = json.loads((records / "truth.json").read_bytes())
-        root = clone(options.repository, Path(scratch) / "clone")
-        chosen = list(cases(root, truth))
-        chosen = random.Random(0).sample(chosen, min(options.sample or len(chosen), len(chosen)))
-        static = score(root, chosen, set(truth), options.misses)
-        with Workspace.open(root) as ws:
-            # A copy is newer than the clone's files, as the record of a run in it would be.
-            observe(ws, str(shutil.copy(records / "coverage", Path(scratch) / "recorded")))
-        observed = score(root, chosen, set(truth), options.misses)
-    print_table(HEADER, [["without coverage", *static], ["after observe", *observed]])
+    collect_rarely()  # as the command does
+    suite = SUITES[options.runner](options.checkout.resolve(), options.command)
+    truth = Truth(options.truth, suite)
+    kinds = list(filter(None, sample(suite.root, truth.tests, options.functions, options.files)))
+    for mutant in (mutant for chosen in kinds for mutant in chosen[: options.whole]):
+        truth.run_whole_suite(mutant)
+    selections = select(suite.root, [m for chosen in kinds for m in chosen], set(truth.tests))
+    if related := suite.related(sorted({mutant.path for mutant in selections})):
+        compare(selections, related)
+    truth.run_together({m: set(truth.tests) - set(files) for m, files in selections.items()})
+    header = ("Kind", "Mutants", "Safe", "Selects %", "Whole suite", "Noticed", "In first three")
+    print_table(header, [score(chosen, options.whole, selections, truth) for chosen in kinds])
+    print(f"{len(truth.tests)} test files.", end=" ")
+    print(f"Fail with nothing broken: {[n for names in truth.unbroken.values() for n in names]}")
 
 
 if __name__ == "__main__":
