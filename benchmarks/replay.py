@@ -1,8 +1,8 @@
-"""Replays the last commits of a repository, comparing each graph with a clean Graphify build.
+"""Replays the last commits of repositories, comparing each graph with the plain path's.
 
-    python benchmarks/replay.py REPOSITORY... [--commits 20]
+    python benchmarks/replay.py REPOSITORY... [--commits 20] [--clean] [--reasons]
 
-Exits 1 if any node or edge differs in anything but its community.
+The comparison covers every attribute, order and community. Exits 1 on any difference.
 """
 
 import argparse
@@ -12,56 +12,78 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from common import FRESHGRAPH, GRAPHIFY, clone, git, measure, print_table
+from common import clone, git, print_table
 
-from freshgraph.engine.inputs import root_name
+from freshgraph import engine
+from freshgraph.engine.reference import clean_build
+from freshgraph.git.tree import Tree
+from freshgraph.graph import Build, canonical
+from freshgraph.workspace import Workspace
+
+# How a snapshot was made, by a part of a line of progress. The first that is found counts.
+WAYS = {
+    "without shortcuts": "Fell back",
+    "revised the previous graph": "Stopped early",
+    "Assembling": "Resolved",
+    "": "Known tree",
+}
+REFUSAL = "Resolving the whole tree: "
 
 
-def items(root: Path) -> Counter[str]:
-    graph = json.loads((root / "graphify-out" / "graph.json").read_bytes())
-    return Counter(
-        json.dumps({**item, "community": None, "community_name": None}, sort_keys=True)
-        for item in (*graph["nodes"], *graph["links"], *graph["hyperedges"])
-    )
+def lines_of(build: Build) -> Counter[str]:
+    return Counter(line for shard in build.shards for line in (*shard.nodes, *shard.links))
 
 
-def compare(ours: Path, commit: str) -> tuple[list[object], list[str]]:
-    git(ours, "checkout", "--quiet", commit)
-    sync = measure([*FRESHGRAPH, "sync"], ours)
-    go_mod = ours / "go.mod"
-    name = root_name(go_mod.read_bytes() if go_mod.is_file() else b"")
+def differences(ws: Workspace, tree: Tree, ours: Build, clean: bool) -> list[str]:
+    """Lines that start with + for what only we have, and with - for what we lack."""
+    given, support = ws.engine_input(tree)
+    if clean:
+        graph = clean_build(given)
+        expected = Counter(map(canonical, (*graph["nodes"], *graph["links"])))
+    else:
+        plain = engine.build(given, support=support, memo=Path(), progress=ws.progress, plain=True)
+        expected = lines_of(plain)
+        if ours != plain and lines_of(ours) == expected:
+            return ["the order, the communities or the files left out"]
+    got = lines_of(ours)
+    return [f"+ {line}" for line in got - expected] + [f"- {line}" for line in expected - got]
+
+
+def replay(source: Path, options: argparse.Namespace) -> Counter[str]:
+    """How many commits took each way, and how many differed."""
+    counts: Counter[str] = Counter()
+    said: list[str] = []
     with tempfile.TemporaryDirectory() as folder:
-        fresh = clone(ours, Path(folder) / name)
-        clean = measure([*GRAPHIFY, "update", "."], fresh)
-        got, expected = items(ours), items(fresh)
-    differences = [f"+ {item}" for item in got - expected] + [f"- {i}" for i in expected - got]
-    return [commit[:8], expected.total(), sync.cpu, clean.cpu, len(differences)], differences
-
-
-def replay(source: Path, count: int) -> bool:
-    rows, exact = [], True
-    with tempfile.TemporaryDirectory() as folder:
-        ours = clone(source, Path(folder) / "ours")
-        for commit in git(
-            ours, "rev-list", "--first-parent", "--reverse", f"-{count}", "@"
-        ).split():
-            row, differences = compare(ours, commit)
-            rows.append(row)
-            if differences:
-                exact = False
-                print(commit, *differences[:10], sep="\n")
-    print(f"{source.name}: {len(rows)} commits, {'all exact' if exact else 'DIFFERENT'}\n")
-    print_table(["Commit", "Nodes and edges", "sync CPU s", "Clean CPU s", "Differences"], rows)
-    return exact
+        root = clone(source, Path(folder) / "ours")
+        commits = git(root, "rev-list", "--first-parent", "--reverse", f"-{options.commits}", "@")
+        for commit in commits.split():
+            said[:] = [""]
+            with Workspace.open(root, said.append) as ws:
+                tree = ws.tree(commit)
+                ours = ws.snapshot(tree).whole()
+                way = next(name for part, name in WAYS.items() if any(part in s for s in said))
+                if options.reasons:
+                    reasons = [s.removeprefix(REFUSAL) for s in said if s.startswith(REFUSAL)]
+                    print(commit[:8], way, *map(json.dumps, reasons), flush=True)
+                found = differences(ws, tree, ours, options.clean)
+            counts.update({"Commits": 1, way: 1, "Different": bool(found)})
+            if found:
+                print(commit, *found[:10], sep="\n", flush=True)
+    return counts
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("repositories", nargs="+", type=Path)
     parser.add_argument("--commits", type=int, default=20)
+    parser.add_argument("--clean", action="store_true", help="compare with `graphify update .`")
+    parser.add_argument("--reasons", action="store_true", help="say why each build went its way")
     options = parser.parse_args()
-    results = [replay(source.resolve(), options.commits) for source in options.repositories]
-    sys.exit(0 if all(results) else 1)
+    results = {source.name: replay(source.resolve(), options) for source in options.repositories}
+    columns = ["Commits", *WAYS.values(), "Different"]
+    rows = [[name, *(counts[column] for column in columns)] for name, counts in results.items()]
+    print_table(["Repository", *columns], rows)
+    sys.exit(int(any(counts["Different"] for counts in results.values())))
 
 
 if __name__ == "__main__":

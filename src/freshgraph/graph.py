@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -34,6 +34,24 @@ class Build:
     header: Json = field(default_factory=dict)  # the "graph" key of graph.json
     hyperedges: list[Json] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)  # path: reason
+    # What the engine needs to revise this graph later. Empty if it cannot.
+    trace: str = field(default="", compare=False, repr=False)
+
+
+class Base(NamedTuple):
+    """An earlier graph, of a tree with the same paths, which the engine may revise."""
+
+    trace: str
+    blobs: dict[str, str]  # for each file that has changed since, its earlier blob id
+    read_shards: Callable[[Iterable[str]], list[Shard]]
+
+
+class Revision(NamedTuple):
+    """How a tree's graph differs from its base: in positions alone."""
+
+    shards: list[Shard]  # those that replace the base's
+    reordered: bool  # whether the node ids now sort otherwise, which can change communities
+    trace: str
 
 
 class Node(NamedTuple):

@@ -16,6 +16,7 @@ from freshgraph.git.repo import Repo, encode_path
 from freshgraph.git.tree import Tree
 from freshgraph.git.worktree import of_worktree
 from freshgraph.limits import MIB
+from freshgraph.store.building import build_snapshot
 from freshgraph.store.snapshot import Snapshot
 from freshgraph.store.state import State
 from freshgraph.store.store import Store
@@ -134,7 +135,6 @@ class Workspace:
 
     def _build(self, tree: Tree) -> Snapshot:
         given, support = self.engine_input(tree)
-        build = engine.build(given, support=support, memo=self.store.memo, progress=self.progress)
-        snapshot = self.store.save(self.key(tree), given.files, build)
+        snapshot = build_snapshot(self.store, self.key(tree), given, support, self.progress)
         self.store.trim(self.settings.store_max_mb * MIB, {self.state.published().key})
         return snapshot

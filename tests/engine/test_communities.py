@@ -6,7 +6,7 @@ import networkx as nx
 from hypothesis import given
 from hypothesis import strategies as st
 
-from freshgraph.engine.child.communities import communities
+from freshgraph.engine.communities import communities
 
 
 def test_cliques_are_found_and_named_after_their_hubs():

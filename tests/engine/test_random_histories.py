@@ -3,13 +3,15 @@
 import json
 import os
 import random
+import sys
 
 import pytest
 
-from freshgraph import engine
+from tests.engine.building import built, built_plainly
 from tests.support.clean import assert_exact
 
 STEPS = 9
+SMALL_STEPS = 6
 # Few names and paths, so that files collide, shadow each other and come to be what others import.
 FUNCTIONS = ["load", "save", "parse", "render"]
 CLASSES = ["Store", "Reader", "View"]
@@ -23,11 +25,14 @@ def python(rng):
     pick = rng.choice
     lines = [f"from {pick(PYTHON_MODULES)} import {pick(FUNCTIONS)}, {pick(CLASSES)}" for _ in "12"]
     lines += [f"from {pick(PYTHON_MODULES)} import {pick([*CLASSES, 'a', 'sub'])} as other"]
-    lines += ["import pkg.a", *[""] * rng.randrange(3)]
+    lines += ["import pkg.a, json", "# NOTE: read this first", *[""] * rng.randrange(3)]
     for name in rng.sample(FUNCTIONS, 2):
         lines += [f"def {name}(x: {pick(CLASSES)}):", f"    x.{pick(FUNCTIONS)}(other.load())"]
         lines += [f"    return {pick(FUNCTIONS)}({pick(CLASSES)}(), pkg.a.{pick(FUNCTIONS)}())"]
-    lines += [f"class {pick(CLASSES)}({pick([*CLASSES, 'other'])}):", '    """Keeps things."""']
+    lines += [
+        f"class {pick(CLASSES)}({pick([*CLASSES, 'other'])}):",
+        '    """Keeps things for as long as needed."""',
+    ]
     lines += [f"    def {pick(FUNCTIONS)}(self):", f"        return {pick(FUNCTIONS)}(other)"]
     return "\n".join(lines) + pick(["\n", "\n", "\n", "\ndef broken(:\n"])
 
@@ -42,6 +47,7 @@ def typescript(rng):
         f"import whole from '{pick(TS_MODULES)}'",
         f"export {pick(['*', '* as more', f'{{ {also} }}'])} from '{pick(TS_MODULES)}'",
         f"const alias = {used}",
+        "// NOTE: read this first",
         f"export function {defined}() {{ all.{also}(); whole.{used}(); return alias() }}",
         f"export class {own} extends {base} {{ run() {{ return {used}(new {base}()) }} }}",
         f"export class User {{ part: {base}; go() {{ const {{ part }} = this; part.run() }} }}",
@@ -87,6 +93,29 @@ def ignore(rng):
     return "\n".join(rng.sample(["b.*", "sub/", "docs/deep", "!b.py", "*.tsx", "lib"], 2))
 
 
+def call(rng):
+    """A call that may link to something, or only look as if it could."""
+    name = rng.choice([*FUNCTIONS, *CLASSES, "print", "unheard_of"])
+    receivers = ["self.", "x.", "json.", "other.", "all.", "whole.", "pkg.a.", "list.", "Store."]
+    return f"{rng.choice(['', '', *receivers])}{name}()"
+
+
+def nudged(rng, path, text):
+    """The text with lines added or removed at one place, or with one more call."""
+    lines = text.split("\n")
+    at = rng.randrange(len(lines))
+    returning = [number for number, line in enumerate(lines) if "return " in line]
+    if returning and rng.random() < 0.5:
+        at = rng.choice(returning)
+        separator = "\n" + lines[at].partition("return")[0] if path.endswith(".py") else "; "
+        lines[at] = lines[at].replace("return ", f"{call(rng)}{separator}return ", 1)
+    elif "" in lines[:-1] and rng.random() < 0.3:
+        lines.remove("")
+    else:
+        lines.insert(rng.choice([0, at]), "\n" * rng.choice([0, 1, 8, 90]))
+    return "\n".join(lines)
+
+
 WRITERS = {
     python: "a.py b.py pkg/__init__.py pkg/a.py pkg/b.py pkg/sub/__init__.py pkg/sub/a.py "
     "src/lib/a.py src/lib/__init__.py src/a.py tools/a.py tests/test_a.py",
@@ -124,6 +153,11 @@ class History:
     def edit(self):
         self.commit(self.new_texts())
 
+    def small_edit(self):
+        code = [p for p in self.some(len(FILES)) if FILES[p] in (python, typescript, go, markdown)]
+        texts = {path: (self.repo.root / path).read_text() for path in code[:2]}
+        self.commit({path: nudged(self.rng, path, text) for path, text in texts.items()})
+
     def amend(self):
         self.commit(self.new_texts(), "--amend")
 
@@ -154,27 +188,35 @@ class History:
 
     def step(self):
         moves = [self.edit, self.edit, self.amend, self.delete, self.delete, self.rename]
-        self.rng.choice([*moves, self.undo, self.switch, self.join])()
+        self.rng.choice([*moves, self.small_edit, self.undo, self.switch, self.join])()
+
+
+SEEDS = range(int(os.environ.get("ENGINE_SEEDS", "3")))
 
 
 @pytest.mark.usefixtures("own_store")
-@pytest.mark.parametrize("seed", range(int(os.environ.get("ENGINE_SEEDS", "3"))))
-def test_the_graph_is_exact_after_every_step(seed, make_repo, cli, monkeypatch):
-    build, compared = engine.build, []
-
-    def build_both_ways(tree, **options):
-        said = []
-        quick = build(tree, **{**options, "progress": said.append})
-        assert not any("without shortcuts" in line for line in said), said
-        assert quick == build(tree, **options, plain=True)
-        compared.append(tree.id)
-        return quick
-
-    monkeypatch.setattr(engine, "build", build_both_ways)
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_graph_is_exact_after_every_step(seed, make_repo, cli):
     repo = make_repo()
     history = History(repo, random.Random(seed))
     for _ in range(STEPS):
+        assert built(repo)[0] == built_plainly(repo)
         cli(repo, "sync", "--rev", "HEAD")
         assert_exact(repo.root)
         history.step()
-    assert len(compared) > STEPS // 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows takes the plain path")
+@pytest.mark.usefixtures("own_store")
+@pytest.mark.parametrize("seed", SEEDS)
+def test_small_edits_are_exact_whether_or_not_the_build_stops_early(seed, make_repo):
+    repo = make_repo()
+    history = History(repo, random.Random(seed))
+    built(repo)
+    ways = []
+    while len(ways) < SMALL_STEPS or len(set(ways)) < 2:
+        assert len(ways) < 10 * SMALL_STEPS, "every build went the same way"
+        history.small_edit()
+        graph, stopped = built(repo)
+        assert graph == built_plainly(repo)
+        ways.append(stopped)

@@ -8,9 +8,10 @@ import tempfile
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
+from typing import overload
 
 from freshgraph import limits, process
-from freshgraph.engine import wire
+from freshgraph.engine import trace, wire
 from freshgraph.engine.inputs import SOUGHT_ABOVE, root_name
 from freshgraph.engine.time_limit import timed_out_file
 from freshgraph.engine.versions import VERSION, identity, installed
@@ -18,7 +19,9 @@ from freshgraph.errors import FreshgraphError
 from freshgraph.files import read_json, system_temp, user_cache, write_json
 from freshgraph.git.checkout import environment, prefetch
 from freshgraph.git.tree import Tree
-from freshgraph.graph import Build
+from freshgraph.graph import Base, Build, Revision
+
+Progress = Callable[[str], None]
 
 _CRASHED = "crashed.1.json"
 _CRASHES = "it crashes Graphify"
@@ -42,15 +45,31 @@ class _TimedOut(Exception):
         self.path = path
 
 
+@overload
+def build(
+    tree: Tree, *, support: Collection[str], memo: Path, progress: Progress, plain: bool = False
+) -> Build: ...
+
+
+@overload
+def build(
+    tree: Tree, *, support: Collection[str], memo: Path, progress: Progress, base: Base | None
+) -> Build | Revision: ...
+
+
 def build(
     tree: Tree,
     *,
     support: Collection[str],
     memo: Path,
-    progress: Callable[[str], None],
+    progress: Progress,
     plain: bool = False,
-) -> Build:
-    """The graph of a tree. `support` names files that resolution sees but that give no nodes."""
+    base: Base | None = None,
+) -> Build | Revision:
+    """The graph of a tree, or how it differs from `base` where the build can stop early.
+
+    `support` names files that resolution sees but that give no nodes.
+    """
     if not tree.files.keys() - support:
         return Build([], [], [], {"schema_version": 1, "graphify_version": VERSION})
     prefetch(tree)
@@ -61,13 +80,14 @@ def build(
         path for path in crashed if path in tree.files and crashed[path] == _version(tree, path)
     ]
     try:
-        result = _run(tree, [*support, *crashing], memo, progress)
+        result = _run(tree, [*support, *crashing], memo, progress, base)
     except _Crash as crash:
         progress(f"{crash.cause} Building again without shortcuts")
         if crash.raised:
             shutil.rmtree(memo, ignore_errors=True)  # the fault may lie there
     else:
-        result.left_out |= {path: _CRASHES for path in crashing if path not in support}
+        if isinstance(result, Build):
+            result.left_out |= {path: _CRASHES for path in crashing if path not in support}
         return result
     result = _build_plainly(tree, support, progress)
     if crashing := [path for path, reason in result.left_out.items() if reason == _CRASHES]:
@@ -82,11 +102,17 @@ def _shortcuts_allowed() -> bool:
     return wanted and sys.platform != "win32" and installed().get("graphifyy") == VERSION
 
 
+def _context(tree: Tree, skip: list[str]) -> str:
+    """All that a trace depends on besides the files that it lists."""
+    root = root_name(tree.blob("go.mod") or b"")
+    return json.dumps([trace.FORMAT, identity(), sys.version_info[:2], root, sorted(skip)])
+
+
 def _version(tree: Tree, path: str) -> str:
     return f"{tree.files[path]} {identity()}"
 
 
-def _build_plainly(tree: Tree, support: Collection[str], progress: Callable[[str], None]) -> Build:
+def _build_plainly(tree: Tree, support: Collection[str], progress: Progress) -> Build:
     crashing: list[str] = []
     while True:
         try:
@@ -97,6 +123,7 @@ def _build_plainly(tree: Tree, support: Collection[str], progress: Callable[[str
                 raise
             crashing.append(crash.suspect)
         else:
+            assert isinstance(result, Build)
             result.left_out |= dict.fromkeys(crashing, _CRASHES)
             return result
 
@@ -112,14 +139,16 @@ def _crashes_alone(tree: Tree, path: str) -> bool:
     return False
 
 
-def _run(tree: Tree, skip: list[str], memo: Path | None, progress: Callable[[str], None]) -> Build:
+def _run(
+    tree: Tree, skip: list[str], memo: Path | None, progress: Progress, base: Base | None = None
+) -> Build | Revision:
     """Build without the files over which Graphify takes too long, and list those as left out."""
     noted = read_json(memo / _SLOW_FILES) if memo else {}
     slow = [path for path in noted if path in tree.files and noted[path] == _version(tree, path)]
     patience = 1
     while True:
         try:
-            result = _run_child(tree, [*skip, *slow], memo, progress, patience)
+            result = _run_child(tree, [*skip, *slow], memo, progress, patience, base)
         except _TimedOut as timed_out:
             if not _times_out_alone(tree, timed_out.path):
                 # The first file of a kind can make Graphify index the whole tree.
@@ -130,7 +159,8 @@ def _run(tree: Tree, skip: list[str], memo: Path | None, progress: Callable[[str
                 with suppress(OSError):  # noted, so that the next build does not wait again
                     write_json(memo / _SLOW_FILES, {path: _version(tree, path) for path in slow})
         else:
-            result.left_out |= {path: _TOO_SLOW for path in slow if path not in skip}
+            if isinstance(result, Build):
+                result.left_out |= {path: _TOO_SLOW for path in slow if path not in skip}
             return result
 
 
@@ -143,8 +173,21 @@ def _times_out_alone(tree: Tree, path: str) -> bool:
 
 
 def _run_child(
-    tree: Tree, skip: list[str], memo: Path | None, progress: Callable[[str], None], patience: int
-) -> Build:
+    tree: Tree,
+    skip: list[str],
+    memo: Path | None,
+    progress: Progress,
+    patience: int,
+    base: Base | None = None,
+) -> Build | Revision:
+    context = _context(tree, skip)
+    earlier = None
+    if base and (recorded := trace.Trace.loads(base.trace, context)):
+        if not recorded.reads_any(base.blobs):
+            return Revision([], False, base.trace)
+        shards = base.read_shards(sorted(recorded.shards_of(base.blobs)))
+        earlier = wire.Earlier(recorded, base.blobs, shards)
+
     def on_line(line: str) -> None:
         if line.startswith(wire.PROGRESS):
             progress(line.removeprefix(wire.PROGRESS))
@@ -155,7 +198,8 @@ def _run_child(
     with tempfile.TemporaryDirectory("", "freshgraph-", place, ignore_cleanup_errors=True) as name:
         folder = Path(name).resolve()
         remembered = str(memo.resolve()) if memo else None
-        wire.Request(dict(tree.files), skip, remembered, os.getpid(), patience).write(folder)
+        files, parent = dict(tree.files), os.getpid()
+        wire.Request(files, skip, remembered, parent, patience, context, earlier).write(folder)
         done = process.run(
             [sys.executable, "-P", "-m", "freshgraph.engine.child", folder],
             timeout=limits.BUILD_SECONDS,
@@ -164,7 +208,7 @@ def _run_child(
             on_line=on_line,
         )
         if done.code == 0:
-            return wire.read_build(folder)
+            return wire.read_result(folder)
         if slow := timed_out_file(folder):
             raise _TimedOut(slow)
         marker = folder / wire.LAST_READ

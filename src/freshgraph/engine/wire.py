@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from freshgraph.graph import Build, Shard
+from freshgraph.engine.trace import Trace
+from freshgraph.graph import Build, Revision, Shard
 
 ROOT_NAME = "FRESHGRAPH_ROOT_NAME"  # an environment variable
 MOUNT = "/freshgraph-mount"  # the imaginary folder that holds the checkout
@@ -13,9 +14,18 @@ MOUNT = "/freshgraph-mount"  # the imaginary folder that holds the checkout
 PADDING = "0/0/0/0"
 REQUEST = "request.json"
 RESULT = "result.jsonl"
+REVISION = "revision.json"  # written instead, by a build that stopped early
 LAST_READ = "last-read"  # names the suspect after a crash
 PROGRESS = "freshgraph-progress "
 REFUSAL = "freshgraph-refusal "  # then a cause and a mend, as JSON
+
+
+class Earlier(NamedTuple):
+    """What the child needs of a `Base`."""
+
+    trace: Trace
+    blobs: dict[str, str]  # for each changed file, its earlier blob id
+    shards: list[Shard]  # all that hold positions in those files
 
 
 class Request(NamedTuple):
@@ -24,16 +34,37 @@ class Request(NamedTuple):
     memo: str | None  # None for the plain path
     parent: int
     patience: int  # multiplies the time limit for each file
+    context: str = ""  # of the trace to record
+    earlier: Earlier | None = None
 
     def write(self, folder: Path) -> None:
         (folder / REQUEST).write_text(json.dumps(self), "ascii")
 
     @classmethod
     def read(cls, folder: Path) -> "Request":
-        return cls(*json.loads((folder / REQUEST).read_bytes()))
+        request = cls(*json.loads((folder / REQUEST).read_bytes()))
+        if request.earlier is None:
+            return request
+        trace, blobs, shards = request.earlier
+        earlier = Earlier(Trace(*trace), blobs, [Shard(*shard) for shard in shards])
+        return request._replace(earlier=earlier)
 
 
-def write_build(folder: Path, build: Build) -> None:
+def write_result(folder: Path, result: Build | Revision) -> None:
+    if isinstance(result, Revision):
+        (folder / REVISION).write_text(json.dumps(result), "ascii")
+    else:
+        _write_build(folder, result)
+
+
+def read_result(folder: Path) -> Build | Revision:
+    if not (folder / REVISION).exists():
+        return _read_build(folder)
+    shards, reordered, trace = json.loads((folder / REVISION).read_bytes())
+    return Revision([Shard(*shard) for shard in shards], reordered, trace)
+
+
+def _write_build(folder: Path, build: Build) -> None:
     """One line about the whole, then every node and link as the line that it already is."""
     sizes = [(shard.path, len(shard.nodes), len(shard.links)) for shard in build.shards]
     with (folder / RESULT).open("w", encoding="ascii", newline="\n") as file:
@@ -42,7 +73,7 @@ def write_build(folder: Path, build: Build) -> None:
             file.write("\n".join(["", *shard.nodes, *shard.links]))
 
 
-def read_build(folder: Path) -> Build:
+def _read_build(folder: Path) -> Build:
     first, *lines = (folder / RESULT).read_text("ascii").split("\n")
     fields = json.loads(first)
     shards, start = [], 0

@@ -2,10 +2,12 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
-from freshgraph.graph import Build, Edge, Json, Node
+from freshgraph.graph import Build, Edge, Json, Node, Shard
 from freshgraph.store import parts
 from freshgraph.store.database import Database
 
@@ -18,7 +20,7 @@ class Snapshot:
         self.key = key
         self.imported: bool = record["imported"]  # pulled from a remote, not built here
         self.left_out: dict[str, str] = record["left_out"]  # path: the engine's reason
-        self._database, self._record = database, record
+        self._database, self.record = database, record
         self._loaded: dict[str, tuple[list[Node], list[Edge]]] = {}
         self._nodes: dict[str, Node] = {}
         self._into: dict[str, list[Edge]] = defaultdict(list)
@@ -33,12 +35,12 @@ class Snapshot:
     @cached_property
     def files(self) -> dict[str, str]:
         """Path to blob id, for every file that the engine was given."""
-        return parts.get_map(self._database, self._record["files"])
+        return parts.get_map(self._database, self.record["files"])
 
     @cached_property
     def shards(self) -> dict[str, str]:
         """Path to content key, for every file with a node or an edge; "" holds the stubs."""
-        return dict(sorted(parts.get_map(self._database, self._record["shards"]).items()))
+        return dict(sorted(parts.get_map(self._database, self.record["shards"]).items()))
 
     def node(self, node_id: str) -> Node | None:
         if node_id not in self._nodes:
@@ -83,15 +85,27 @@ class Snapshot:
 
     def whole(self) -> Build:
         """The graph with every attribute, as the engine built it."""
-        lines = parts.require(self._database, parts.LINES, self.shards.values())
-        shards = [parts.shard_from(*pair) for pair in zip(self.shards, lines, strict=True)]
-        rest = parts.require(self._database, parts.PART, self._record["rest"])
+        return replace(self.without_shards(), shards=self.read_shards(self.shards))
+
+    def without_shards(self) -> Build:
+        """All of `whole` but its shards."""
+        rest = parts.require(self._database, parts.PART, self.record["rest"])
         communities, names, header, hyperedges = map(json.loads, rest)
-        return Build(shards, communities, names, header, hyperedges, self.left_out)
+        return Build([], communities, names, header, hyperedges, self.left_out)
+
+    def read_shards(self, paths: Iterable[str]) -> list[Shard]:
+        """The shards of those of these files that have one."""
+        present = [path for path in paths if path in self.shards]
+        found = parts.require(self._database, parts.LINES, map(self.shards.__getitem__, present))
+        return [parts.shard_from(*pair) for pair in zip(present, found, strict=True)]
+
+    def raw_rows(self) -> Iterator[tuple[list[Any], list[Any]]]:
+        """For each shard, rows that start with a node's id and label, and with an edge's ends."""
+        return map(json.loads, parts.require(self._database, parts.ROWS, self.shards.values()))
 
     def parts(self) -> set[str]:
         """The keys of all that this snapshot needs."""
-        listed = (key for name in ("files", "shards", "rest") for key in self._record[name])
+        listed = (key for name in ("files", "shards", "rest") for key in self.record[name])
         return {*listed, *self.shards.values()}
 
     @cached_property

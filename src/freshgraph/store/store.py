@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from freshgraph import limits
+from freshgraph.engine.communities import communities
 from freshgraph.errors import FreshgraphError
-from freshgraph.graph import Build
+from freshgraph.graph import Build, Json, Revision
 from freshgraph.store import parts
 from freshgraph.store.database import FILE_NAME, Database, StoreDamaged, encode
 from freshgraph.store.snapshot import Snapshot
@@ -18,6 +19,8 @@ OUTLINE = "outline"  # a kind of cached value, whose key ends with ":" and its b
 
 _SNAPSHOT = "snapshot"
 _OUTLINED_SNAPSHOTS = 10
+_TRACE = "trace"  # under its snapshot's key
+_TRACED_SNAPSHOTS = 4
 
 
 class Store:
@@ -71,9 +74,35 @@ class Store:
                 "left_out": build.left_out,
                 "imported": imported,
             }
-            self.cache.put(_SNAPSHOT, key, encode(record))
-        self._open[key] = Snapshot(self.cache, key, record)
-        return self._open[key]
+            return self._put(key, record, build.trace)
+
+    def save_revision(
+        self, key: str, files: Mapping[str, str], base: Snapshot, revision: Revision
+    ) -> Snapshot | None:
+        """Save what differs from `base`. None if another process has evicted that meanwhile."""
+        with self.cache.transaction():
+            if self.cache.get(_SNAPSHOT, base.key) != encode(base.record):
+                return None
+            shards = base.shards | parts.put_shards(self.cache, revision.shards)
+            record = {
+                **base.record,
+                "files": parts.put_map(self.cache, files),
+                "shards": parts.put_map(self.cache, shards),
+            }
+            if revision.reordered:
+                grouping = _find_communities(Snapshot(self.cache, key, record))
+                record["rest"] = [*parts.put_values(self.cache, grouping), *record["rest"][2:]]
+            return self._put(key, record, revision.trace)
+
+    def traced(self) -> list[Snapshot]:
+        """The snapshots that the engine could revise, the most recently made first."""
+        query = "SELECT key FROM item WHERE kind = ? ORDER BY used DESC"
+        snapshots = (self.find(key) for (key,) in self.cache.rows(query, _TRACE))
+        return [snapshot for snapshot in snapshots if snapshot and not snapshot.imported]
+
+    def trace_of(self, snapshot: Snapshot) -> str:
+        """The engine's trace of a snapshot; empty if it is gone."""
+        return (self.cache.get(_TRACE, snapshot.key) or b"").decode()
 
     def drop(self, keys: Collection[str]) -> None:
         """Remove snapshots, the parts that only they used, and cached values as old as they."""
@@ -142,6 +171,18 @@ class Store:
     def close(self) -> None:
         self.cache.close()
 
+    def _put(self, key: str, record: Json, trace: str) -> Snapshot:
+        with self.cache.transaction() as connection:
+            self.cache.put(_SNAPSHOT, key, encode(record))
+            connection.execute("DELETE FROM item WHERE kind = ? AND key = ?", (_TRACE, key))
+            if trace:
+                self.cache.put(_TRACE, key, trace.encode())
+                newest = "SELECT key FROM item WHERE kind = ?1 ORDER BY used DESC LIMIT ?2"
+                delete = f"DELETE FROM item WHERE kind = ?1 AND key NOT IN ({newest})"
+                connection.execute(delete, (_TRACE, _TRACED_SNAPSHOTS))
+        self._open[key] = Snapshot(self.cache, key, record)
+        return self._open[key]
+
     def _drop_old_outlines(self) -> None:
         """Parsing a file again is cheap, so only recent snapshots keep all their outlines."""
         with self.cache.transaction() as connection:
@@ -159,6 +200,17 @@ class Store:
         if snapshot := self.find(key):
             return snapshot
         raise StoreDamaged("a snapshot is listed but missing")
+
+
+def _find_communities(snapshot: Snapshot) -> tuple[list[int], list[str]]:
+    """The snapshot's `Build.communities` and `Build.community_names`, worked out anew."""
+    labels: dict[str, str] = {}
+    ends: list[tuple[str, str]] = []
+    for nodes, edges in snapshot.raw_rows():
+        labels.update((row[0], row[1]) for row in nodes)
+        ends += [(row[0], row[1]) for row in edges]
+    community_of, names = communities(labels, ends)
+    return [community_of[node_id] for node_id in labels], names
 
 
 def _remove(folder: Path) -> None:

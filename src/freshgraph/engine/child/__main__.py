@@ -22,7 +22,7 @@ def main(folder: Path) -> None:
     checkout = Checkout(request.files, Blobs())
     try:
         with tied_to(request.parent, folder):
-            wire.write_build(folder, build(request, checkout, folder, _progress))
+            wire.write_result(folder, build(request, checkout, folder, _progress))
     except Unreadable as error:
         _refuse(error.args[0])
     except FreshgraphError as error:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from freshgraph import limits
-from freshgraph.engine.child.communities import communities
+from freshgraph.engine.communities import communities
 from freshgraph.engine.time_limit import time_limit
 from freshgraph.engine.wire import MOUNT, Request
 from freshgraph.git.checkout import Checkout
@@ -30,7 +30,6 @@ class Pipeline:
         self.progress = progress
 
     def build(self, request: Request) -> Build:
-        self._limit_time_per_file(request.patience)
         skip = set(request.skip)
         sources = [path for path in self.detect() if path not in skip]
         left_out = dict.fromkeys(self.checkout.too_large(sources), TOO_LARGE)
@@ -95,7 +94,8 @@ class Pipeline:
         error: str | None = again.get("error")
         return error
 
-    def _limit_time_per_file(self, patience: int) -> None:
+    def limit_time_per_file(self, patience: int) -> None:
+        """Call it once, before any file is extracted."""
         graphify: Any = import_module("graphify.extract")
         extract_file = graphify._safe_extract_with_xaml_root
 

@@ -24,7 +24,9 @@ def build(
     checkout.track_in(root)
     os.chdir(root)
     _note_reads(root, folder / wire.LAST_READ)
-    result = Pipeline(checkout, root, folder, progress).build(request)
+    pipeline = Pipeline(checkout, root, folder, progress)
+    pipeline.limit_time_per_file(request.patience)
+    result = pipeline.build(request)
     result.left_out |= dict.fromkeys(refused, "this file system cannot hold its name")
     return result
 

@@ -23,56 +23,86 @@ _CLASSES = {
 # Where a row holds the path of another file. Its own comes first, and is not stored.
 _TARGET = {"imports": 1, "exports": 3, "star_exports": 0, "namespace_exports": 1}
 _TARGET["module_imports"] = 0
+# Where a row holds its line.
+LINE_COLUMNS = {
+    "declarations": 1,
+    "imports": 3,
+    "aliases": 2,
+    "exports": 1,
+    "star_exports": 1,
+    "namespace_exports": 2,
+    "uses": 4,
+    "module_imports": 1,
+}
 
 
-def remember_facts(steps: Steps, mount: ObservedMount) -> None:
+def remember_facts(steps: Steps, mount: ObservedMount, ambiguous: set[str]) -> None:
+    """`ambiguous` is filled with the Python module names that Graphify finds to be so."""
     resolution = module("extractors.resolution")
     collect_js = resolution._collect_js_symbol_resolution_facts
     collect_python = resolution._collect_python_symbol_resolution_facts
 
-    def of_js(paths: list[Path], facts: Any) -> None:
-        def js_facts(path: str) -> Rows:
-            found = resolution._SymbolResolutionFacts()
-            collect_js([ROOT / path], found)
-            return _rows(found)
+    observed = ObservedSet(mount, "ambiguous", ambiguous)
 
+    def js_facts(path: str) -> Rows:
+        found = resolution._SymbolResolutionFacts()
+        collect_js([ROOT / path], found)
+        return _rows(found)
+
+    def python_facts(path: str) -> Rows:
+        found = resolution._SymbolResolutionFacts()
+        collect_python([ROOT / path], ROOT, found, observed)
+        return _rows(found)
+
+    def of_js(paths: list[Path], facts: Any) -> None:
         suffixes = resolution._JS_CACHE_BYPASS_SUFFIXES
         paths = [path for path in paths if resolution.effective_suffix(path) in suffixes]
-        _add(facts, paths, steps.run(js_facts, [relative(path) for path in paths]))
+        _add(facts, paths, steps.run("js_facts", [relative(path) for path in paths]))
         # Given many files, Graphify lists the calls of all before the class members of any.
         facts.uses.sort(key=lambda use: use.relation != "calls")
 
     def of_python(
         paths: list[Path], root: Path, facts: Any, ambiguous_python_modules: Collection[str] | None
     ) -> None:
-        ambiguous = ObservedSet(mount, "ambiguous", ambiguous_python_modules or ())
-
-        def python_facts(path: str) -> Rows:
-            found = resolution._SymbolResolutionFacts()
-            collect_python([ROOT / path], root, found, ambiguous)
-            return _rows(found)
-
+        ambiguous.clear()
+        ambiguous.update(ambiguous_python_modules or ())
         paths = [path for path in paths if resolution.effective_suffix(path) == ".py"]
-        _add(facts, paths, steps.run(python_facts, [relative(path) for path in paths]))
+        _add(facts, paths, steps.run("python_facts", [relative(path) for path in paths]))
 
+    steps.define(js_facts)
+    steps.define(python_facts)
     resolution._collect_js_symbol_resolution_facts = of_js
     resolution._collect_python_symbol_resolution_facts = of_python
 
 
+def imported_names(rows: Rows) -> set[str]:
+    """The local names of a file's imports, and every alias that leads to one."""
+    aliases_of: dict[str, list[str]] = {}
+    for alias, target, _ in rows.get("aliases", ()):
+        aliases_of.setdefault(target, []).append(alias)
+    names = [row[0] for row in rows.get("imports", ())]
+    for name in names:  # which grows meanwhile
+        names += aliases_of.pop(name, ())
+    return set(names)
+
+
+def may_resolve(use: list[Any], imported: Collection[str]) -> bool:
+    """Whether Graphify looks a use up. Most are of names that the file does not import."""
+    _, name, relation, *_ = use
+    return name in imported or relation in ("inherits", "implements")
+
+
 def _rows(facts: Any) -> Rows:
-    # Most uses are of names that the file does not import, and Graphify passes over those.
-    # The first stays, since having no fact at all takes another branch.
-    known = {fact.local_name for fact in facts.imports} | {fact.alias for fact in facts.aliases}
-    facts.uses[1:] = [
-        use
-        for use in facts.uses[1:]
-        if use.local_name in known or use.relation in ("inherits", "implements")
-    ]
-    return {
+    rows = {
         field: [_row(fact if type(fact) is tuple else vars(fact).values()) for fact in found]
         for field, found in vars(facts).items()
         if found
     }
+    if uses := rows.get("uses"):
+        imported = imported_names(rows)
+        # The first stays, since having no fact at all takes another branch.
+        uses[1:] = [use for use in uses[1:] if may_resolve(use, imported)]
+    return rows
 
 
 def _row(values: Collection[object]) -> list[object]:

@@ -1,6 +1,7 @@
-"""Remembered results, in one file that each build reads whole and replaces whole.
+"""Remembered results, in one file that each build reads whole.
 
-Builds that overlap need no lock: the last to finish wins, and the other's work is done again.
+A whole build replaces the file; one that stops early appends to it. Builds that overlap need no
+lock: the last to finish wins, and the other's work is done again.
 """
 
 import struct
@@ -24,7 +25,7 @@ class Memo:
         self._path = folder / _NAME
         self._earlier = dict(_read(self._path))  # the most recently used first
         self._used: dict[bytes, bytes] = {}
-        self._changed = False
+        self._new: dict[bytes, bytes] = {}
 
     def get(self, key: bytes) -> bytes | None:
         if (packed := self._earlier.pop(key, None) or self._used.get(key)) is not None:
@@ -33,12 +34,24 @@ class Memo:
 
     def put(self, key: bytes, packed: bytes) -> None:
         self._earlier.pop(key, None)
-        self._used[key] = packed
-        self._changed = True
+        self._used[key] = self._new[key] = packed
+
+    def used_bytes(self) -> int:
+        """The size of the records that this build has asked for or added."""
+        return _size(self._used)
+
+    def has_outgrown(self, needed: int) -> bool:
+        """Whether appending has left more than twice the bytes that a whole build `needed`."""
+        return _size(self._earlier) + _size(self._used) > 2 * (needed + _LEAST_SPARE)
+
+    def append(self) -> None:
+        """Add the new records and drop none. A record that is cut short fails its checksum."""
+        with suppress(OSError), self._path.open("ab", buffering=0) as file:
+            file.write(b"".join(_record(key, packed) for key, packed in self._new.items()))
 
     def save(self) -> None:
         """Keep what this build used, and an eighth as much of what earlier ones did."""
-        if not self._changed:
+        if not self._new:
             return
         with suppress(OSError):  # a build is no less right for being forgotten
             write_atomic(self._path, self._records())
@@ -47,13 +60,21 @@ class Memo:
                     other.unlink()
 
     def _records(self) -> Iterator[bytes]:
-        used = sum(_HEAD.size + len(packed) for packed in self._used.values())
+        used = self.used_bytes()
         room = min(used + max(used // 8, _LEAST_SPARE), limits.GRAPH_BYTES)
         for key, packed in (*self._used.items(), *self._earlier.items()):
             room -= _HEAD.size + len(packed)
             if room < 0:
                 return
-            yield _HEAD.pack(key, len(packed), zlib.crc32(key + packed)) + packed
+            yield _record(key, packed)
+
+
+def _record(key: bytes, packed: bytes) -> bytes:
+    return _HEAD.pack(key, len(packed), zlib.crc32(key + packed)) + packed
+
+
+def _size(records: dict[bytes, bytes]) -> int:
+    return _HEAD.size * len(records) + sum(map(len, records.values()))
 
 
 def _read(path: Path) -> Iterator[tuple[bytes, bytes]]:

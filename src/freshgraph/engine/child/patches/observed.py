@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -20,6 +20,8 @@ class ObservedMount(Mount):
     def __init__(self, checkout: Checkout) -> None:
         super().__init__(checkout)
         self.trail: list[Question] | None = None
+        # Files whose content was read other than by their own steps.
+        self.shared: set[str] = set()
         # Questions that many steps share, by their digest. Each is stored and answered once.
         self.groups: dict[str, Questions] = {}
         self.topics: dict[str, Callable[[str], object]] = {
@@ -43,6 +45,8 @@ class ObservedMount(Mount):
         return super().names(path)
 
     def content(self, path: str) -> tuple[int, bytes] | None:
+        if self.trail is None:
+            self.shared.add(path)
         self.note("content", path)
         return super().content(path)
 
@@ -56,15 +60,18 @@ class ObservedMount(Mount):
 
     @contextmanager
     def observing(self) -> Iterator[list[Question]]:
-        self.trail = []
+        outer, self.trail = self.trail, []
         try:
             yield self.trail
         finally:
-            self.trail = None
+            self.trail = outer
 
-    def answers(self, questions: Questions) -> str:
-        """A digest of what this tree replies."""
-        return digest([list(map(self.topics[t], subjects)) for t, subjects in questions.items()])
+    def answers(self, questions: Questions, blobs: Mapping[str, str] | None = None) -> str:
+        """A digest of what this tree replies, or would reply if some files had these `blobs`."""
+        topics, files = self.topics, self.checkout.files
+        if blobs:
+            topics = {**topics, "content": lambda path: blobs.get(path, files.get(path))}
+        return digest([list(map(topics[t], subjects)) for t, subjects in questions.items()])
 
 
 class ObservedCache(dict[Any, Any]):

@@ -33,7 +33,7 @@ def remember_skeletons(steps: Steps) -> None:
         return parsed and _skeleton(*parsed)
 
     def resolve_on_skeletons(results: list[Any], paths: list[Path], *args: Any, **kw: Any) -> Any:
-        bones = dict(zip(paths, steps.run(skeleton, [relative(p) for p in paths]), strict=True))
+        bones = dict(zip(paths, steps.run("skeleton", [relative(p) for p in paths]), strict=True))
         homes = _homes(results)
 
         def recall(path: Path) -> Any:
@@ -46,6 +46,7 @@ def remember_skeletons(steps: Steps) -> None:
         finally:
             resolution._parse_python_tree = parse
 
+    steps.define(skeleton)
     extract._resolve_cross_file_imports = resolve_on_skeletons
 
 

@@ -2,7 +2,8 @@
 
 import gc
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from freshgraph.engine.child.patches import codec
@@ -25,44 +26,92 @@ class Steps:
         self._memo = memo
         self._context = digest(context)
         self._group_answers: dict[str, str] = {}
+        self._groups_seen: set[str] = set()
+        self._steps: dict[str, Step] = {}
+        self.ran: dict[str, list[str]] = {}  # for each step, the files that it was run for
+        self.ran_a_program = False  # whose own inputs nobody recorded
         mount.topics["group"] = self._answer_group
+
+    def define(self, step: Step) -> None:
+        """Make a step known by its function's name."""
+        self._steps[step.__name__] = step
+
+    def on_demand(self, step: Step) -> Step:
+        """Define a step, and return a function that runs it for one file.
+
+        Another step may call that function, and then depends on its result, not on the file.
+        """
+        name = step.__name__
+        self.define(step)
+        answer = self._mount.topics[name] = cache(lambda path: self.run(name, [path])[0])
+
+        def ask(path: str) -> object:
+            self._mount.note(name, path)
+            return answer(path)
+
+        return ask
 
     def run(
         self,
-        step: Step,
+        name: str,
         paths: Sequence[str],
         finish: Callable[[Any], Any] = lambda result: result,
         on_count: Callable[[int, int], None] | None = None,
     ) -> list[Any]:
         """Each path's result, after `finish`. `on_count` hears how many of how many are done."""
-        files = self._mount.checkout.files
-        keys = {
-            path: digest([self._context, step.__name__, path, files.get(path)]) for path in paths
-        }
-        results = {path: finish(found[0]) for path in paths if (found := self._recall(keys[path]))}
+        step = self._steps[name]
+        self.ran.setdefault(name, []).extend(paths)
+        results = {path: finish(found[0]) for path in paths if (found := self.recall(name, path))}
         missing = [path for path in paths if path not in results]
         outcomes = self._map(lambda path: self._perform(step, path), missing)
         for done, (path, outcome) in enumerate(zip(missing, outcomes, strict=True), 1):
-            results[path] = finish(self._remember(keys[path], *outcome))
+            results[path] = finish(self._remember(name, path, *outcome))
             if on_count:
                 on_count(done, len(missing))
         return [results[path] for path in paths]
 
-    def _recall(self, key: str) -> tuple[Any] | None:
-        if packed := self._memo.get(bytes.fromhex(key)):
-            questions, answers, result = codec.unpack(packed)
-            if self._mount.answers(questions) == answers:
-                return (result,)
-        return None
+    def recall(
+        self, name: str, path: str, blobs: Mapping[str, str] | None = None
+    ) -> tuple[Any] | None:
+        """The remembered result, if it holds in this tree with some files put back to `blobs`."""
+        packed = self._memo.get(self._key(name, path, blobs or {}))
+        if not packed:
+            return None
+        questions, answers, result = codec.unpack(packed)
+        if self._mount.answers(questions, blobs) != answers:
+            return None
+        self._note_shared(questions, path)
+        return (result,)
 
-    def _remember(self, key: str, packed: bytes, groups: dict[str, Questions]) -> Any:
-        for name, group in groups.items():
-            self._memo.put(bytes.fromhex(name), codec.pack(group))
+    def _key(self, name: str, path: str, blobs: Mapping[str, str]) -> bytes:
+        blob = blobs.get(path) or self._mount.checkout.files.get(path)
+        return bytes.fromhex(digest([self._context, name, path, blob]))
+
+    def _remember(self, name: str, path: str, packed: bytes, groups: dict[str, Questions]) -> Any:
+        for group_name, group in groups.items():
+            self._memo.put(bytes.fromhex(group_name), codec.pack(group))
         # A fresh result also passes through the codec, so a first build equals a later one.
         questions, _, result = codec.unpack(packed)
-        if "program" not in questions:
-            self._memo.put(bytes.fromhex(key), packed)
+        self._note_shared(questions, path)
+        if "program" in questions:
+            self.ran_a_program = True
+        else:
+            self._memo.put(self._key(name, path, {}), packed)
         return result
+
+    def _note_shared(self, questions: Questions, own: str | None) -> None:
+        """Record the other files that a step read, itself or through one of Graphify's caches."""
+        self._mount.shared.update(path for path in questions.get("content", ()) if path != own)
+        for name in questions.get("group", ()):
+            if name not in self._groups_seen:
+                self._groups_seen.add(name)
+                group = self._group(name)
+                assert group is not None, "the step's answers were just checked"
+                self._note_shared(group, None)
+
+    def _group(self, name: str) -> Questions | None:
+        packed = self._memo.get(bytes.fromhex(name))
+        return codec.unpack(packed) if packed else self._mount.groups.get(name)
 
     def _perform(self, step: Step, path: str) -> Outcome:
         groups = self._mount.groups
@@ -80,8 +129,7 @@ class Steps:
     def _answer_group(self, name: str) -> str | None:
         """None, which no remembered answer equals, if the memo has lost the group."""
         if name not in self._group_answers:
-            packed = self._memo.get(bytes.fromhex(name))
-            group = codec.unpack(packed) if packed else self._mount.groups.get(name)
+            group = self._group(name)
             if group is None:
                 return None
             self._group_answers[name] = self._mount.answers(group)
