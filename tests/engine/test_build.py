@@ -218,7 +218,7 @@ def test_a_full_disk_is_named(repo, build, in_child):
     in_child(
         "import errno, freshgraph.engine.wire as wire\n"
         "def full(*_): raise OSError(errno.ENOSPC, 'No space left on device')\n"
-        "wire.write_build = full\n"
+        "wire.write_result = full\n"
     )
     with pytest.raises(FreshgraphError, match="The disk is full"):
         build(repo)

@@ -5,6 +5,7 @@ The build then depends on the part, and an edit elsewhere in the file does not c
 
 import re
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,11 @@ from freshgraph.engine.child.patches.patching import module, replace
 from freshgraph.engine.child.patches.steps import Steps
 from freshgraph.engine.child.patches.virtual_fs import ROOT, relative
 
+Header = list[list[Any]]  # for each declaration: its line, its text, and whether it is top-level
+
 _JAVA_DECLARATIONS = "[(package_declaration) (import_declaration)] @declaration"
 # Every line that Graphify's patterns for a Java package or import could match.
-_JAVA_LINE = re.compile(r"(?m)^\s*(?:package|import)\s+(?:static\s+)?[\w.]+\s*;")
+_JAVA_LINE = re.compile(r"(?m)^[^\S\n]*((?:package|import)\s+(?:static\s+)?[\w.]+\s*;)")
 _JAVA_READERS = (
     "_resolve_java_type_references",
     "_resolve_cross_file_java_imports",
@@ -50,7 +53,7 @@ def _remember_java_headers(steps: Steps) -> None:
     """Three passes read every Java file again, for its package and imports alone."""
     read = module("extractors.base")._read_source_bytes
 
-    def java_header(path: str) -> str | None:
+    def java_header(path: str) -> Header | None:
         return _java_header(read(ROOT / path, warn=False))
 
     header_of = steps.on_demand(java_header)
@@ -58,7 +61,9 @@ def _remember_java_headers(steps: Steps) -> None:
     def on_headers(resolve: Callable[..., Any]) -> Callable[..., Any]:
         def read_header(path: Path, *, warn: bool = True) -> Any:
             header = header_of(relative(path))
-            return header.encode() if isinstance(header, str) else read(path, warn=warn)
+            if isinstance(header, list):
+                return _as_text(header).encode()
+            return read(path, warn=warn)
 
         def resolve_on_headers(*args: Any) -> Any:
             replace([(read, read_header)])
@@ -74,28 +79,45 @@ def _remember_java_headers(steps: Steps) -> None:
         setattr(extract, name, on_headers(getattr(extract, name)))
 
 
-def _java_header(source: bytes) -> str | None:
-    """The text up to the last package or import; None if that does not read as the whole does."""
+def _java_header(source: bytes) -> Header | None:
+    """The file's package and imports; None if those alone do not read as the whole file does."""
+    header = _java_declarations(source)
+    text = _as_text(header)
+    whole = source.decode(errors="replace").replace("\r", "\n")
+    if _JAVA_LINE.findall(text.replace("\r", "\n")) != _JAVA_LINE.findall(whole):
+        return None
+    return header if _java_declarations(text.encode()) == header else None
+
+
+def _java_declarations(source: bytes) -> Header:
+    from tree_sitter import Parser, QueryCursor
+
+    language, query = _java_grammar()
+    root = Parser(language).parse(source).root_node
+    nodes = QueryCursor(query).captures(root).get("declaration", [])
+    return [
+        [
+            node.start_point[0] + 1,
+            source[node.start_byte : node.end_byte].decode(errors="replace"),
+            node.parent == root,
+        ]
+        for node in sorted(nodes, key=lambda node: node.start_byte)
+    ]
+
+
+@cache
+def _java_grammar() -> tuple[Any, Any]:
     import tree_sitter_java
-    from tree_sitter import Language, Parser, Query, QueryCursor
+    from tree_sitter import Language, Query
 
     language = Language(tree_sitter_java.language())
-    query = Query(language, _JAVA_DECLARATIONS)
+    return language, Query(language, _JAVA_DECLARATIONS)
 
-    def declarations(text: bytes) -> list[tuple[int, int, str, bool]]:
-        root = Parser(language).parse(text).root_node
-        nodes = QueryCursor(query).captures(root).get("declaration", [])
-        return sorted((n.start_byte, n.end_byte, n.type, n.parent == root) for n in nodes)
 
-    def matching_lines(text: str) -> list[str]:
-        return _JAVA_LINE.findall(text.replace("\r", "\n"))
-
-    whole = declarations(source)
-    header = source[: max((end for _, end, _, _ in whole), default=0)]
-    try:
-        same_lines = matching_lines(header.decode()) == matching_lines(source.decode())
-    except UnicodeDecodeError:
-        return None
-    if same_lines and declarations(header) == whole:
-        return header.decode()
-    return None
+def _as_text(header: Header) -> str:
+    """Java source with each declaration on its line, and nothing else."""
+    parts, current = [], 1
+    for line, text, _ in header:
+        parts += ["\n" * (line - current), text]
+        current = line + text.count("\n")
+    return "".join(parts)

@@ -12,7 +12,7 @@ from freshgraph.engine.child.patches.patching import module
 from freshgraph.engine.child.patches.recorder import is_note, parked_calls
 from freshgraph.engine.child.patches.skeleton import Bone
 from freshgraph.engine.child.patches.virtual_fs import ROOT
-from freshgraph.graph import Json, Shard, canonical, source_of
+from freshgraph.graph import Json, Shard, canonical, line_of, source_of
 
 
 class Move(NamedTuple):
@@ -48,6 +48,9 @@ class Inputs:
                 )
         if results.get("skeleton"):
             self.shape["skeleton"] = self._bones(results["skeleton"])
+        if header := results.get("java_header"):
+            self.lines += [line for line, *_ in header]
+            self.shape["java_header"] = [rest for _, *rest in header]
 
     def _extraction(self, result: Json, calls: list[Json]) -> Json:
         # A file's own node is on line 1 by convention, so that is no position.
@@ -146,10 +149,11 @@ def _move_nodes(nodes: list[Json], path: str, move: Move) -> dict[str, str]:
     """Move a file's nodes, and return the new id of each note."""
     if move.has_file_node:
         names_file = module("build")._is_file_node_label
-        others = [node for node in nodes if not names_file(node.get("label"), path)]
-        if len(others) != len(nodes) - 1:
+        # There is none if a symbol of the same id has replaced it.
+        own = [n for n in nodes if line_of(n) == 1 and names_file(n.get("label"), path)]
+        if len(own) > 1:
             raise LookupError("the file's own node")
-        nodes = others
+        nodes = [node for node in nodes if node not in own]
     renamed = {}
     for node in nodes:
         old = _move(node, "source_location", move)
