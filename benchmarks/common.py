@@ -36,6 +36,14 @@ ENVIRONMENT = {
     "CODEGRAPH_NO_DAEMON": "1",
 }
 _EDITABLE = (".go", ".java", ".js", ".py", ".rs", ".ts")
+_FUNCTIONS = {
+    ".go": "func NAME() {}",
+    ".java": "class NAME { static void NAME() {} }",
+    ".js": "function NAME() {}",
+    ".py": "def NAME(): pass",
+    ".rs": "fn NAME() {}",
+    ".ts": "function NAME() {}",
+}
 _RETURN = re.compile(rb"^([ \t]+)return\b", re.MULTILINE)
 
 
@@ -148,9 +156,16 @@ def editable_files(root: Path) -> list[str]:
     return sorted(editable, key=lambda path: ((root / path).stat().st_size, path))
 
 
-def edit(file: Path) -> None:
+def edit(file: Path, callee: str = "probe") -> None:
     """Add a call before the first `return`. That changes a body and moves all lines after it."""
-    file.write_bytes(_RETURN.sub(rb"\1probe();\n\g<0>", file.read_bytes(), count=1))
+    call = rb"\1" + callee.encode() + rb"();\n\g<0>"
+    file.write_bytes(_RETURN.sub(call, file.read_bytes(), count=1))
+
+
+def define(file: Path, name: str) -> None:
+    """Append a function, so that an `edit` that calls it adds a link."""
+    with file.open("a") as end:
+        end.write(f"\n{_FUNCTIONS[file.suffix].replace('NAME', name)}\n")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -6,7 +6,6 @@ The comparison covers every attribute, order and community. Exits 1 on any diffe
 """
 
 import argparse
-import json
 import sys
 import tempfile
 from collections import Counter
@@ -27,7 +26,7 @@ WAYS = {
     "Assembling": "Resolved",
     "": "Known tree",
 }
-REFUSAL = "Resolving the whole tree: "
+REFUSAL = "Rebuilding, since "
 
 
 def lines_of(build: Build) -> Counter[str]:
@@ -64,7 +63,7 @@ def replay(source: Path, options: argparse.Namespace) -> Counter[str]:
                 way = next(name for part, name in WAYS.items() if any(part in s for s in said))
                 if options.reasons:
                     reasons = [s.removeprefix(REFUSAL) for s in said if s.startswith(REFUSAL)]
-                    print(commit[:8], way, *map(json.dumps, reasons), flush=True)
+                    print(commit[:8], way, *reasons, flush=True)
                 found = differences(ws, tree, ours, options.clean)
             counts.update({"Commits": 1, way: 1, "Different": bool(found)})
             if found:

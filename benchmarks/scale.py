@@ -20,7 +20,17 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
-from common import FRESHGRAPH, commit, edit, editable_files, git, measure, median, print_table
+from common import (
+    FRESHGRAPH,
+    commit,
+    define,
+    edit,
+    editable_files,
+    git,
+    measure,
+    median,
+    print_table,
+)
 
 SOURCE = (".c", ".cpp", ".cs", ".go", ".java", ".js", ".py", ".rb", ".rs", ".ts", ".tsx")
 STEPS = [sys.executable, Path(__file__).resolve().with_name("steps.py")]
@@ -52,10 +62,12 @@ def command(arguments: Sequence[str], root: Path, repeats: int = 3) -> Figures:
 
 
 def first_build(root: Path) -> Figures:
-    """It leaves a file edited for the work that follows."""
+    """It leaves a file with one more link, so that the next refresh resolves the whole tree."""
     cost = measure([*FRESHGRAPH, "sync"], root, all_processes=True)
     editable = editable_files(root)
-    edit(root / editable[len(editable) * 3 // 4])
+    file = root / editable[len(editable) * 3 // 4]
+    define(file, "linked")
+    edit(file, "linked")
     return {"The first build": (cost.cpu, cost.peak)}
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 Json = dict[str, Any]
 
 COMMUNITY_KEYS = ("community", "community_name")
-_encode = json.JSONEncoder(separators=(",", ":"), sort_keys=True).encode
+_encode = json.JSONEncoder(separators=(",", ":"), sort_keys=True, check_circular=False).encode
 
 
 class Shard(NamedTuple):
@@ -97,7 +97,9 @@ def line_of(item: Json) -> int:
 
 def canonical(item: Json) -> str:
     """A node or link as one line of ASCII JSON, without its community."""
-    return _encode({key: value for key, value in item.items() if key not in COMMUNITY_KEYS})
+    if not item.keys().isdisjoint(COMMUNITY_KEYS):
+        item = {key: value for key, value in item.items() if key not in COMMUNITY_KEYS}
+    return _encode(item)
 
 
 def into_shards(

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from freshgraph import limits
+from freshgraph import engine, limits
 from freshgraph.workspace import Workspace
 from tests.engine.building import built, built_plainly
 
@@ -208,3 +208,19 @@ def test_without_the_memo_the_tree_is_resolved(make_repo):
             file.unlink()
     repo.commit({"pkg/cart.py": down()(PYTHON["pkg/cart.py"])})
     assert built(repo) == (built_plainly(repo), False)
+
+
+def test_a_base_that_is_evicted_during_the_build_is_done_without(make_repo, monkeypatch):
+    repo = make_repo(PYTHON)
+    built(repo)
+    repo.commit({"pkg/cart.py": down()(PYTHON["pkg/cart.py"])})
+    expected, build = built_plainly(repo), engine.build
+
+    def build_and_evict(tree, **options):
+        result = build(tree, **options)
+        with Workspace.open(repo.root) as other:
+            other.store.drop(other.store.keys())
+        return result
+
+    monkeypatch.setattr(engine, "build", build_and_evict)
+    assert built(repo) == (expected, False)

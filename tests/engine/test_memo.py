@@ -106,3 +106,16 @@ def test_the_memo_is_the_same_in_every_clone(repo, build, tmp_path):
     assert [f.read_bytes() for f in first.iterdir()] == [
         f.read_bytes() for f in build.memo.iterdir()
     ]
+
+
+def test_appending_keeps_every_record_until_the_memo_has_outgrown_its_need(tmp_path):
+    noise = random.Random(0).randbytes(50_000)
+    saved(tmp_path, {0: noise})
+    outgrown = []
+    for number in range(1, 6):
+        memo = Memo(tmp_path)
+        outgrown.append(memo.has_outgrown(len(noise)))
+        memo.put(key(number), noise)
+        memo.append()
+    assert outgrown == [False, False, False, False, True]
+    assert all(Memo(tmp_path).get(key(number)) == noise for number in range(6))

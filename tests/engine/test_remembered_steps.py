@@ -163,3 +163,26 @@ def test_every_cache_of_graphify_is_accounted_for():
     outside_steps = {"_prompt_fp_cache", "_stat_index", "_rust_crate_root"}
     observed = {name for names in CACHES.values() for name in names}
     assert set(found.split()) - {"__annotations__"} == observed | pure | outside_steps
+
+
+def test_modules_and_labels_found_by_index_are_those_that_graphify_finds(make_repo, build):
+    defines = "class Thing:\n    pass\n"
+    imports = [
+        "from a.models import Thing",  # one path ends so
+        "from models import Thing",  # several do, so the first of that name is taken
+        "from nowhere import only, Thing",  # an imported name is tried as the module
+        "from dotted import Thing",
+        "from empty import Thing",
+    ]
+    files = {
+        **dict.fromkeys(["x/a/models.py", "x/b/models.py", "y/x/b/models.py"], defines),
+        **dict.fromkeys(["z/only.py", "v1.2/dotted.py", "z/empty.py"], defines),
+        "x/empty.py": "def f():\n    pass\n",
+        **{f"use/u{n}.py": f"{line}\ndef use():\n    Thing.x\n" for n, line in enumerate(imports)},
+        "use/old.js": "import 'models'\nimport 'z.only'\n",
+        "use/alias.py": "import b.models\nimport only\n",
+    }
+    repo = make_repo(files)
+    quick = build(repo)
+    assert sum(link["relation"] == "uses" for link in as_graph(quick)["links"]) >= 3
+    assert quick == build(repo, plain=True)

@@ -3,7 +3,6 @@
 import re
 import shlex
 import sys
-from collections import Counter
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -65,19 +64,17 @@ def graph_file(subject: Subject) -> Finding:
     if not path.exists():
         return subject.republish(f"{GRAPH_PATH} is missing")
     try:
-        graph = subject.graph
+        census = subject.census
     except Unchecked:
         read_graph(path)  # raises what kept it from being read at all
         marked = _CONFLICT.search(path.read_bytes())
         fault = "holds merge conflict markers" if marked else "cannot be read as a graph"
         return subject.republish(f"{GRAPH_PATH} {fault}")
-    nodes, links = semantic.nodes_of(graph), semantic.links_of(graph)
-    return ok(f"{count(len(nodes), 'node')}, {count(len(links), 'edge')}")
+    return ok(f"{count(census.nodes.total(), 'node')}, {count(census.links, 'edge')}")
 
 
 def ids(subject: Subject) -> Finding:
-    uses = Counter(node["id"] for node in semantic.nodes_of(subject.graph))
-    ends = {link[end] for link in semantic.links_of(subject.graph) for end in ("source", "target")}
+    uses, ends = subject.census.nodes, subject.census.ends
     kinds = {
         "duplicate": sorted(node_id for node_id, times in uses.items() if times > 1),
         "dangling": sorted(ends - uses.keys()),
@@ -89,7 +86,7 @@ def ids(subject: Subject) -> Finding:
 
 
 def freshness(subject: Subject) -> Finding:
-    _ = subject.graph
+    _ = subject.census
     if not (differs := _differing(subject, subject.head)):
         return ok(f"the graph of {'HEAD' if subject.head.commit else 'the working tree'}")
     if not _differing(subject, subject.worktree):

@@ -1,12 +1,15 @@
 """What several checks look at, read once."""
 
+from contextlib import suppress
 from functools import cached_property
 
+from freshgraph.diagnose.census import Census, census_by_lines
 from freshgraph.diagnose.model import Finding, Fix, Unchecked, run
 from freshgraph.errors import FreshgraphError
 from freshgraph.git.tracked import staged_under
 from freshgraph.git.tree import Tree
 from freshgraph.graph import Json
+from freshgraph.refresh.publish import is_ours
 from freshgraph.refresh.semantic_import import GRAPH_PATH, read_graph
 from freshgraph.workspace import Workspace
 
@@ -34,6 +37,16 @@ class Subject:
         if graph is None:
             raise Unchecked
         return graph
+
+    @cached_property
+    def census(self) -> Census:
+        """The ids in `graph.json`. Only a file that others wrote is read whole."""
+        with suppress(OSError):  # reading it whole meets the same fault
+            if is_ours(self.ws) and (census := census_by_lines(self.ws.graph_file)):
+                return census
+        census = Census()
+        census.add(self.graph)
+        return census
 
     @cached_property
     def is_tracked(self) -> bool:

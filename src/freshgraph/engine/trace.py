@@ -19,8 +19,8 @@ class Trace(NamedTuple):
     pinned: dict[str, int]
     # For a file, the other files whose shards hold positions in it.
     elsewhere: dict[str, list[str]]
-    # Line numbers that no note may move to or from, since an id like that note's is in use.
-    reserved_lines: list[int]
+    # Notes may not move if the word before `_rationale_` in their id is here: a like id is in use.
+    reserved_stems: list[str]
     # The name key of every node's label.
     names: list[str]
     # For a Python file, the name keys by which it could mean an imported module.

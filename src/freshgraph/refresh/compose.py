@@ -3,43 +3,49 @@
 import hashlib
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from freshgraph.graph import Build, canonical, source_of
+from freshgraph.graph import Build, Json, canonical, source_of
 from freshgraph.refresh.semantic import Layer, Overlay
+from freshgraph.store.snapshot import Snapshot
 
 
 @dataclass
 class Document:
-    build: Build
+    build: Build  # without its shards
+    texts: list[tuple[bytes, bytes]]  # for each shard, the lines of its nodes and of its links
     overlay: Overlay
-    nodes: list[str]  # lines, the build's first
-    communities: list[int]  # one for each of those
+    communities: list[int]  # one for each node, the build's first
     names: list[str]
     labelled: dict[int, list[str]]  # the members of each community that has a chosen label
 
     @property
     def edge_count(self) -> int:
-        return len(self.overlay.links) + sum(len(shard.links) for shard in self.build.shards)
+        stored = sum(links.count(b"\n") + 1 for _, links in self.texts if links)
+        return stored + len(self.overlay.links)
 
     def graph_json(self) -> Iterator[bytes]:
         """One item a line, grouped by file, so that a tracked copy has readable diffs."""
         header = canonical(self.build.header)
         yield f'{{"directed":false,"multigraph":false,"graph":{header},"nodes":[\n'.encode()
-        tails = [
-            f',"community":{number},"community_name":{json.dumps(name)}}}'
-            for number, name in enumerate(self.names)
-        ]
-        pairs = zip(self.nodes, self.communities, strict=True)
-        yield ",\n".join(line[:-1] + tails[number] for line, number in pairs).encode()
+        nodes = [*(nodes for nodes, _ in self.texts), _lines(self.overlay.nodes)]
+        yield from _items(self._with_communities(filter(None, nodes)))
         yield b'\n],"links":[\n'
         # Graphify keeps the last link between two nodes, which has to be the exact one.
-        links = [*map(canonical, self.overlay.links)]
-        yield ",\n".join(links + [x for shard in self.build.shards for x in shard.links]).encode()
+        yield from _items([_lines(self.overlay.links), *(links for _, links in self.texts)])
         yield b'\n],"hyperedges":[\n'
-        yield ",\n".join(map(canonical, self.build.hyperedges + self.overlay.hyperedges)).encode()
+        yield from _items([_lines(self.build.hyperedges + self.overlay.hyperedges)])
         yield b"\n]}\n"
+
+    def _with_communities(self, texts: Iterable[bytes]) -> Iterator[bytes]:
+        tails = [
+            f',"community":{number},"community_name":{json.dumps(name)}}}'.encode()
+            for number, name in enumerate(self.names)
+        ]
+        numbers = iter(self.communities)
+        for text in texts:
+            yield b"\n".join([line[:-1] + tails[next(numbers)] for line in text.split(b"\n")])
 
     def labels(self) -> dict[str, str]:
         return {str(number): self.names[number] for number in self.labelled}
@@ -53,14 +59,26 @@ class Document:
         }
 
 
-def compose(build: Build, files: Mapping[str, str], layer: Layer) -> Document:
-    lines = [line for shard in build.shards for line in shard.nodes]
+def _lines(items: list[Json]) -> bytes:
+    return "\n".join(map(canonical, items)).encode()
+
+
+def _items(texts: Iterable[bytes]) -> Iterator[bytes]:
+    """Groups of lines, as the inside of one JSON array."""
+    separator = b""
+    for text in filter(None, texts):
+        yield separator + text.replace(b"\n", b",\n")
+        separator = b",\n"
+
+
+def compose(snapshot: Snapshot, layer: Layer) -> Document:
+    build, texts = snapshot.without_shards(), list(snapshot.shard_texts())
     if not layer:
         nothing = Overlay([], [], [], {})
-        return Document(build, nothing, lines, build.communities, build.community_names, {})
-    ids = [node["id"] for node in json.loads(f"[{','.join(lines)}]")]
+        return Document(build, texts, nothing, build.communities, build.community_names, {})
+    ids = snapshot.node_ids()
     community = dict(zip(ids, build.communities, strict=True))
-    overlay = layer.over(files, community.__contains__)
+    overlay = layer.over(snapshot.files, community.__contains__)
     names = list(build.community_names)
     _place_semantic_nodes(overlay, community, names)
     label_of = _follow_labels(overlay.labels, community)
@@ -71,9 +89,8 @@ def compose(build: Build, files: Mapping[str, str], layer: Layer) -> Document:
     labelled = defaultdict(list)
     for node_id, name in label_of.items():
         labelled[numbers[0, name]].append(node_id)
-    lines += map(canonical, overlay.nodes)
     communities = [numbers[group] for group in groups]
-    return Document(build, overlay, lines, communities, final_names, dict(sorted(labelled.items())))
+    return Document(build, texts, overlay, communities, final_names, dict(sorted(labelled.items())))
 
 
 def _place_semantic_nodes(overlay: Overlay, community: dict[str, int], names: list[str]) -> None:

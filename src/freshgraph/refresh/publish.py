@@ -88,7 +88,7 @@ def _write(ws: Workspace, tree: Tree, number: int, spared: set[str]) -> Publishe
     ws.state.note_existing_graph(ws.graph_file)
     import_external_edits(ws)
     layer_signature = signature(layer_file(ws))
-    document = compose(snapshot.whole(), snapshot.files, load_layer(ws))
+    document = compose(snapshot, load_layer(ws))
     beside = {
         LABELS_FILE: document.labels(),
         _SIGNATURES: document.label_signatures(),
@@ -106,7 +106,7 @@ def _write(ws: Workspace, tree: Tree, number: int, spared: set[str]) -> Publishe
         key=snapshot.key,
         label=tree.label,
         number=number,
-        nodes=len(document.nodes),
+        nodes=len(document.communities),
         edges=document.edge_count,
         graph=signature(ws.graph_file),
         labels=signature(ws.output / LABELS_FILE),

@@ -13,6 +13,7 @@ from freshgraph.store.database import Database
 
 # Each look-up scans every shard's mentions; past this many, loading everything is cheaper.
 _MOST_LOOKUPS = 150
+_SHARDS_AT_ONCE = 200
 
 
 class Snapshot:
@@ -99,9 +100,19 @@ class Snapshot:
         found = parts.require(self._database, parts.LINES, map(self.shards.__getitem__, present))
         return [parts.shard_from(*pair) for pair in zip(present, found, strict=True)]
 
+    def shard_texts(self) -> Iterator[tuple[bytes, bytes]]:
+        """For each shard, the lines of its nodes and those of its links, unparsed."""
+        for data in self._each_shard(parts.LINES):
+            nodes, _, links = data.partition(b"\t")
+            yield nodes, links
+
     def raw_rows(self) -> Iterator[tuple[list[Any], list[Any]]]:
         """For each shard, rows that start with a node's id and label, and with an edge's ends."""
-        return map(json.loads, parts.require(self._database, parts.ROWS, self.shards.values()))
+        return map(json.loads, self._each_shard(parts.ROWS))
+
+    def node_ids(self) -> list[str]:
+        """In the order of `Build.communities`."""
+        return [row[0] for nodes, _ in self.raw_rows() for row in nodes]
 
     def parts(self) -> set[str]:
         """The keys of all that this snapshot needs."""
@@ -112,6 +123,11 @@ class Snapshot:
     def _mentions(self) -> list[tuple[str, bytes]]:
         found = parts.require(self._database, parts.MENTIONS, self.shards.values())
         return list(zip(self.shards, found, strict=True))
+
+    def _each_shard(self, kind: str) -> Iterator[bytes]:
+        keys = list(self.shards.values())
+        for start in range(0, len(keys), _SHARDS_AT_ONCE):
+            yield from parts.require(self._database, kind, keys[start : start + _SHARDS_AT_ONCE])
 
     def _look_up(self, node_id: str) -> None:
         if node_id in self._looked_up or len(self._loaded) == len(self.shards):

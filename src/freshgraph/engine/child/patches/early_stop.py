@@ -44,16 +44,14 @@ def revise(earlier: Earlier, steps: Steps, mount: ObservedMount) -> Revision:
     names = set(trace.names)
     moves: dict[str, Move] = {}
     for path in before:
-        old = Inputs(path, before[path], names, trace.modules.get(path, ""))
-        new = Inputs(path, after[path], names, trace.modules.get(path, ""))
+        old = Inputs(path, before[path], names, trace)
+        new = Inputs(path, after[path], names, trace)
         if old.shape != new.shape:
             raise MustResolve(f"{path} changed in more than positions")
         if old.lines != new.lines:
             moves[path] = _checked_move(path, old, new, trace)
-    # An id that only looks like a note's may lie in another shard, and sort among these.
-    reordered = bool(trace.reserved_lines) and any(move.note_lines for move in moves.values())
     concerned = trace.shards_of(moves)
-    revised = []
+    revised, reordered = [], False
     for shard in (shard for shard in earlier.shards if shard.path in concerned):
         try:
             moved, sorts_otherwise = shifted(shard, moves)
@@ -101,7 +99,7 @@ def _checked_move(path: str, old: Inputs, new: Inputs, trace: Trace) -> Move:
     if (
         first_moved <= trace.pinned.get(path, 0)
         or not keeps_text_order(old, new)
-        or not move.note_lines.isdisjoint(trace.reserved_lines)
+        or (move.note_lines and not move.note_stems.isdisjoint(trace.reserved_stems))
         or max(move.note_lines, default=0) >= _FIRST_SALT_LIKE_LINE
     ):
         raise MustResolve(f"lines moved in {path} that decide an id or a link")

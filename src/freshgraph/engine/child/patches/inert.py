@@ -11,6 +11,7 @@ from freshgraph.engine.child.patches.facts import Rows, imported_names, may_reso
 from freshgraph.engine.child.patches.patching import module
 from freshgraph.engine.child.patches.recorder import SALTED_ID, name_key
 from freshgraph.engine.child.patches.virtual_fs import ROOT
+from freshgraph.engine.trace import Trace
 from freshgraph.graph import Json
 
 JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
@@ -22,14 +23,15 @@ class CallFilter:
     """For one file, given its extraction and facts."""
 
     def __init__(
-        self, path: str, extraction: Json, facts: Rows, names: Collection[str], modules: str
+        self, path: str, extraction: Json, facts: Rows, names: Collection[str], trace: Trace
     ) -> None:
-        """`names` and `modules` are those of `Trace`."""
+        """`names` is the trace's, as a set."""
         self._suffix = module("rcfile").effective_suffix(ROOT / path)
         self._builtins = module("extract")._LANGUAGE_BUILTIN_GLOBALS
         self._extraction, self._facts = extraction, facts
         self._names = names
-        self._modules = set(modules.split(" "))
+        self._modules = {"", *trace.modules.get(path, "").split()}
+        self._is_pinned = path in trace.pinned
         self._imported = imported_names(facts)
 
     def aliases(self) -> list[list[Any]]:
@@ -47,9 +49,15 @@ class CallFilter:
     def uses(self) -> list[list[Any]]:
         """The rows of uses that could add something, in their order."""
         uses = [use for use in self._facts.get("uses", ()) if may_resolve(use, self._imported)]
-        if any(SALTED_ID.search(node["id"]) for node in self._extraction.get("nodes", ())):
+        if self._is_pinned or self._has_salted_id():
             return uses  # the line may decide which symbol a use belongs to
         return _first_of_each(uses, lambda use: use[:-1])
+
+    def _has_salted_id(self) -> bool:
+        ids = [node["id"] for node in self._extraction.get("nodes", ())]
+        for field in ("declarations", "namespace_exports"):  # which can become nodes
+            ids += [module("ids").make_id("file", row[0]) for row in self._facts.get(field, ())]
+        return any(map(SALTED_ID.search, ids))
 
     def _may_link(self, call: Json) -> bool:
         is_defined = name_key(call.get("callee", "")) in self._names
@@ -60,6 +68,8 @@ class CallFilter:
             return self._python_member_may_link(call, is_defined)
         if self._suffix in JAVASCRIPT:
             return self._javascript_member_may_link(call, is_defined)
+        if is_defined and (call.get("receiver") or "")[:1].isupper():
+            return True  # the pass for TypeScript looks at such calls in every language
         if self._suffix == ".go":
             return bool(call.get("member_receiver"))
         return is_defined and bool(call.get("rust_self_type"))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from freshgraph.engine.child.patches import tuning
+from freshgraph.engine.child.patches.assembly import assemble_graph
 from freshgraph.engine.child.patches.early_stop import MustResolve, revise
 from freshgraph.engine.child.patches.excerpts import remember_excerpts
 from freshgraph.engine.child.patches.facts import remember_facts
@@ -106,7 +107,7 @@ class QuickPipeline(Pipeline):
         try:
             return revise(earlier, self._steps, self._mount)
         except MustResolve as reason:
-            self.progress(f"Resolving the whole tree: {reason}")
+            self.progress(f"Rebuilding, since {reason}")
             return None
 
     def build_and_trace(self, request: Request) -> Build:
@@ -122,7 +123,7 @@ class QuickPipeline(Pipeline):
             shared=sorted(self._mount.shared | too_large),
             pinned=recorder.pinned,
             elsewhere={path: sorted(shards) for path, shards in recorder.elsewhere.items()},
-            reserved_lines=sorted(recorder.reserved_lines),
+            reserved_stems=sorted(recorder.reserved_stems),
             names=sorted(recorder.names),
             modules=recorder.modules,
             ambiguous=sorted(self._ambiguous),
@@ -144,7 +145,7 @@ class QuickPipeline(Pipeline):
         """What `to_json` adds to the graph, without the sorting, writing and reading back."""
         export = module("export")
         self._recorder.see_resolved(extraction["nodes"], extraction["edges"])
-        graph = module("build").build_from_json(extraction)
+        graph = assemble_graph(extraction)
         nodes = [{**attributes, "id": node} for node, attributes in graph.nodes(data=True)]
         for node in nodes:
             label = node.get("label", "")

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from freshgraph.engine.child.patches.facts import LINE_COLUMNS, Rows
 from freshgraph.engine.child.patches.inert import CallFilter
 from freshgraph.engine.child.patches.patching import module
-from freshgraph.engine.child.patches.recorder import is_note, parked_calls
+from freshgraph.engine.child.patches.recorder import NOTE_STEM, is_note, parked_calls
 from freshgraph.engine.child.patches.skeleton import Bone
 from freshgraph.engine.child.patches.virtual_fs import ROOT
+from freshgraph.engine.trace import Trace
 from freshgraph.graph import Json, Shard, canonical, line_of, source_of
 
 
@@ -20,6 +21,7 @@ class Move(NamedTuple):
 
     lines: dict[int, int]  # each old line's new number
     note_lines: set[int]  # those that a note has left or come to
+    note_stems: set[str]  # as in `Trace.reserved_stems`
     has_file_node: bool
 
 
@@ -27,18 +29,19 @@ class Inputs:
     """All that resolution reads from one file: its `shape`, and the `lines` taken out of it."""
 
     def __init__(
-        self, path: str, results: Mapping[str, Any], names: Collection[str], modules: str
+        self, path: str, results: Mapping[str, Any], names: Collection[str], trace: Trace
     ) -> None:
         """`results` holds the file's result of each step, by the step's name."""
         self._source_file = str(ROOT / path)
         self._name = (ROOT / path).name
         self.lines: list[int] = []
         self.note_lines: set[int] = set()
+        self.note_stems: set[str] = set()
         self.has_file_node = False
         self.nodes: list[Json] = results.get("extraction", {}).get("nodes") or []
         self.shape = dict(results)
         facts = results.get("python_facts") or results.get("js_facts") or {}
-        live = CallFilter(path, results.get("extraction", {}), facts, names, modules)
+        live = CallFilter(path, results.get("extraction", {}), facts, names, trace)
         if "extraction" in results:
             self.shape["extraction"] = self._extraction(results["extraction"], live.calls())
         for step in ("python_facts", "js_facts"):
@@ -78,6 +81,7 @@ class Inputs:
         without = {**item, "source_location": "L"}
         if of_note and item[id_key].endswith(_note_ending(line)):
             self.note_lines.add(line)
+            self.note_stems.update(NOTE_STEM.findall(item[id_key]))
             without[id_key] = item[id_key].removesuffix(str(line))
         return without
 
@@ -106,7 +110,7 @@ def find_move(old: Inputs, new: Inputs) -> Move | None:
     if not all(a < c and b < d for (a, b), (c, d) in pairwise(pairs)):
         return None
     of_notes = {line for a, b in pairs if a != b and a in old.note_lines for line in (a, b)}
-    return Move(dict(pairs), of_notes, old.has_file_node)
+    return Move(dict(pairs), of_notes, old.note_stems, old.has_file_node)
 
 
 def keeps_text_order(old: Inputs, new: Inputs) -> bool:

@@ -17,10 +17,11 @@ from freshgraph.engine.trace import ALL_LINES
 from freshgraph.graph import Json, line_of, source_of
 
 # Graphify makes a node of a docstring or a marked comment, and ends its id with its line.
-NOTE_ID = re.compile(r"rationale_(\d{1,9})")
+NOTE_STEM = re.compile(r"([^_]*)_(?=rationale_\d)")
 # It tells apart symbols whose ids would be equal by adding six digits of a hash.
 SALTED_ID = re.compile(r"_[0-9a-f]{6}$")
 _NOT_ALPHANUMERIC = re.compile(r"[^a-zA-Z0-9]+")
+_FILE_ALIASES = ("file", "path", "filepath", "src")  # where assembly looks for a missing file
 _PICK_OVERLOADS_BY_LINE = (".java", ".kt", ".kts")
 
 
@@ -36,7 +37,7 @@ class Recorder:
     def __init__(self) -> None:
         self.pinned: dict[str, int] = {}
         self.elsewhere: dict[str, set[str]] = defaultdict(set)
-        self.reserved_lines: set[int] = set()
+        self.reserved_stems: set[str] = set()
         self.names: set[str] = set()
         self.modules: dict[str, str] = {}
         resolution, extract = module("extractors.resolution"), module("extract")
@@ -61,6 +62,9 @@ class Recorder:
     def see_extracted(self, path: Path, result: Json) -> None:
         """Pin a file if another file's extraction gives positions in it."""
         own = str(path)
+        if "\\" in own:  # Graphify takes it for a slash, and files the nodes under that path
+            self._pin(own)
+            self._pin(own.replace("\\", "/"))
         for part in ("nodes", "edges", "raw_calls"):
             for item in result.get(part) or ():
                 named = item.get("source_file")
@@ -79,6 +83,9 @@ class Recorder:
         for node in nodes:
             if node["id"] in partial:
                 self._pin(node.get("source_file"))
+            if not node.get("source_file") and node.get("source_location"):
+                for key in _FILE_ALIASES:
+                    self._pin(str(node.get(key) or ""))
         partial = {edge["source"] for edge in edges if "source_location" not in edge}
         for edge in edges:
             if edge["source"] in partial or edge["target"] in partial:
@@ -158,13 +165,15 @@ class Recorder:
                 self.modules[_inside(path)] = " ".join(sorted(own))
 
     def _reserve_lookalikes(self, nodes: list[Json], edges: list[Json]) -> None:
-        """Reserve the line in every id like a note's, but a note's own and its one link's."""
+        """Reserve the stem of every id like a note's, but a note's own and its one link's."""
         self._reserve(node["id"] for node in nodes if not is_note(node))
         self._reserve(edge["target"] for edge in edges)
         self._reserve(edge["source"] for edge in edges if edge.get("relation") != "rationale_for")
 
     def _reserve(self, ids: Iterable[str]) -> None:
-        self.reserved_lines.update(map(int, NOTE_ID.findall("\n".join(ids))))
+        for node_id in ids:
+            if "rationale_" in node_id:
+                self.reserved_stems.update(NOTE_STEM.findall(node_id))
 
     def _pin_groups(self, groups: Iterable[set[str]]) -> None:
         for paths in groups:

@@ -4,18 +4,18 @@ Those are `from … import` statements, and definitions with the imported names 
 Graphify then walks this skeleton as it would the whole tree.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
-from pathlib import Path, PureWindowsPath
+from collections.abc import Collection, Iterator
+from pathlib import Path
 from typing import Any
 
 from freshgraph.engine.child.patches.patching import module
 from freshgraph.engine.child.patches.steps import Steps
 from freshgraph.engine.child.patches.virtual_fs import ROOT, relative
+from freshgraph.graph import Json
 
 Bone = list[Any]  # type, text, row, children, and the children's places by field
-Homes = dict[str, set[str]]  # for each label, the stems of the files that define it
 
 _IMPORT = "import_from_statement"
 _DEFINITIONS = ("class_definition", "function_definition")
@@ -34,11 +34,11 @@ def remember_skeletons(steps: Steps) -> None:
 
     def resolve_on_skeletons(results: list[Any], paths: list[Path], *args: Any, **kw: Any) -> Any:
         bones = dict(zip(paths, steps.run("skeleton", [relative(p) for p in paths]), strict=True))
-        homes = _homes(results)
+        modules = _Modules(results, kw["ambiguous_python_modules"])
 
         def recall(path: Path) -> Any:
             found = bones[path]
-            return parse(path) if found is None else _revive(found, homes)
+            return parse(path) if found is None else _revive(found, modules)
 
         resolution._parse_python_tree = recall
         try:
@@ -104,22 +104,53 @@ def _prune(bones: list[Bone], imported: set[str]) -> list[Bone]:
     return [bone for bone in bones if bone[3] or (bone[1] and bone[1] in imported)]
 
 
-def _homes(results: list[Any]) -> Homes:
-    stems = cache(lambda path: {Path(path).stem, PureWindowsPath(path).stem})
-    homes: Homes = defaultdict(set)
-    for node in (node for result in results for node in result.get("nodes", ())):
-        if path := node.get("source_file"):
-            homes[node.get("label", "")] |= stems(path)
-    return homes
+class _Modules:
+    """Finds the module of an absolute import by look-up. Graphify scans all modules for each."""
+
+    def __init__(self, results: list[Any], ambiguous: Collection[str]) -> None:
+        self._ambiguous = ambiguous
+        self._make_id = module("extractors.base")._make_id
+        file_stem = module("ids")._file_stem
+        nodes = (node for result in results for node in result.get("nodes", ()))
+        self._first_by_name: dict[str, str] = {}
+        self._by_ending: dict[str, set[str]] = defaultdict(set)
+        for path in map(Path, dict.fromkeys(n["source_file"] for n in nodes if _is_entity(n))):
+            stem = file_stem(path)
+            self._first_by_name.setdefault(path.stem, stem)
+            for separator in re.finditer(r"[/\\]", stem):
+                self._by_ending[stem[separator.end() :]].add(stem)
+
+    def pointed(self, statement: Bone) -> Bone | None:
+        """An import that leads to its module at once, or None for one that would find nothing."""
+        kind, text, row, children, fields = statement
+        if any(child[0] == "relative_import" for child in children):
+            return statement
+        # If the module is unknown, Graphify tries each imported name as one.
+        dotted = [child[1] for child in children if child[0] == "dotted_name"]
+        for number, name in enumerate(dotted):
+            if stem := self._stem_of(name):
+                members = [f"{name}.{member}" for member in _names(statement)]
+                if "." in stem or self._any_ambiguous([*dotted[: number + 1], *members]):
+                    return statement
+                return [kind, text, row, [["dotted_name", stem, 0, [], {}], *children], fields]
+        return None
+
+    def _stem_of(self, dotted: str) -> str | None:
+        matches = self._by_ending.get(dotted.replace(".", "/"), ())
+        if len(matches) == 1:
+            return next(iter(matches))
+        return self._first_by_name.get(dotted.rpartition(".")[2])
+
+    def _any_ambiguous(self, names: list[str]) -> bool:
+        return any(self._make_id(name) in self._ambiguous for name in names)
 
 
-def _may_resolve(statement: Bone, homes: Homes) -> bool:
-    """Graphify scans all modules for each dotted name, and finds one with the same last part."""
-    found = [homes[name] for name in _names(statement) if name in homes]
-    if any(child[0] == "relative_import" for child in statement[3]):
-        return bool(found)
-    last_parts = {child[1].rpartition(".")[2] for child in statement[3]}
-    return any(not stems.isdisjoint(last_parts) for stems in found)
+def _is_entity(node: Json) -> bool:
+    """Whether an import can name it. A module with no such node is unknown to Graphify."""
+    label = node.get("label")
+    if not label or not node.get("source_file") or node.get("file_type") == "rationale":
+        return False
+    return not label.endswith((")", ".py")) and not label.startswith("_")
 
 
 class _Node:
@@ -138,14 +169,15 @@ class _Node:
         return self.fields.get(name)
 
 
-def _revive(bones: list[Bone], homes: Homes) -> tuple[bytearray, _Node]:
+def _revive(bones: list[Bone], modules: _Modules) -> tuple[bytearray, _Node]:
     source = bytearray()
 
     def grow(parent: _Node, bones: list[Bone]) -> _Node:
         for bone in bones:
-            kind, text, row, children, fields = bone
-            if kind == _IMPORT and not _may_resolve(bone, homes):
+            kept = modules.pointed(bone) if bone[0] == _IMPORT else bone
+            if kept is None:
                 continue
+            kind, text, row, children, fields = kept
             node = _Node(source, kind, text, row)
             if fields:
                 node.fields = {field: _Node(source, "", name) for field, name in fields.items()}

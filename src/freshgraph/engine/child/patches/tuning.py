@@ -1,23 +1,27 @@
 """Makes Graphify's own steps cheaper without changing what they return."""
 
 import os
+import re
 import sys
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path, PurePath
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 from freshgraph.engine.child.patches.patching import module, replace
 
 _UNUSED_OF_NETWORKX = ("algorithms", "drawing", "generators", "linalg", "readwrite")
+_NORMAL_ID = re.compile(r"[a-z0-9]+(?:_[a-z0-9]+)*")
+_LONGEST_NAME = 200
 # Called for every node or edge, with few distinct arguments. None of them reads a file.
 _PURE = {
     "ids": ("normalize_id", "make_id", "_file_stem"),
     "paths": ("_is_test_path",),
     "rcfile": ("effective_suffix",),
     "extractors.base": ("_make_id",),
-    "extractors.resolution": ("_js_source_path", "_resolve_cached"),
+    "extractors.resolution": ("_js_source_path", "_resolve_cached", "_source_key"),
     "extract": ("_lang_family", "_lang_is_case_insensitive", "_file_node_id"),
+    "extractors.csharp": ("_is_cs_file",),
     "build": ("_is_abs",),
 }
 
@@ -34,6 +38,30 @@ def cache_pure_helpers() -> None:
     helpers = [getattr(module(home), name) for home, names in _PURE.items() for name in names]
     _cache_path_methods()
     replace([(Path, _SharedPath), *((helper, cache(helper)) for helper in helpers)])
+    _skip_normal_ids()
+    _cache_substitutions()
+
+
+def _skip_normal_ids() -> None:
+    """Most ids that Graphify normalises already are."""
+    normalize = module("ids").normalize_id
+
+    def normalize_id(text: str) -> Any:
+        return text if _NORMAL_ID.fullmatch(text) else normalize(text)
+
+    replace([(normalize, normalize_id)])
+
+
+def _cache_substitutions() -> None:
+    """The passes that resolve member calls strip a name with `re.sub` each time they compare it."""
+    stripped = lru_cache(maxsize=1 << 16)(re.sub)
+
+    def sub(pattern: Any, replacement: Any, text: Any, count: int = 0, flags: int = 0) -> Any:
+        if replacement == "" and len(text) < _LONGEST_NAME and not count and not flags:
+            return stripped(pattern, "", text)
+        return re.sub(pattern, replacement, text, count=count, flags=flags)
+
+    module("extract").re = SimpleNamespace(**{**vars(re), "sub": sub})
 
 
 def _cache_path_methods() -> None:
