@@ -1,6 +1,6 @@
-"""Replays the last commits of repositories, comparing each graph with the plain path's.
+"""Replays real commits of repositories, comparing each graph with the plain path's.
 
-    python benchmarks/replay.py REPOSITORY... [--commits 20] [--clean] [--reasons]
+    python benchmarks/replay.py REPOSITORY... [--commits 20] [--start N] [--clean] [--reasons]
 
 The comparison covers every attribute, order and community. Exits 1 on any difference.
 """
@@ -54,8 +54,9 @@ def replay(source: Path, options: argparse.Namespace) -> Counter[str]:
     said: list[str] = []
     with tempfile.TemporaryDirectory() as folder:
         root = clone(source, Path(folder) / "ours")
-        commits = git(root, "rev-list", "--first-parent", "--reverse", f"-{options.commits}", "@")
-        for commit in commits.split():
+        history = git(root, "rev-list", "--first-parent", "--reverse", "HEAD").split()
+        start = -options.commits if options.start is None else options.start
+        for commit in history[start:][: options.commits]:
             said[:] = [""]
             with Workspace.open(root, said.append) as ws:
                 tree = ws.tree(commit)
@@ -75,6 +76,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("repositories", nargs="+", type=Path)
     parser.add_argument("--commits", type=int, default=20)
+    parser.add_argument("--start", type=int, help="commits to skip; default: all but the last")
     parser.add_argument("--clean", action="store_true", help="compare with `graphify update .`")
     parser.add_argument("--reasons", action="store_true", help="say why each build went its way")
     options = parser.parse_args()

@@ -1,4 +1,4 @@
-"""Runs one step of freshgraph's work in this folder, and prints its seconds as JSON.
+"""Runs one step of freshgraph's work in this folder, and prints its CPU seconds as JSON.
 
     python benchmarks/steps.py parse|index|reach|refresh
 
@@ -7,9 +7,11 @@ brackets is a count of what the step worked on.
 """
 
 import json
+import os
 import sys
 import time
 from itertools import pairwise
+from pathlib import Path
 
 from freshgraph.cli import collect_rarely
 from freshgraph.index.code_index import CodeIndex
@@ -31,13 +33,22 @@ ENDS = {
 }
 
 
+def cpu_seconds() -> float:
+    """Of this process and its children. Only Linux shows those of the engine while it runs."""
+    seconds = sum(os.times()[:4])
+    for children in Path("/proc/self/task").glob("*/children"):
+        for pid in children.read_text().split():
+            fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+            seconds += sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+    return seconds
+
+
 def refresh() -> dict[str, float]:
-    """Wall seconds, since the engine is another process."""
-    marks = {"": time.perf_counter()}
+    marks = {"": cpu_seconds()}
 
     def progress(line: str) -> None:
         if (word := line.partition(" ")[0]) in ENDS:
-            marks[word] = time.perf_counter()
+            marks[word] = cpu_seconds()
 
     with Workspace.open(".", progress) as ws:
         ws.snapshot(ws.worktree())
@@ -50,7 +61,6 @@ def refresh() -> dict[str, float]:
 
 
 def own(name: str) -> dict[str, float]:
-    """CPU seconds."""
     counts = {}
     with Workspace.open(".") as ws:
         start = time.process_time()

@@ -59,7 +59,10 @@ def revise(earlier: Earlier, steps: Steps, mount: ObservedMount) -> Revision:
             raise MustResolve(f"a position in {shard.path} is of unknown origin") from None
         revised.append(moved)
         reordered |= sorts_otherwise
-    return Revision(revised, reordered, trace._replace(shared=sorted(shared)).dumps())
+    # A changed file's step may have asked for a step of another file that had none.
+    ran = {name: sorted({*paths, *trace.steps.get(name, ())}) for name, paths in steps.ran.items()}
+    trace = trace._replace(steps=trace.steps | ran, shared=sorted(shared))
+    return Revision(revised, reordered, trace.dumps())
 
 
 def _refuse_shared(earlier: Earlier, shared: set[str]) -> None:
