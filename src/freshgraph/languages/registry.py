@@ -58,11 +58,6 @@ def level_of(path: str) -> Level:
     return _look_up(path)[0].level
 
 
-def family_of(path: str) -> str | None:
-    language = language_of(path)
-    return None if language.level == "none" else language.name
-
-
 def title_of(dialect: str) -> str:
     titles = (language.titles[dialect] for language in LANGUAGES if dialect in language.titles)
     return next(titles, dialect.capitalize())
