@@ -9,15 +9,18 @@ which the judge has a new error. Misses, and rows that the judge does not confir
 """
 
 import argparse
+import hashlib
 import importlib
+import json
 import random
 import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 
 from common import clone, git, print_table
-from mistakes.base import Mistake, Place, Project
+from mistakes.base import Mistake, Place, Project, Verdict
 
 from freshgraph.impact.broken.check import Breaks, find_breaks
 from freshgraph.impact.model import Broken
@@ -37,6 +40,7 @@ def main() -> None:
     parser.add_argument("--each", type=int, default=5, help="mistakes of each kind in a project")
     parser.add_argument("--kind", default="", help="only the kinds whose name holds this")
     parser.add_argument("--option", action="append", default=[], help="for the judge")
+    parser.add_argument("--verdicts", type=Path, help="a folder that keeps what the judge said")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     language = importlib.import_module(f"mistakes.{options.language}")
@@ -69,7 +73,7 @@ def _score(
             if confirmed == options.each:
                 break
             with project.changed(mistake):
-                verdict = judge.judge(mistake)
+                verdict = _verdict(judge.judge, mistake, options.verdicts)
                 breaks = _breaks(project.root)
             _print_unconfirmed(kind, mistake, breaks, verdict.errors, judge.SLACK)
             if not verdict.errors:
@@ -83,6 +87,18 @@ def _score(
             if not broken:
                 outcome = "suspect" if suspect else "missed"
                 print(f"{outcome}: {kind}: {mistake.label}: {min(verdict.errors)}", flush=True)
+
+
+def _verdict(judge: Callable[[Mistake], Verdict], mistake: Mistake, kept: Path | None) -> Verdict:
+    if kept is None:
+        return judge(mistake)
+    file = kept / hashlib.sha256(ascii(mistake).encode()).hexdigest()
+    if not file.exists():
+        errors, by_checker = judge(mistake)
+        kept.mkdir(parents=True, exist_ok=True)
+        file.write_text(json.dumps([sorted(errors), by_checker]))
+    errors, by_checker = json.loads(file.read_text())
+    return Verdict(set(map(tuple, errors)), by_checker)
 
 
 def _breaks(root: Path) -> Breaks:

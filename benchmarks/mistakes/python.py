@@ -20,6 +20,11 @@ CHECKER = "ty"
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 _DIAGNOSTIC = re.compile(r"^(\S+?):(\d+):\d+: (?:error|warning)(\[[\w-]+\].*)$", re.MULTILINE)
+# A test that fails in another way shows changed behaviour, not code that does not fit together.
+_MISFIT = re.compile(
+    r"\b(?:Import|ModuleNotFound|Name|Attribute|Type|Field)Error\b|ImproperlyConfigured"
+    r"|SystemCheckError|Template(?:NotFound|DoesNotExist)|fixture '\w+' not found"
+)
 _FRAME = re.compile(r"""[Ff]ile "?([^\s",]+)"?, line (\d+)|^([\w./-]+\.py):(\d+)""", re.MULTILINE)
 
 
@@ -38,7 +43,7 @@ class Judge:
         errors = {(path, line) for path, line, _ in diagnostics}
         # ty names an incomplete class where it is called, and we where it is defined.
         for _, _, said in diagnostics:
-            for name in re.findall(r"abstract class `(\w+)`", said):
+            for name in re.findall(r"Cannot instantiate (?:abstract class )?`(\w+)`", said):
                 trees = _trees(self._project).items()
                 classes = (
                     (p, n)
@@ -70,14 +75,17 @@ class Judge:
         ]
         if self._project.options["tests"] == "django":
             labels = [path.removesuffix(".py").replace("/", ".") for path in tests]
-            output = self._run(self._python, "manage.py", "test", *labels)
+            output = self._run(self._python, "manage.py", "test", "--failfast", *labels)
         else:
-            options = ("-q", "--maxfail=5", "--tb=native", "-p", "no:cacheprovider")
+            options = ("-q", "--maxfail=3", "--tb=native", "-p", "no:cacheprovider")
             output = self._run(self._python, "-m", "pytest", *options, *tests)
-        if not re.search(r"Traceback|fixture '\w+' not found", output):
+        if not _MISFIT.search(output):
             return set()
         frames = ((a or c, b or d) for a, b, c, d in _FRAME.findall(output))
         places = {(self._path(path), int(line)) for path, line in frames}
+        if f"fixture '{mistake.label}' not found" in output:
+            # pytest names the test's first line, and the parameter may stand below it.
+            places |= {(path, line + 1) for path, line in places}
         # A patch or a template that fails in a library's frame is at the line that names it.
         for path in self._project.paths:
             if path.endswith((".py", ".html")) and path not in mistake.files:

@@ -197,3 +197,53 @@ def test_the_commit_check_names_a_file_that_was_never_added(cli, repo):
     assert (
         "b.py:1" in ran.out + ran.err and "`helpers.py` was never added to git" in ran.out + ran.err
     )
+
+
+@pytest.mark.parametrize(
+    ("decorator", "broken"),
+    [
+        ('F = TypeVar("F")\n    def wrap(f: F) -> F: ...', ["use.py:2 call charge"]),
+        ("def wrap[F](f: F) -> F: ...", ["use.py:2 call charge"]),
+        ("def wrap(f: Callable) -> Callable: ...", []),
+        ("def wrap(f): ...", []),
+    ],
+)
+def test_a_decorator_that_keeps_the_type_keeps_the_parameters(make_repo, decorator, broken):
+    text = f"""
+    --- pay.py
+    from typing import Callable, TypeVar
+    {decorator}
+    @wrap
+    def charge(amount): ...
+    """
+    breaks = breaks_after(make_repo, text, ("use.py", None, "import pay\npay.charge(1, tip=2)\n"))
+    assert places(breaks.broken) == broken
+
+
+def test_a_subclass_in_the_tests_does_not_stand_in_for_a_lost_member(make_repo):
+    text = """
+    --- till.py
+    class Till:
+        def ring(self): ...
+    --- shop.py
+    from till import Till
+    def sell(till: Till): till.ring()
+    --- tests/test_till.py
+    from till import Till
+    class Silent(Till):
+        def ring(self): ...
+    def test_it(till: Till): till.ring()
+    """
+    breaks = breaks_after(make_repo, text, ("till.py", "ring", "ring_up"))
+    assert places(breaks.broken) == ["shop.py:2 missing Till.ring"]
+
+
+def test_a_folder_in_a_package_has_only_the_modules_in_git(make_repo):
+    text = """
+    --- shop/__init__.py
+    --- shop/parts/cart.py
+    --- plugins/cart.py
+    """
+    new = "import shop.parts.carts\nimport plugins.carts\nimport shop.parts.cart\n"
+    breaks = breaks_after(make_repo, text, ("use.py", None, new))
+    assert places(breaks.broken) == ["use.py:1 missing shop.parts.carts"]

@@ -133,7 +133,7 @@ class DynamicBreakRules(BreakRules):
             return False
         if name.startswith("__") and name.endswith("__"):
             return True
-        heirs = self.head.descendants(missing.owner)
+        heirs = self.head.heirs_seen_from(path, missing.owner)
         return any(self.head.member(heir, name).kind != "missing" for heir in heirs)
 
     def sets_by_name(self, code: Definition, name: str) -> bool:

@@ -165,6 +165,13 @@ class Program(Sources):
                     order.append(child)
         return order[1:]
 
+    def heirs_seen_from(self, path: str, symbol: Symbol) -> list[Symbol]:
+        """The descendants that code in a file may rely on: shipped code cannot count on tests."""
+        heirs = self.descendants(symbol)
+        if self.looks_like_test(path):
+            return heirs
+        return [each for each in heirs if not self.looks_like_test(each.path)]
+
     def _direct_heirs(self, parent: Symbol) -> list[Symbol]:
         if parent.key not in self._children:
             name = parent.definition.short

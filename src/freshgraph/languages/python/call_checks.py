@@ -34,7 +34,7 @@ def check_call(program: Program, caller: Symbol, call: Call, target: Target) -> 
         # The value may be of a subclass, whose own method may fit.
         if _may_be_replaced(program, caller, call, callees[0]):
             return None
-        for override in _overrides(program, callees[0]):
+        for override in _overrides(program, caller, callees[0]):
             if not _check_functions(program, caller, call, [override]):
                 return None
     return fault
@@ -48,7 +48,7 @@ def _check_functions(
 
 
 def _check_function(program: Program, caller: Symbol, call: Call, callee: Symbol) -> Fault | None:
-    decorators = _decorators(callee.definition)
+    decorators = _opaque_decorators(program, callee)
     problems = [misfit(call, each) for each in _readings(program, caller, call, callee.definition)]
     if all(problems):
         return _fault(callee, call, problems[0], certain=decorators <= _SAME_PARAMETERS)
@@ -113,15 +113,34 @@ def _may_be_replaced(program: Program, caller: Symbol, call: Call, method: Symbo
     return False
 
 
-def _overrides(program: Program, method: Symbol) -> list[Symbol]:
+def _overrides(program: Program, caller: Symbol, method: Symbol) -> list[Symbol]:
     owner, name = program.owner(method), method.definition.short
-    heirs = program.descendants(owner) if owner and name != "__init__" else []
+    heirs = program.heirs_seen_from(caller.path, owner) if owner and name != "__init__" else []
     return [each for heir in heirs for each in program.member(heir, name).symbols]
 
 
 def _is_function(definition: Definition) -> bool:
     is_property = any(name.endswith(("property", "setter")) for name in _decorators(definition))
     return definition.kind in ("function", "method") and not is_property
+
+
+def _opaque_decorators(program: Program, callee: Symbol) -> set[str]:
+    """Its decorators, but for those of ours that declare to give back the type that they take."""
+    names = set()
+    for name in callee.definition.decorator_names:
+        found = program.lookup(*callee, name).symbols
+        if not found or not all(_keeps_type(program, each) for each in found):
+            names.add(name.rpartition(".")[2])
+    return names
+
+
+def _keeps_type(program: Program, decorator: Symbol) -> bool:
+    definition = decorator.definition
+    if [each.type for each in definition.parameters] != [definition.returns]:
+        return False
+    # Only a type variable ties the result to the argument; `Callable[..., Any]` does not.
+    declared = f"{definition.short}[{definition.returns}" in definition.signature
+    return declared or program.outside_name(decorator, definition.returns).endswith("TypeVar()")
 
 
 def _decorators(definition: Definition) -> set[str]:

@@ -35,8 +35,15 @@ def absent_module(program: Program, path: str, dotted: str) -> str:
 
 
 def lacks_submodule(program: Program, package: Module, name: str) -> bool:
-    """Whether a regular package surely has no such module, not even one that a build makes."""
-    if package.guessed or not package.files or stem_of(package.place) != "__init__":
+    """Whether a package surely has no such module, not even one that a build makes."""
+    if package.guessed:
+        return False
+    if not package.files:
+        # Inside a regular package, a folder without an `__init__.py` has no other parts.
+        if join(folder_of(package.place), "__init__.py") not in program.files:
+            return False
+        package = package._replace(place=join(package.place, "__init__.py"))
+    if stem_of(package.place) != "__init__":
         return False
     return not may_make_modules(program, package.place) and not may_be_built(program, package, name)
 
