@@ -117,6 +117,7 @@ class Analysis:
         return _with_runners(report, self.runners)
 
     def report(self, depth: int) -> Report:
+        from freshgraph.impact.blind import find_blind
         from freshgraph.impact.broken.check import find_breaks
         from freshgraph.impact.changes.graph_only import graph_only_changes
         from freshgraph.impact.changes.linked_files import linked_file_changes
@@ -136,7 +137,12 @@ class Analysis:
         dependents = find_dependents(base, head, edits, depth, upgraded)
         affected = sorted([*dependents.rows, *picked.observed], key=lambda row: row.depth)
         changed = [
-            replace(edit.row, callers=callers, tests=picked.of(edit))
+            replace(
+                edit.row,
+                callers=callers,
+                tests=picked.of(edit),
+                may_be_tested=picked.may_reach(edit),
+            )
             for edit, callers in zip(edits, dependents.callers, strict=True)
             if edit.shown
         ]
@@ -153,11 +159,12 @@ class Analysis:
             broken=broken,
             suspect=suspect,
             affected=affected,
-            unknown=unknown.rows(base, head, self._unread(edits)),
+            unknown=unknown.rows(base, head, self._unread(edits), self._upgrades),
             entry_points=entry_points.rows,
             upgrades=[each.row for each in upgraded],
             packages=find_packages(base, head, self._edited(inside), affected, upgraded),
             unused=find_unused(base, head, self._edits),
+            blind=list(dict.fromkeys([*find_blind(head, edits, affected, depth), *report.blind])),
             kinds=file_kinds(base, head, touched),
             levels=_levels(changed),
             dependencies=structure.new_dependencies(base, head, importing),

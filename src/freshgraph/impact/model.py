@@ -23,6 +23,7 @@ class Changed:
     breaks_api: bool = False  # public, and a caller outside the repository could break
     callers: list[str] = field(default_factory=list)  # `path::name`, not touched by the change
     tests: list[str] = field(default_factory=list)  # the likeliest test files for this symbol
+    may_be_tested: bool = False  # some selected test may run it, even if none stands out
 
 
 @dataclass(frozen=True)

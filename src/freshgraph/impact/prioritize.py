@@ -7,6 +7,7 @@ from freshgraph.impact.changes.edits import Edit
 from freshgraph.impact.model import Affected, Blind, SelectedTest
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.outline import MODULE
+from freshgraph.selection.likeness import likeness
 from freshgraph.selection.ranking import STEPS, Candidate, Ranking, best_of, short_list
 from freshgraph.selection.selector import Selector
 
@@ -25,12 +26,17 @@ class Picked(NamedTuple):
     tests: list[SelectedTest]
     all_tests: str | None
     notes: list[str]
-    by_edit: dict[tuple[str, str, str], list[str]]
+    by_edit: dict[tuple[str, str, str], list[str]]  # only for edits that some test may reach
     observed: list[Affected]  # likely tests that ran a changed function by a way that no use shows
     blind: list[Blind]
 
     def of(self, edit: Edit) -> list[str]:
         return self.by_edit.get(_key(edit), [])
+
+    def may_reach(self, edit: Edit) -> bool:
+        # A field is put to work through its class, by code that need not name it.
+        is_field = edit.row.kind == "attribute"
+        return _key(edit) in self.by_edit or bool(self.tests and (is_field or self.all_tests))
 
 
 def pick(selector: Selector, sides: tuple[CodeIndex, CodeIndex], edits: list[Edit]) -> Picked:
@@ -47,7 +53,9 @@ def pick(selector: Selector, sides: tuple[CodeIndex, CodeIndex], edits: list[Edi
     observed: dict[str, Affected] = {}
     for number, edit in enumerate(edits):
         ranked = picker.ranked(edit, search=number < _MOST_EDITS)
-        best = by_edit[_key(edit)] = [each.path for each in short_list(ranked, _FOR_EACH_SYMBOL)]
+        best = [each.path for each in short_list(ranked, _FOR_EACH_SYMBOL)]
+        if ranked:
+            by_edit[_key(edit)] = [e.path for e in ranked[: len(best)] if _is_telling(e, edit)]
         reasons = {each.path: each.why for each in ranked} | reasons
         short.update(best[:2] if len(edits) > _FOR_EACH_SYMBOL else best)
         share = 1.0
@@ -65,6 +73,13 @@ def pick(selector: Selector, sides: tuple[CodeIndex, CodeIndex], edits: list[Edi
     notes = list(dict.fromkeys(selector.notes))
     blind = [Blind(spot.path, spot.line, spot.reason) for spot in selector.blind]
     return Picked(tests, selector.all_tests, notes, by_edit, list(observed.values()), blind)
+
+
+def _is_telling(test: Candidate, edit: Edit) -> bool:
+    """Whether there is more reason to name a test beside a symbol than that it is selected."""
+    if edit.row.change == "added":
+        return test.sure
+    return bool(test.why) or likeness(test.path, edit.row.path) > 0
 
 
 def _key(edit: Edit) -> tuple[str, str, str]:

@@ -111,6 +111,7 @@ class Language:
     # Changes and breaks
 
     checks_types = True  # a changed type or a removed overload can break a caller
+    blank_name = ""  # a definition of this name cannot be used, so it is the file's own code
     has_overloads = True  # if not, namesakes in one file are variants for a platform or trait
     decorator_format = "@{}"
 

@@ -42,6 +42,10 @@ class Checks:
         """The faults of a definition as a whole, such as a required member that a type lacks."""
         return ()
 
+    def is_required_field(self, field: Symbol) -> bool:
+        """Whether whoever makes a value of its class has to give this attribute."""
+        return False
+
     def is_conclusive(self, user: Symbol, use: Use | None, missing: Target) -> bool:
         """Whether a failed look-up proves a fault though the name never existed.
 

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from freshgraph.languages.nodes import EVERY, SPAWNS, CallGraph, Node, blind
 from freshgraph.languages.program import Program
-from freshgraph.languages.target import Symbol
+from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import Definition, Import, Use
 from freshgraph.paths import ancestors, base_name, folder_of, within
 
@@ -110,6 +110,10 @@ class SelectionRules:
 
     def loaders_of(self, path: str) -> Iterable[Symbol]:
         """The definitions whose computed imports fit a file."""
+        return ()
+
+    def computed_uses(self, symbol: Symbol) -> Iterable[Reference]:
+        """The lines that compute a name which may be that of a definition, or of a module."""
         return ()
 
     # When a definition runs

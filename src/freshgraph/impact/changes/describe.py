@@ -71,6 +71,17 @@ def value(old: Definition, new: Definition) -> str:
     return f"value {before[0].strip()} → {after[0].strip()}"
 
 
+def redeclared(inherited: Definition, own: Definition) -> Iterator[Phrase]:
+    """How a class's new field differs from the one that it used to inherit."""
+    if inherited.returns and own.returns and _differ(inherited.returns, own.returns):
+        yield Phrase(f"type {_arrow(inherited.returns, own.returns)}")
+    yield Phrase(f"was inherited from `{inherited.parent}`")
+
+
+def top_level(line: str) -> str:
+    return f"top-level code at `{_short(line.strip())}`" if line.strip() else ""
+
+
 def _parameters(old: list[Parameter], new: list[Parameter], typed: bool) -> Iterator[Phrase]:
     old, new = _numbered(old), _numbered(new)
     before, after = {p.name: p for p in old}, {p.name: p for p in new}

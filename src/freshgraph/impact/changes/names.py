@@ -6,7 +6,7 @@ from typing import NamedTuple
 from freshgraph.impact.model import Change
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.registry import language_of, level_of
-from freshgraph.languages.target import Module
+from freshgraph.languages.target import Module, Symbol
 from freshgraph.outline import Import, Outline
 
 
@@ -56,7 +56,16 @@ def offered(program: CodeIndex, path: str) -> set[str]:
         return set()
     if not program.is_shipped(path) or not resolver.is_public_module(path):
         return set()
+    if not program.is_published(path):
+        return set()
     return set(resolver.exported_names(Module(path, (path,))))
+
+
+def reexported(program: CodeIndex, path: str, change: NameChange) -> Iterator[Symbol]:
+    """What a file passes on under a changed name."""
+    for imported in program.outline(path).imports:
+        if imported.reexport and imported.bound == change.name:
+            yield from program.imported(path, imported).symbols
 
 
 def _imports(outline: Outline) -> dict[tuple[str, str], list[Import]]:

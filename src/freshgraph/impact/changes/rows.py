@@ -50,7 +50,19 @@ class _Reporter:
             edit = self._compared(before, after, carried)
         else:
             edit = None if carried else self._one_sided(before, after)
-        return self._lifted(edit) if edit else None
+        if edit is None:
+            return None
+        if edit.row.name == language_of(edit.row.path).blank_name and edit.row.change != "docs":
+            return self._top_level(edit)
+        return self._lifted(edit)
+
+    def _top_level(self, edit: Edit) -> Edit:
+        """Code outside every definition has no name to go by, so its row quotes a line."""
+        path = edit.row.path
+        text = (self._head if edit.after else self._base).text(path).split("\n")
+        line = edit.line if edit.after else 1
+        how = words.top_level("".join(text[edit.line - 1 : edit.line]))
+        return edit._replace(row=Changed(MODULE, path, line, "body", "module", how))
 
     def _compared(self, before: Symbol, after: Symbol, carried: bool) -> Edit | None:
         old, new = before.definition, after.definition
@@ -103,12 +115,24 @@ class _Reporter:
             demanded = (
                 found.kind == "method" and not found.body_hash and self._in_old_interface(after)
             )
-            row = self._row(after, "added")
-            return Edit(replace(row, breaks_api=row.public and demanded), None, after, found.line)
+            phrases = self._new_field(after) if found.kind == "attribute" else []
+            row = self._row(after, "added", words.sentence(phrases))
+            breaks = demanded or any(phrase.breaks for phrase in phrases)
+            return Edit(replace(row, breaks_api=row.public and breaks), None, after, found.line)
         public = self._base.is_public(symbol)
         row = Changed(found.name, symbol.path, found.line, "removed", _kind(found), public=public)
         breaks = public and not self._survives(symbol, None)
         return Edit(replace(row, breaks_api=breaks), before, None, found.line)
+
+    def _new_field(self, field: Symbol) -> list[words.Phrase]:
+        """What sets a new field of an old class apart from one that nobody need care about."""
+        path, new = field
+        for owner in self._base.symbols(path, new.parent)[:1]:
+            for _, old in self._base.member(owner, new.short).symbols[:1]:
+                return list(words.redeclared(old, new))
+            if self._head.checks(path).is_required_field(field):
+                return [words.Phrase("new required field", True)]
+        return []
 
     def _in_old_interface(self, symbol: Symbol) -> bool:
         holders = self._base.names(symbol.path).definitions(symbol.definition.parent)
@@ -194,7 +218,9 @@ class _Reporter:
             yield from self._document(old, new)
         else:
             modules = _module(self._base, old), _module(self._head, new)
-            yield from filter(None, [self._compared(*modules, carried=True)])
+            if edit := self._compared(*modules, carried=True):
+                is_placed = edit.row.change == "body" and edit.line > 1
+                yield self._top_level(edit) if is_placed else edit
             yield from self._imports(old, new, near)
             yield from self._exports(old, new, near)
 
@@ -250,9 +276,20 @@ class _Reporter:
         own = was - now if change.name.endswith(".*") else set() if change.scope else own
         row = Changed(change.name, new, change.line, change.change, kind, change.how)
         breaks = change.change != "added" and bool(own & (was - now))
-        row = replace(row, public=bool(own & (was | now)), breaks_api=breaks)
+        is_public = bool(own & (was | now))
+        if not is_public and not change.scope:
+            is_public, breaks = self._passed_on(old, new, change)
+        row = replace(row, public=is_public, breaks_api=breaks)
         before = _module(self._base, old, change.scope)
         return Edit(row, before, _module(self._head, new, change.scope), change.line)
+
+    def _passed_on(self, old: str, new: str, change: names.NameChange) -> tuple[bool, bool]:
+        """Whether an inner module re-exports something public, and whether that is now hidden."""
+        if change.change != "removed":
+            return any(map(self._head.is_public, names.reexported(self._head, new, change))), False
+        public = list(filter(self._base.is_public, names.reexported(self._base, old, change)))
+        twins = filter(None, (_twin(self._head, symbol) for symbol in public))
+        return bool(public), not all(map(self._head.is_public, twins))
 
 
 def _overrides(found: Definition) -> bool:

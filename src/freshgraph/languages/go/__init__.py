@@ -31,6 +31,7 @@ class Go(Language):
     library_members = word_set(
         "IsDir ReadFrom ServeHTTP StatusCode WriteHeader WriteString WriteTo"
     )
+    blank_name = "_"
     has_overloads = False
     manifests = ("go.mod",)
     package_files = r"go\.(?:mod|work|sum|work\.sum)"

@@ -1,10 +1,10 @@
-"""The files that a computed or globbed import can load."""
+"""The files that a computed or globbed import can load, and members taken by a computed name."""
 
 import re
 from collections.abc import Iterator
 
 from freshgraph.languages.program import Program
-from freshgraph.languages.target import Symbol
+from freshgraph.languages.target import Reference, Symbol
 from freshgraph.paths import folder_of, join, nearest
 
 _CALL = re.compile(
@@ -36,6 +36,30 @@ def computed_imports(program: Program, symbol: Symbol) -> Iterator[tuple[int, li
             yield line, None
         else:
             yield line, [file for listing in listings for file in listing or ()]
+
+
+def computed_members(program: Program, symbol: Symbol) -> Iterator[Reference]:
+    """`this[name]()` in the class of a method, and `all[name]` after `import * as all`."""
+    path, definition = symbol
+    holders: list[tuple[str, str, range]] = []
+    if definition.kind == "method" and (owner := program.owner(symbol)):
+        for other, each in (owner, *program.ancestors(owner)[0]):
+            holders.append((other, "this", range(each.start, each.end + 1)))
+    elif definition.exported and not definition.parent:
+        for other in program.mentioning([program.language(path).module_name(path)], path):
+            outline = program.outline(other)
+            for imported in outline.imports:
+                is_whole = imported.bound and not imported.name
+                if is_whole and path in program.import_files(other, imported):
+                    holders.append((other, imported.bound, range(1, outline.module.end + 1)))
+    for other, name, lines in holders:
+        text, outline = program.text(other), program.outline(other)
+        call = r"\(" if name == "this" else ""
+        subscript = rf"""(?<![\w$.]){re.escape(name)}\[(?!["'\d])[^\]\n]+\]{call}"""
+        for match in re.finditer(subscript, text):
+            if (line := text.count("\n", 0, match.start()) + 1) in lines:
+                user = Symbol(other, outline.holder(outline.at(line)))
+                yield Reference(user, symbol, line, "uses", "guess")
 
 
 def _fixed_starts(arguments: str, is_glob: bool) -> list[str]:

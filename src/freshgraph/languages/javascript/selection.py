@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from freshgraph.languages.javascript.computed_imports import computed_imports
+from freshgraph.languages.javascript.computed_imports import computed_imports, computed_members
 from freshgraph.languages.javascript.specifiers import loose_json
 from freshgraph.languages.manifests import drop, table
 from freshgraph.languages.nodes import EVERY, CallGraph, Node, blind, node_of
 from freshgraph.languages.selection_rules import SelectionRules
-from freshgraph.languages.target import Symbol
-from freshgraph.outline import Import, Use
+from freshgraph.languages.target import Reference, Symbol
+from freshgraph.outline import MODULE, Import, Use
 from freshgraph.paths import base_name, folder_of, stem_of
 from freshgraph.text import word_set
 
@@ -99,6 +99,15 @@ class JavaScriptSelection(SelectionRules):
                     path in (files or ()) for _, files in computed_imports(self.program, symbol)
                 ):
                     yield symbol
+
+    def computed_uses(self, symbol: Symbol) -> Iterator[Reference]:
+        if symbol.definition.name != MODULE:
+            yield from computed_members(self.program, symbol)
+            return
+        for loader in self.loaders_of(symbol.path):
+            for line, files in computed_imports(self.program, loader):
+                if symbol.path in (files or ()):
+                    yield Reference(loader, symbol, line, "imports", "guess")
 
     def add_edges(self, graph: CallGraph, symbol: Symbol) -> None:
         node, definition = node_of(symbol), symbol.definition

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from freshgraph.languages.checks import Checks, Fault
 from freshgraph.languages.python import modules
 from freshgraph.languages.python.call_checks import check_call
+from freshgraph.languages.python.frameworks.pydantic import has_default, is_model
+from freshgraph.languages.python.signatures import constructor_parameters
 from freshgraph.languages.target import Module, Symbol, Target
 from freshgraph.languages.unlisted_files import lives_on
 from freshgraph.outline import Import, Use
@@ -73,6 +75,16 @@ class PythonChecks(Checks):
         return None if fault and self._is_silenced(caller.path, call.line) else fault
 
     # Names that never existed
+
+    def is_required_field(self, field: Symbol) -> bool:
+        owner, definition = self.program.owner(field), field.definition
+        if owner is None or not definition.returns or "ClassVar" in definition.returns:
+            return False
+        if is_model(self.program, owner):
+            return not definition.short.startswith("_") and not has_default(definition)
+        parameters = constructor_parameters(self.program, owner) or []
+        is_generated = not self.program.member(owner, "__init__").symbols
+        return is_generated and any(p.required and p.name == definition.short for p in parameters)
 
     def is_conclusive(self, user: Symbol, use: Use | None, missing: Target) -> bool:
         name = missing.name

@@ -7,12 +7,13 @@ from freshgraph.languages import nodes
 from freshgraph.languages.nodes import AT_IMPORT, EVERY, CallGraph, Node, node_of
 from freshgraph.languages.program import Program
 from freshgraph.languages.python import docstrings, implicit, processes
+from freshgraph.languages.python.computed_names import computed_uses
 from freshgraph.languages.python.django_tests import SETUP, DjangoTests
 from freshgraph.languages.python.dynamic_imports import DynamicImports, loads_by_name
 from freshgraph.languages.python.project_settings import test_settings
 from freshgraph.languages.python.pytest_settings import is_outside_testpaths
 from freshgraph.languages.selection_rules import SelectionRules
-from freshgraph.languages.target import Symbol
+from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE, Definition, Import, Use
 from freshgraph.outline.draft import DOC_CHARACTERS
 from freshgraph.paths import ancestors, base_name, join
@@ -108,6 +109,9 @@ class PythonSelection(SelectionRules):
 
     def is_loadable(self, path: str) -> bool:
         return True
+
+    def computed_uses(self, symbol: Symbol) -> Iterable[Reference]:
+        return computed_uses(self.program, symbol)
 
     # When a definition runs
 

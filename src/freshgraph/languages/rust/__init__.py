@@ -38,6 +38,7 @@ class Rust(Language):
         into_iter is_dir is_empty is_file is_none is_some starts_with to_owned to_string to_vec
         write_all
     """)
+    blank_name = "_"
     has_overloads = False
     decorator_format = "#[{}]"
     manifests = ("Cargo.toml",)

@@ -1,9 +1,12 @@
 """pydantic's models, and SQLModel's, which build on them."""
 
+import re
 from collections.abc import Iterator
 
 from freshgraph.languages.framework import Framework, Link
+from freshgraph.languages.program import Program
 from freshgraph.languages.target import FOREIGN, UNKNOWN, Symbol, Target
+from freshgraph.outline import Definition
 from freshgraph.text import word_set
 
 BASES = word_set("""
@@ -15,6 +18,23 @@ _MEMBERS = word_set("""
     schema_json update_forward_refs validate
 """)
 _PREFIXES = ("_", "model_", "settings_", "sqlmodel_")
+
+
+def is_model(program: Program, owner: Symbol) -> bool:
+    lineage = [owner, *program.ancestors(owner)[0]]
+    bases = {program.outside_name(each, base) for each in lineage for base in each.definition.bases}
+    return not bases.isdisjoint(BASES)
+
+
+def has_default(field: Definition) -> bool:
+    """A call of `Field` is no default unless it is given one."""
+    for call in field.calls:
+        if call.name == "Field":
+            if call.positional or any(word.startswith("default") for word in call.keywords):
+                return "Field(..." not in field.signature
+            if re.search(r"= ?(?:\w+\.)?Field\(", field.signature):
+                return False
+    return bool(field.body_hash)
 
 
 class Pydantic(Framework):
@@ -46,8 +66,7 @@ class Pydantic(Framework):
         if model.definition.kind != "class":
             return False
         lineage = [model, *self.program.ancestors(model)[0]]
-        bases = {self.program.outside_name(s, base) for s in lineage for base in s.definition.bases}
-        if bases.isdisjoint(BASES) or self.program.member(model, "__init__").symbols:
+        if not is_model(self.program, model) or self.program.member(model, "__init__").symbols:
             return False
         # An alias, or a validator of the whole input, may still take the old name.
         members = [m for path, each in lineage for m in self.program.names(path).members(each.name)]

@@ -1,0 +1,64 @@
+"""The lines at which a chain of dependents may go on, though no reference shows it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from freshgraph.impact.changes.edits import Edit
+from freshgraph.impact.model import Affected, Blind
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.target import Reference, Symbol
+from freshgraph.outline import MODULE
+from freshgraph.paths import base_name
+
+_MOST_SYMBOLS = 50
+_LINES_FOR_EACH = 3
+
+
+def find_blind(
+    head: CodeIndex, edits: Sequence[Edit], affected: Sequence[Affected], depth: int
+) -> list[Blind]:
+    """For the changed symbols and their files, and for the dependents at which a chain ends."""
+    changed = [edit.after for edit in edits if edit.after and edit.row.change != "docs"]
+    files = [Symbol(path, head.outline(path).module) for path, _ in changed]
+    passed = {step for row in affected for step in row.via}
+    ends = [
+        symbol
+        for row in affected
+        if row.depth < depth and row.relation == "calls" and f"{row.path}::{row.name}" not in passed
+        for symbol in head.symbols(row.path, row.name)[:1]
+    ]
+    symbols = {each.key: each for each in (*changed, *files, *ends) if _is_followed(head, each)}
+    rows: dict[tuple[str, int], Blind] = {}
+    for symbol in islice(symbols.values(), _MOST_SYMBOLS):
+        for row in islice(_spots(head, symbol), _LINES_FOR_EACH):
+            rows.setdefault((row.path, row.line), row)
+    return list(rows.values())
+
+
+def _is_followed(head: CodeIndex, symbol: Symbol) -> bool:
+    return head.outline(symbol.path).level == "full" and head.is_shipped(symbol.path)
+
+
+def _spots(head: CodeIndex, symbol: Symbol) -> Iterator[Blind]:
+    path, definition = symbol
+    if definition.name == MODULE:
+        reason = f"it imports a computed name, which may be `{base_name(path)}`"
+    else:
+        reason = f"it looks up a computed name, which may be `{definition.name}`"
+    for use in head.selection_rules(path).computed_uses(symbol):
+        if use.source.key != symbol.key and _is_shipped(head, use):
+            yield Blind(use.source.path, use.line, reason)
+    if definition.kind != "method":
+        return
+    # Common names are called on all kinds of values, so a guess is only worth a line where
+    # there is nothing better.
+    if any(_is_shipped(head, use) for use in head.references_to(symbol, graph=False)):
+        return
+    reason = f"it calls `{definition.short}` on a value of unknown type, which may be a"
+    for use in head.references_to(symbol, guesses=True, graph=False):
+        if use.kind == "calls" and _is_shipped(head, use):
+            yield Blind(use.source.path, use.line, f"{reason} `{definition.parent}`")
+
+
+def _is_shipped(head: CodeIndex, use: Reference) -> bool:
+    return head.is_shipped(use.source.path) and not head.is_test_code(use.source)
