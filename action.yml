@@ -61,6 +61,9 @@ outputs:
   matrix:
     description: A job matrix whose entries have a `shard` number and its `tests`.
     value: ${{ steps.ci.outputs.matrix }}
+  packages:
+    description: The repository's packages that the change reaches, as a JSON array of `name` and `path`.
+    value: ${{ steps.ci.outputs.packages }}
   report-json:
     description: The path of the JSON report.
     value: ${{ steps.ci.outputs.report-json }}

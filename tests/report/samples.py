@@ -4,13 +4,18 @@ from hypothesis import strategies as st
 
 from freshgraph.impact.model import (
     Affected,
+    Blind,
     Broken,
     Changed,
     Dependency,
+    EntryPoint,
     Owner,
+    Package,
     Report,
     SelectedTest,
     Unknown,
+    Unused,
+    Upgrade,
 )
 
 BASE, HEAD = "b" * 40, "c" * 40
@@ -85,6 +90,7 @@ def saying(text):
         changed=[
             Changed(text, text, 1, "renamed", text, text, step, True, True, [step], [text]),
             Changed(text, "a.py", 1, "moved", was=step),
+            Changed(text, f"g{text}", 1, "body"),
         ],
         broken=[Broken(text, text, 1, text)],
         suspect=[Broken(text, text, 1, text)],
@@ -98,6 +104,18 @@ def saying(text):
         cycles=[[text, text]],
         owners=[Owner(text, [text])],
         notes=[text],
+        entry_points=[
+            EntryPoint("http", text, text, text, 1, "added"),
+            EntryPoint("task", text, text, text, 1, "affected", [step]),
+        ],
+        packages=[Package(text, text, "affected", [text], "used")],
+        upgrades=[
+            Upgrade(text, text, text, text, True, [text]),
+            Upgrade(text, None, text, text, False, [], [text]),
+        ],
+        unused=[Unused(text, text, 1)],
+        blind=[Blind(text, 1, text)],
+        kinds={f"g{text}": "generated"},
     )
 
 

@@ -110,7 +110,8 @@ def test_changed_tests_do_not_crowd_out_the_code():
     assert "test_29" in render(report, "text", everything=True)
     unfolded = markdown.partition("<details>")[0]
     assert re.findall(r"^\| `(\w+)`", unfolded, re.MULTILINE) == ["helper", "f"]
-    assert "test_29" in markdown
+    assert "`t.py`: 30 added" in markdown
+    assert "test_29" in render(report, "markdown", everything=True)
 
 
 def test_a_move_says_where_from_and_a_long_chain_drops_classes():
@@ -164,7 +165,7 @@ def test_a_link_leads_to_the_file_or_nowhere(path, under, expected):
 
 
 def test_the_graph_is_small_and_shares_its_room():
-    text = render(large(500), "markdown")
+    text = render(large(500), "markdown", everything=True)
     diagram = text.partition("```mermaid\n")[2].partition("```")[0]
     assert len(re.findall(r'n\d+\["', diagram)) == 14
     assert len(set(re.findall(r"--> (n\d+)", diagram))) == 4
@@ -191,12 +192,12 @@ def test_any_limit_is_kept(limit, format):
         Rendered(text)
 
 
-def test_a_huge_change_fills_a_comment_and_counts_what_is_missing():
-    text = render(large(5000), "markdown", links=links, limit=65_536)
+def test_a_huge_change_fills_a_summary_and_counts_what_is_missing():
+    text = render(large(5000), "markdown", links=links, limit=65_536, everything=True)
     assert 60_000 < len(text) <= 65_536
     missing = int(re.search(r"([\d,]+) changed symbols", text)[1].replace(",", ""))
     assert missing + text.count("| body changed |") == 5000
-    assert "the test command" in text
+    assert "freshgraph tests --run" in text
 
 
 @given(odd_text)

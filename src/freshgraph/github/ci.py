@@ -105,7 +105,10 @@ def _analyse(ws: Workspace, commits: commit_range.CommitRange, head: Tree, *, se
     safe = everything(ws, head, commits.doubt)
     first = {test.path for test in report.tests}
     tests = [*report.tests, *(test for test in safe.tests if test.path not in first)]
-    return replace(report, tests=tests, all_tests=safe.all_tests, test_commands=safe.test_commands)
+    reached = {package.path for package in report.packages}
+    packages = [*report.packages, *(each for each in safe.packages if each.path not in reached)]
+    report = replace(report, tests=tests, packages=packages)
+    return replace(report, all_tests=safe.all_tests, test_commands=safe.test_commands)
 
 
 def _map_lines(

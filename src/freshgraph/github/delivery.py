@@ -37,7 +37,7 @@ class Delivery:
 
     def summarise(self) -> None:
         self.runner.say(render(self.report, "text", limit=_LOG_BYTES, everything=True))
-        self.runner.summarise(self._render("markdown", SUMMARY_BYTES - _REMARKS_BYTES))
+        self.runner.summarise(self._render("markdown", SUMMARY_BYTES - _REMARKS_BYTES, whole=True))
 
     def remark(self, text: str) -> None:
         """Add plain text to the log and to the summary."""
@@ -82,6 +82,6 @@ class Delivery:
                 self.runner.annotate("warning", f"No comment was posted. {error} {where}")
             return "failed"
 
-    def _render(self, format: str, limit: int | None = None) -> str:
+    def _render(self, format: str, limit: int | None = None, whole: bool = False) -> str:
         links = self.context.links(self.job, self.report)
-        return render(self.report, format, links=links, limit=limit)
+        return render(self.report, format, links=links, limit=limit, everything=whole)

@@ -21,6 +21,11 @@ def of_report(report: Report, shards: int) -> dict[str, Any]:
         "test-count": len(tests),
         "all-tests": report.all_tests is not None,
         "tests": tests,
+        "packages": [
+            {"name": row.name, "path": row.path}
+            for row in report.packages
+            if row.change != "removed"
+        ],
         "matrix": _matrix_that_fits(tests, shards),
     }
 
@@ -39,7 +44,8 @@ def overflow_notice(outputs: dict[str, Any]) -> str:
 def is_consequential(report: Report) -> bool:
     """Whether code may behave differently, as opposed to a change of comments or prose."""
     code = any(row.change != "docs" for row in report.changed)
-    return bool(code or report.broken or report.tests or report.all_tests is not None)
+    news = report.broken or report.entry_points or report.upgrades or report.tests
+    return bool(code or news or report.all_tests is not None)
 
 
 def as_text(outputs: dict[str, Any]) -> dict[str, str]:

@@ -29,10 +29,13 @@ def analyse(ws: Workspace, base: Tree, head: Tree, *, depth: int = DEPTH) -> Rep
 
 
 def everything(ws: Workspace, head: Tree, reason: str) -> Report:
-    """A report that selects every test, for when there is no base to compare with."""
+    """A report that selects every test and package, for when there is no base to compare with."""
+    from freshgraph.impact.packages import every_package
+
     project = CodeIndex(ws, head)
     tests = [SelectedTest(path, False, EVERY_TEST) for path in project.tests]
-    return _with_runners(Report("", head.label, tests=tests, all_tests=reason), Runners(project))
+    report = Report("", head.label, tests=tests, all_tests=reason, packages=every_package(project))
+    return _with_runners(report, Runners(project))
 
 
 def _with_runners(report: Report, runners: Runners) -> Report:

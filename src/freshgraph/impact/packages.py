@@ -42,6 +42,14 @@ def find_packages(
     )
 
 
+def every_package(index: CodeIndex) -> list[Package]:
+    """For when there is no base to compare with."""
+    packages = _listed(index)
+    if len({package.folder for package in packages}) < 2:
+        return []
+    return [Package(package.name, package.folder or ".", "affected") for package in packages]
+
+
 def _listed(index: CodeIndex) -> list[OwnPackage]:
     """The members of workspaces, and other packages that are no fixture, example or mere root."""
     packages = []

@@ -33,7 +33,7 @@ def render(
     """The report as text that is safe to show, ending in a newline.
 
     `limit` caps the bytes, and so the characters, of text and Markdown.
-    Text shows the first rows of each long list unless it is asked for `everything`.
+    They show the first rows of each long list unless they are asked for `everything`.
     SARIF reads the lines of its findings from `head`, for their fingerprints.
     """
     if format not in _MODULES:

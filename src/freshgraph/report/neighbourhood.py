@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from freshgraph.impact.model import Report
 from freshgraph.report import words
+from freshgraph.report.labels import Labels
 
 _FAULTS = {
     "missing": "still names",
@@ -62,6 +63,6 @@ def spots(report: Report) -> dict[str, Spot]:
     return found
 
 
-def title(spot: Spot) -> str:
-    name = words.label(spot.path, spot.name)
+def title(spot: Spot, labels: Labels) -> str:
+    name = labels.of(spot.path, spot.name)
     return f"{name}:{spot.line}" if spot.role == "broken" else name

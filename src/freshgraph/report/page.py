@@ -10,7 +10,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from freshgraph.impact.model import Report
-from freshgraph.report import words
+from freshgraph.report import reach, words
+from freshgraph.report.labels import Labels
 from freshgraph.report.markup import pieces
 from freshgraph.report.neighbourhood import spots, title
 from freshgraph.report.options import Links, Options
@@ -35,16 +36,19 @@ def _environment() -> Environment:
 
 def render(report: Report, options: Options) -> str:
     style, script = ((_TEMPLATES / name).read_text("utf-8") for name in ("page.css", "page.js"))
+    labels = Labels(report)
     return (
         _environment()
         .get_template("page.html")
         .render(
             report=report,
             words=words,
+            reach=reach,
+            labels=labels,
             pieces=pieces,
             joints=_JOINTS,
             url=partial(words.url, report, options.links),
-            nodes=_nodes(report, options.links),
+            nodes=_nodes(report, labels, options.links),
             style=style,
             script=script,
             style_hash=_digest(style),
@@ -58,7 +62,7 @@ def _digest(source: str) -> str:
     return base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
 
 
-def _nodes(report: Report, links: Links) -> list[dict[str, Any]]:
+def _nodes(report: Report, labels: Labels, links: Links) -> list[dict[str, Any]]:
     """The graph for page.js. Each node comes after the one that it `uses`."""
     found = spots(report)
     numbers = {key: number for number, key in enumerate(found)}
@@ -69,7 +73,7 @@ def _nodes(report: Report, links: Links) -> list[dict[str, Any]]:
         gone = change is not None and change.change == "removed"
         nodes.append(
             {
-                "name": one_line(title(spot)),
+                "name": one_line(title(spot, labels)),
                 "place": one_line(f"{spot.path}:{spot.line}" if spot.line else spot.path),
                 "url": words.url(report, links, spot.path, spot.line, gone=gone),
                 "role": spot.role,

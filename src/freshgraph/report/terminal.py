@@ -1,12 +1,12 @@
 """The report for a terminal or a model. Plain Python: importing Jinja would cost 65 ms."""
 
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from freshgraph.impact.model import Affected, Broken, Changed, Report, SelectedTest
-from freshgraph.report import words
+from freshgraph.impact.model import Affected, Broken, Changed, EntryPoint, Report, SelectedTest
+from freshgraph.report import reach, words
+from freshgraph.report.labels import Labels
 from freshgraph.report.markup import pieces
 from freshgraph.report.options import Options, fit
 from freshgraph.text import count, one_line, some
@@ -17,6 +17,7 @@ _ROWS = 15
 _COMMAND_ROW = 30  # characters of test commands that count as a row
 _WIDEST_COLUMN = 48
 _BOLD, _DIM, _RED, _YELLOW, _CYAN = "1", "2", "1;31", "33", "36"
+_ASIDES = ("", ", in documents", ", in examples or tests", ", in generated code")
 _CHANGE_COLORS = {"added": "32", "removed": "31", "docs": _DIM, "body": ""}
 
 
@@ -36,25 +37,37 @@ def _last_resort(report: Report, limit: int) -> str:
 class _Writer:
     def __init__(self, report: Report, rows: int, options: Options) -> None:
         self.report, self.rows, self.options = report, rows, options
+        self.labels = Labels(report)
         self.cut = False
 
     def text(self) -> str:
         report = self.report
-        affected = words.by_depth(report.affected)
-        changes, tests = words.changes(report)
+        changes, tests, generated = words.changes(report)
         if self.options.everything:
-            changes, tests = changes + tests, []
+            changes, tests, generated = changes + tests + generated, [], []
+        self.cut = bool(tests or generated)
+        test_files = [f"{path}  {tally}" for path, tally in words.by_file(tests).items()]
+        folded = [words.generated(generated)] if generated else []
         blocks = [
             [self.headline()],
             self.section("Broken", report.broken, self.broken, _RED),
             self.section("Probably broken", report.suspect, self.broken, _YELLOW),
+            *(
+                self.section(title, rows, self.entry_points, most=2 * self.rows)
+                for title, rows in reach.entry_points(report).items()
+            ),
+            self.section("Packages", self.packages(), self.plain),
+            self.section("Dependencies", self.upgrades(), self.plain),
             self.section("Targets" if report.targets else "Changed", changes, self.changed),
-            self.section("Changed tests", self.by_file(tests), self.plain),
-            self.section("Affected", affected, self.affected),
+            self.section("Changed tests", test_files, self.plain),
+            self.section("Generated or vendored", folded, self.plain),
+            self.section("Affected", words.users(report), self.affected),
+            self.section("No longer used", self.unused(), self.plain),
             self.section("New dependencies between folders", self.dependencies(), self.plain),
             self.section("New import cycles", [" → ".join(c) for c in report.cycles], self.plain),
             self.tests(),
             self.section("Owners", self.owners(), self.plain),
+            self.section("Not followed", self.blind(), self.plain),
             self.section("Not analysed", self.unknown(), self.plain),
             self.section("Notes", report.notes, self.plain),
         ]
@@ -75,13 +88,15 @@ class _Writer:
         rows: Sequence[T],
         write: Callable[[Sequence[T]], Iterator[str]],
         color: str = _BOLD,
+        most: int = 0,
     ) -> list[str]:
         if not rows:
             return []
-        lines = [f"  {line}".rstrip() for line in write(rows[: self.rows])]
-        if len(rows) > self.rows:
+        most = most or self.rows
+        lines = [f"  {line}".rstrip() for line in write(rows[:most])]
+        if len(rows) > most:
             self.cut = True
-            lines.append(self.paint(f"  … {len(rows) - self.rows:,} more", _DIM))
+            lines.append(self.paint(f"  … {len(rows) - most:,} more", _DIM))
         return [self.paint(title, color), *lines]
 
     def headline(self) -> str:
@@ -99,6 +114,30 @@ class _Writer:
         for row, place in zip(rows, _column(f"{r.path}:{r.line}" for r in rows), strict=True):
             yield f"{place}  {self.prose(words.reason(row))}"
 
+    def entry_points(self, rows: Sequence[EntryPoint]) -> Iterator[str]:
+        labels = _column(row.label for row in rows)
+        places = _column(f"{row.path}:{row.line}" for row in rows)
+        for row, label, place in zip(rows, labels, places, strict=True):
+            if row.via:
+                why = one_line(f"runs {' → '.join(self.labels.chain(row.via))}")
+            else:
+                why = self.paint(row.change, _CHANGE_COLORS.get(row.change, _YELLOW))
+            yield f"{self.paint(label, _BOLD)}  {self.paint(place, _DIM)}  {why}"
+
+    def packages(self) -> list[str]:
+        rows = self.report.packages
+        return [
+            f"{name}  {reach.package_cause(row) or row.change}"
+            for row, name in zip(rows, _column(row.name for row in rows), strict=True)
+        ]
+
+    def upgrades(self) -> list[str]:
+        rows = reach.upgrades(self.report)
+        return [
+            f"{name}  {reach.versions(row).replace('`', '')}  {reach.users(row)}"
+            for row, name in zip(rows, _column(row.name for row in rows), strict=True)
+        ]
+
     def changed(self, rows: Sequence[Changed]) -> Iterator[str]:
         whatif = bool(self.report.targets)
         for row, change in zip(rows, _column(row.change for row in rows), strict=True):
@@ -115,36 +154,37 @@ class _Writer:
         if (row.how or row.was) and not self.report.targets:
             yield self.prose(words.how(row))
         if row.callers:
-            names = [words.label(*words.split(caller)) for caller in row.callers]
+            names = [self.labels.of(*caller) for caller in words.callers(self.report, row)]
             title = "callers:" if self.report.targets else "callers not touched:"
             yield f"{self.paint(title, _DIM)} {some(list(dict.fromkeys(names)), 3)}"
         if row.tests and row.tests != [row.path]:
             yield f"{self.paint('tests:', _DIM)} {some(row.tests, 2)}"
-        elif not row.tests and words.wants_test(row) and not self.report.all_tests:
+        elif words.lacks_test(self.report, row):
             yield self.paint(words.NO_TEST, _DIM)
 
     def affected(self, rows: Sequence[Affected]) -> Iterator[str]:
-        depth = 0
+        heading = ""
         for row, place in zip(rows, _column(f"{r.path}:{r.line}" for r in rows), strict=True):
-            if row.depth != depth:
-                depth = row.depth
-                yield self.paint("directly" if depth == 1 else f"{depth} steps away", _DIM)
+            if heading != self.distance(row):
+                heading = self.distance(row)
+                yield self.paint(heading, _DIM)
             name = "the file " if row.name == words.MODULE else f"{self.paint(row.name, _BOLD)} "
-            evidence = {"resolved": "", "name": " (by name)"}.get(
-                row.evidence, f" ({row.evidence})"
-            )
-            chain = one_line(f"{row.relation} {' → '.join(words.chain(row))}")
-            yield f"  {self.paint(place, _DIM)}  {name}{chain}{self.paint(evidence, _DIM)}"
+            chain = one_line(f"{row.relation} {' → '.join(self.labels.chain(row.via))}")
+            yield f"  {self.paint(place, _DIM)}  {name}{chain}{self.paint(words.doubt(row), _DIM)}"
 
-    def by_file(self, rows: list[Changed]) -> list[str]:
-        tally: dict[str, Counter[str]] = {}
-        for row in rows:
-            kind = row.change if row.change in ("added", "removed") else "edited"
-            tally.setdefault(row.path, Counter())[kind] += 1
-            self.cut = True
+    def distance(self, row: Affected) -> str:
+        rank, is_upgrade = words.user_group(self.report, row)
+        steps = "directly" if row.depth == 1 else f"{row.depth} steps away"
+        return steps + ", by a dependency" * is_upgrade + _ASIDES[rank]
+
+    def unused(self) -> list[str]:
+        return [f"{row.path}:{row.line}  {row.name}" for row in self.report.unused]
+
+    def blind(self) -> list[str]:
+        most = self.rows if self.options.everything else 1
         return [
-            f"{path}  {', '.join(f'{number:,} {kind}' for kind, number in kinds.items())}"
-            for path, kinds in tally.items()
+            f"{some([f'{row.path}:{row.line}' for row in rows], most)}  {reason}"
+            for reason, rows in words.blind_spots(self.report).items()
         ]
 
     def dependencies(self) -> list[str]:
@@ -187,9 +227,10 @@ class _Writer:
             yield f"{path}  {self.prose(row.why)}"
 
     def footer(self) -> list[str]:
-        subject = words.subject(self.report)
+        report = self.report
+        subject = words.subject(report)
         parts = [f"{subject[0].upper()}{subject[1:]}.", words.levels(self.report)]
-        if not (self.report.changed or self.report.unknown or self.report.tests):
+        if not any((report.changed, report.unknown, report.tests, report.upgrades)):
             parts.append("To look further back, give a base, such as HEAD~1.")
         if self.cut and self.options.for_tool:
             parts.append("The option `all` shows every row.")

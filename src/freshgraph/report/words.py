@@ -1,19 +1,31 @@
 """The sentences that every format shares. Backticks mark code; each format escapes the rest."""
 
+from collections import Counter
+from typing import NamedTuple
 from urllib.parse import quote
 
-from freshgraph.impact.model import Affected, Broken, Changed, Report
+from freshgraph.impact.model import Affected, Blind, Broken, Changed, Report
 from freshgraph.languages.registry import language_of, title_of
+from freshgraph.paths import folder_of
+from freshgraph.report import reach
 from freshgraph.report.options import Links
 from freshgraph.shell import shell_line
-from freshgraph.text import count, tree_name
+from freshgraph.text import count, some, tree_name
 
 MODULE = "<module>"
 NO_TEST = "no path to a test found"
 
 _PLAIN = {"body": "body changed", "docs": "docs only", "signature": "signature changed"}
-_LONG_CHAIN = 44
 _URGENCY = ("removed", "renamed", "moved", "signature", "body", "added", "docs")
+# Shipped code comes first, whatever else uses a symbol.
+_KIND_RANKS = {"document": 1, "example": 2, "test": 2, "generated": 3, "vendored": 3}
+_PLAIN_VALUES = ("variable", "constant", "type", "import")
+
+
+class Changes(NamedTuple):
+    code: list[Changed]  # what can hurt others is first, so that it survives when a list is cut
+    tests: list[Changed]
+    generated: list[Changed]  # and vendored
 
 
 def subject(report: Report) -> str:
@@ -33,14 +45,17 @@ def alarms(report: Report) -> list[str]:
 def headline(report: Report) -> list[str]:
     """The facts of the first line, but for its alarms."""
     changed = count(len(report.changed), "symbol")
+    facts = reach.facts(report)
     if report.targets:
-        facts = [f"if {changed} changed"]
+        facts.insert(0, f"if {changed} changed")
     elif report.changed:
-        in_tests = len(changes(report)[1])
-        facts = [f"{changed} changed" + f" ({in_tests:,} in tests)" * bool(in_tests)]
+        _, tests, generated = changes(report)
+        shares = (len(tests), "in tests"), (len(generated), "generated")
+        aside = ", ".join(f"{number:,} {what}" for number, what in shares if number)
+        facts.append(f"{changed} changed ({aside})" if aside else f"{changed} changed")
     elif not report.base:
         facts = ["not compared with a base"]
-    else:
+    elif not facts:
         facts = ["no symbol changed" if report.unknown or report.tests else "no change"]
     if breaking := sum(row.breaks_api for row in report.changed):
         facts.append(f"{breaking:,} may break the public API")
@@ -62,31 +77,133 @@ def _test_advice(report: Report) -> str:
         return f"run {count(likely, 'test file')} first"
     if report.tests:
         return f"run {count(len(report.tests), 'test file')}"
-    return NO_TEST if any(map(wants_test, report.changed)) else ""
+    return NO_TEST if any(lacks_test(report, row) for row in report.changed) else ""
 
 
-def wants_test(row: Changed) -> bool:
-    return row.change != "docs" and row.kind != "heading"
+def lacks_test(report: Report, row: Changed) -> bool:
+    """Whether it is code, and no test was found that may run it."""
+    if row.change == "docs" or row.kind == "heading":
+        return False
+    return not (row.tests or row.may_be_tested or report.all_tests)
 
 
-def changes(report: Report) -> tuple[list[Changed], list[Changed]]:
-    """The changes to code, and the tests that changed.
+def safe_rest(report: Report, listed: int) -> str:
+    """The count that stands for the selected tests which are not listed."""
+    rest = len(report.tests) - listed
+    if not rest or report.all_tests:
+        return ""
+    return f"A safe run takes {count(rest, 'more file' if listed else 'file')}."
 
-    What can hurt others comes first, so that it survives when a list is cut.
-    """
+
+def changes(report: Report) -> Changes:
     test_files = {test.path for test in report.tests if not language_of(test.path).inline_tests}
-    code: list[Changed] = []
-    tests: list[Changed] = []
+    groups = Changes([], [], [])
     for row in report.changed:
-        is_test = row.kind in ("test", "suite") or row.path in test_files
-        matters = row.callers or row.breaks_api or report.targets
-        (tests if is_test and not matters else code).append(row)
-    code.sort(key=lambda row: (not row.breaks_api, _URGENCY.index(row.change), not row.callers))
-    return code, tests
+        kind = report.kinds.get(row.path)
+        is_test = row.kind in ("test", "suite") or row.path in test_files or kind == "test"
+        if report.targets:
+            groups.code.append(row)
+        elif kind in ("generated", "vendored"):
+            groups.generated.append(row)
+        elif is_test and not (row.callers or row.breaks_api):
+            groups.tests.append(row)
+        else:
+            groups.code.append(row)
+
+    def order(row: Changed) -> tuple[object, ...]:
+        is_new_demand = row.change == "added" and row.kind == "attribute" and row.how
+        urgency = _URGENCY.index("signature" if is_new_demand else row.change)
+        return not row.breaks_api, _rank(report, row.path), urgency, not row.callers
+
+    groups.code.sort(key=order)
+    return groups
+
+
+def is_minor(row: Changed) -> bool:
+    """Whether the diff says all there is to say: a comment, or a new value for local use."""
+    if row.change == "added":
+        return row.kind in _PLAIN_VALUES and not (row.public or row.callers)
+    return row.change == "docs"
+
+
+def plainly(row: Changed) -> str:
+    """The kind of change in a word or two."""
+    return _PLAIN.get(row.change, row.change)
+
+
+def by_file(rows: list[Changed]) -> dict[str, str]:
+    """For each file, how many of its symbols were added, removed and edited."""
+    tally: dict[str, Counter[str]] = {}
+    for row in rows:
+        kind = row.change if row.change in ("added", "removed") else "edited"
+        tally.setdefault(row.path, Counter())[kind] += 1
+    return {
+        path: ", ".join(f"{number:,} {kind}" for kind, number in kinds.items())
+        for path, kinds in tally.items()
+    }
+
+
+def generated(rows: list[Changed]) -> str:
+    """One sentence for all the changes to generated and vendored code."""
+    paths = sorted({row.path for row in rows})
+    folders = [f"{folder or '.'}/" for folder in sorted(set(map(folder_of, paths)))]
+    outermost = [f for f in folders if not any(f != o and f.startswith(o) for o in folders)]
+    if len(paths) == 1:
+        where = f"`{paths[0]}`"
+    else:
+        where = f"{count(len(paths), 'file')} under {some([f'`{f}`' for f in outermost], 2)}"
+    breaking = sum(row.breaks_api for row in rows)
+    warning = f"; {breaking:,} may break the public API" if breaking else ""
+    return f"{count(len(rows), 'symbol')} changed in {where}{warning}."
+
+
+def callers(report: Report, row: Changed) -> list[tuple[str, str]]:
+    return sorted(map(split, row.callers), key=lambda caller: _rank(report, caller[0]))
+
+
+def callers_title(report: Report) -> str:
+    return "Callers" if report.targets else "Callers not touched here"
 
 
 def by_depth(rows: list[Affected]) -> list[Affected]:
     return sorted(rows, key=lambda row: row.depth)
+
+
+def users(report: Report) -> list[Affected]:
+    """The affected rows in groups (see `user_group`), and in each the nearest first."""
+    return sorted(report.affected, key=lambda row: (user_group(report, row), row.depth))
+
+
+def user_group(report: Report, row: Affected) -> tuple[int, bool]:
+    """Its rank by the kind of its file, and whether it only runs an upgraded package."""
+    rank = 0 if row.relation == "mentions" else _rank(report, row.path)
+    home = split("".join(row.via[-1:]))[0]
+    return rank, any(upgrade.path == home for upgrade in report.upgrades)
+
+
+def _rank(report: Report, path: str) -> int:
+    return _KIND_RANKS.get(report.kinds.get(path, ""), 0)
+
+
+def doubt(row: Affected) -> str:
+    """What follows a chain that is less than certain."""
+    return {"resolved": "", "name": " (by name)"}.get(row.evidence, f" ({row.evidence})")
+
+
+def stale_mentions(report: Report) -> list[Affected]:
+    """The documents that name something which the change removed or renamed."""
+    gone = {key(row.path, row.name) for row in report.changed if row.change == "removed"}
+    gone.update(row.was for row in report.changed if row.change == "renamed" and row.was)
+    mentions = (row for row in report.affected if row.relation == "mentions")
+    return [row for row in mentions if gone.intersection(row.via[:1])]
+
+
+def blind_spots(report: Report) -> dict[str, list[Blind]]:
+    """By their reason."""
+    reasons: dict[str, list[Blind]] = {}
+    for row in report.blind:
+        reasons.setdefault(row.reason, []).append(row)
+    return reasons
 
 
 def how(row: Changed) -> str:
@@ -94,7 +211,7 @@ def how(row: Changed) -> str:
         path, name = split(row.was)
         origin = f"{row.change} from `{name if row.change == 'renamed' and name else path}`"
         return f"{origin}; {row.how}" if row.how else origin
-    return row.how or _PLAIN.get(row.change, row.change)
+    return row.how or plainly(row)
 
 
 def reason(row: Broken) -> str:
@@ -121,14 +238,6 @@ def label(path: str, name: str) -> str:
     return file_name(path) if name in ("", MODULE, path) else name
 
 
-def chain(row: Affected) -> list[str]:
-    """The name of each step. In a long chain, methods go without their class."""
-    steps = [split(step) for step in row.via]
-    if sum(len(name) for _, name in steps) > _LONG_CHAIN:
-        steps = [(path, name if " " in name else name.rpartition(".")[2]) for path, name in steps]
-    return [label(*step) for step in steps]
-
-
 def levels(report: Report) -> str:
     """How deeply each language was read."""
     meanings = {"full": "in full", "basic": "by changed symbols and graph dependents only"}
@@ -139,7 +248,7 @@ def levels(report: Report) -> str:
         parts.append(f"{', '.join(names)} {meanings.get(level, level)}")
     if not parts:
         return ""
-    exception = ", except as listed" if report.unknown else ""
+    exception = ", except as listed" if report.unknown or report.blind else ""
     return f"Analysed {'; '.join(parts)}{exception}."
 
 

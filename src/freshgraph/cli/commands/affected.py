@@ -20,7 +20,7 @@ from freshgraph.workspace import Workspace
 @change_options
 @click.option("--depth", default=DEPTH, metavar="N", show_default=True)
 @click.option("--format", "form", type=click.Choice(FORMATS), help="Default: text.")
-@click.option("--all", "everything", is_flag=True, help="Show every row of the text report.")
+@click.option("--all", "everything", is_flag=True, help="Show every row in text and Markdown.")
 @click.option(
     "--fail-on", multiple=True, type=click.Choice(GATES), help="Exit 1 on such a finding."
 )
