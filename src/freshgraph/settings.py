@@ -60,14 +60,13 @@ class Settings:
 
     def is_published(self, path: str) -> bool | None:
         """What `public_api` says of a file; None if no pattern fits it."""
-        return self._published(path) if self.public_api else None
+        return next((verdict for fits, verdict in self._public_rules if fits(path)), None)
 
     @cached_property
-    def _published(self) -> Callable[[str], bool | None]:
-        from pathspec import GitIgnoreSpec
-
-        spec = GitIgnoreSpec.from_lines(self.public_api)
-        return lambda path: spec.check_file(path).include
+    def _public_rules(self) -> list[tuple[Callable[[str], bool], bool]]:
+        """The last pattern comes first, since it decides."""
+        patterns = reversed(self.public_api)
+        return [(matcher((each.removeprefix("!"),)), not each.startswith("!")) for each in patterns]
 
     @cached_property
     def _folders(self) -> tuple[str, ...]:

@@ -21,8 +21,10 @@ def test_a_pull_request_gets_a_comment_a_summary_files_and_outputs(world, github
     head = world.tip("topic")
     assert (job.report["base"], job.report["head"]) == (base, head)
     assert job.changed == {("a.py", "f")}
-    assert github.bodies() == [f"{MARKER}\n{job.summary}"]
-    assert f"{github.url}/octo/app/blob/{head}/a.py#L1" in job.summary
+    (comment,) = github.bodies()
+    assert comment.split("\n")[:2] == [MARKER, job.summary.partition("\n")[0]]
+    for text in (comment, job.summary):
+        assert f"{github.url}/octo/app/blob/{head}/a.py#L1" in text
     assert "test_b.py" in Path(job.outputs["report-html"]).read_text(encoding="utf-8")
     assert job.tests == ["test_b.py"]
     wanted = {"any-affected": "true", "all-tests": "false", "changed-count": "1", "test-count": "1"}

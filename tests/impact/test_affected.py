@@ -245,7 +245,7 @@ def test_new_dependencies_and_cycles(cli, make_repo):
 
 
 def test_unknown(cli, repo):
-    repo.write(dict.fromkeys(["uv.lock", "a.csv", "tox.ini", "a.bin", "a.rst"], "1\n"))
+    repo.write(dict.fromkeys(["Gemfile.lock", "a.csv", "tox.ini", "a.bin", "a.rst"], "1\n"))
     repo.write({"a.py": "def f(:\n"})
     found = {row["path"]: row["reason"] for row in cli(repo, "affected", "--json").json["unknown"]}
     assert found == {
@@ -254,7 +254,7 @@ def test_unknown(cli, repo):
         "a.py": "syntax error at line 1",
         "a.rst": "a document with no parser",
         "tox.ini": "a settings file",
-        "uv.lock": "a lock file",
+        "Gemfile.lock": "a lock file",
     }
 
 

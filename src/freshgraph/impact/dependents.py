@@ -113,7 +113,9 @@ class Walk:
         row, dispatch = step.row, self._dispatch
         via = [step.symbol.key, *row.via]
         for reference in self._head.references_to(step.symbol):
-            if not self._counts(reference) or reference.kind in _DEAD_ENDS:
+            # A type that stops fitting its interface hurts whoever only names it, too.
+            is_hurt = reference.kind not in _DEAD_ENDS or row.relation == "implements"
+            if not (is_hurt and self._counts(reference)):
                 continue
             if step.condition and not dispatch.passes(step.condition, reference):
                 continue

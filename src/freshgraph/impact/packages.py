@@ -114,14 +114,13 @@ class _Reached:
 
     def add_upgrades(self, upgrades: Iterable[Upgraded]) -> None:
         for upgraded in upgrades:
+            name, language = upgraded.row.name, owner_of(upgraded.row.path)
             for package in self._packages:
-                if package.language is owner_of(upgraded.row.path) and within(
-                    package.folder, upgraded.folder
-                ):
-                    asked_for = self._head.packages.read(package.path).requires
-                    chains = (chain for chain in upgraded.chains if chain[0] in asked_for)
-                    if chain := next(chains, None):
-                        self._add(package, list(chain), used=False)
+                if package.language is not language or not within(package.folder, upgraded.folder):
+                    continue
+                askers = upgraded.askers & self._head.packages.read(package.path).requires.keys()
+                if askers:
+                    self._add(package, [name] if name in askers else [min(askers), name], False)
 
     def add_shared_settings(self, paths: Iterable[str]) -> None:
         """The settings at the root of a workspace apply to each of its members."""

@@ -9,12 +9,14 @@ _ANONYMOUS = ("default",)  # what an export without a name goes by
 
 class Labels:
     def __init__(self, report: Report) -> None:
-        rows = (*report.changed, *report.affected)
-        steps = [step for row in (*report.affected, *report.entry_points) for step in row.via]
+        steps = [f"{row.path}::{row.name}" for row in report.changed]
         steps += (caller for row in report.changed for caller in row.callers)
-        steps += (use.path for use in report.broken)
+        steps += (f"{row.path}::{row.name}" for row in report.affected)
+        steps += (step for row in report.affected for step in row.via)
+        steps += (step for row in report.entry_points for step in row.via)
+        steps += (row.path for row in report.broken)
         self._homes: dict[str, set[str]] = {}
-        for path, name in {*((row.path, row.name) for row in rows), *map(words.split, steps)}:
+        for path, name in map(words.split, set(steps)):
             self._homes.setdefault(words.label(path, name), set()).add(path)
         self._endings: dict[str, dict[str, str]] = {}
 

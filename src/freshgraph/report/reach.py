@@ -13,7 +13,9 @@ _MOST_NAMED = 3
 def facts(report: Report) -> list[str]:
     """For the first line."""
     removed = Counter(row.kind for row in report.entry_points if row.change == "removed")
-    reached = Counter(row.kind for row in report.entry_points if row.change != "removed")
+    reached: Counter[str] = Counter(
+        row.kind for row in report.entry_points if row.change != "removed"
+    )
     parts = [count(reached[kind], noun) for kind, noun in _NOUNS.items() if reached[kind]]
     if report.packages:
         parts.append(count(len(report.packages), "package"))
