@@ -1,9 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 from freshgraph.impact.analysis import analyse
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.workspace import Workspace
-from tests.support.change import replace
+from tests.support.change import project, replace
 
 
 @pytest.fixture
@@ -43,3 +45,14 @@ def reached(report_of):
 def users(report_of):
     """The same, as the names of what is affected."""
     return lambda *edit: {row.name for row in report_of(*edit).affected}
+
+
+@pytest.fixture
+def sample():
+    """`sample(name)` gives a project's files, and the routes that its real router lists."""
+
+    def read(name):
+        files = project((Path(__file__).with_name("samples") / f"{name}.txt").read_text("utf-8"))
+        return files, files.pop("table").splitlines()
+
+    return read

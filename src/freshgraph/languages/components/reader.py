@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from freshgraph.languages.javascript import GRAMMARS
 from freshgraph.languages.javascript import reader as script
+from freshgraph.languages.javascript.grammars import GRAMMARS
 from freshgraph.outline.draft import Draft, digest
 from freshgraph.outline.model import MODULE, Outline
 from freshgraph.outline.nodes import field, parts

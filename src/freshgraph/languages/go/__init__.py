@@ -11,6 +11,7 @@ from freshgraph.text import word_set
 if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
     from freshgraph.languages.checks import Checks
+    from freshgraph.languages.framework import Framework
     from freshgraph.languages.packaging import Packaging
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
@@ -61,6 +62,11 @@ class Go(Language):
         from freshgraph.languages.go.checks import GoChecks
 
         return GoChecks(program)
+
+    def frameworks(self) -> Sequence[type["Framework"]]:
+        from freshgraph.languages.go.frameworks import FRAMEWORKS
+
+        return FRAMEWORKS
 
     def break_rules(self, base: "Program", head: "Program") -> "BreakRules":
         from freshgraph.languages.go.breaks import GoBreaks

@@ -12,6 +12,7 @@ from freshgraph.text import word_set
 if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
     from freshgraph.languages.checks import Checks
+    from freshgraph.languages.framework import Framework
     from freshgraph.languages.packaging import Packaging
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
@@ -58,6 +59,11 @@ class Java(Language):
         from freshgraph.languages.java.checks import JavaChecks
 
         return JavaChecks(program)
+
+    def frameworks(self) -> Sequence[type["Framework"]]:
+        from freshgraph.languages.java.frameworks.spring import Spring
+
+        return (Spring,)
 
     def break_rules(self, base: "Program", head: "Program") -> "BreakRules":
         from freshgraph.languages.java.breaks import JavaBreaks

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from freshgraph.languages.base import Language
+from freshgraph.languages.javascript.grammars import GRAMMARS
 from freshgraph.outline import Definition, Import, Outline
 from freshgraph.paths import base_name
 from freshgraph.text import word_set
@@ -19,11 +20,6 @@ if TYPE_CHECKING:
     from freshgraph.languages.runner import Runner
     from freshgraph.languages.selection_rules import SelectionRules
 
-GRAMMARS = {
-    "typescript": "typescript:language_typescript",
-    "tsx": "typescript:language_tsx",
-    "javascript": "javascript",
-}
 _TEST_FILE = re.compile(r"(?:^|[._-])(?:test|spec)(?:-d)?\.[cm]?[jt]sx?$")
 _DEFAULT_IMPORT = r"\bimport\s+(?:type\s+)?[\w$]+\s*(?:,|from\b)"
 
@@ -83,10 +79,9 @@ class JavaScript(Language):
         return JavaScriptResolver(program)
 
     def frameworks(self) -> Sequence[type["Framework"]]:
-        from freshgraph.languages.javascript.frameworks.manifest import PackageManifest
-        from freshgraph.languages.javascript.frameworks.mocks import Mocks
+        from freshgraph.languages.javascript.frameworks import FRAMEWORKS
 
-        return Mocks, PackageManifest
+        return FRAMEWORKS
 
     def checks(self, program: "Program") -> "Checks":
         from freshgraph.languages.javascript.checks import JavaScriptChecks

@@ -64,10 +64,7 @@ class PythonSyntax(Syntax):
     def on_concatenated_string(self, node: Node) -> Expression:
         return ex.Sum(self.expressions(parts(node)))
 
-    def on_true(self, node: Node) -> Expression:
-        return text_of(node)
-
-    on_false = on_true
+    on_true = on_false = Syntax.source
 
     def on_dictionary(self, node: Node) -> Expression:
         pairs = (part for part in parts(node) if part.type == "pair")

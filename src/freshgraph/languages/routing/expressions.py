@@ -44,6 +44,7 @@ class Items(NamedTuple):
 class Record(NamedTuple):
     fields: Sequence[tuple[str, "Expression"]]
     type: "Expression" = None
+    line: int = 0  # of one with a type
 
 
 class Loaded(NamedTuple):
@@ -143,6 +144,10 @@ class Syntax:
 
     def on_identifier(self, node: Node) -> Expression:
         return Name(text_of(node))
+
+    def source(self, node: Node) -> Expression:
+        """The node's own text, as a string."""
+        return text_of(node)
 
     def on_return_statement(self, node: Node) -> Expression:
         return Return(self.expression(next(iter(parts(node)), None)))

@@ -188,6 +188,10 @@ class Interpreter:
             return self._rules.outside_value(full_name) or Outside(full_name)
         if isinstance(owner, dict):
             return owner.get(name)
+        if isinstance(owner, Named) and owner.symbol.definition.has("literal"):
+            record = self.settle(owner)
+            if isinstance(record, dict) and record.get(name) is not None:
+                return record[name]
         attribute = Attribute(
             owner, name, Span(frame.holder.path, expression.line, expression.line)
         )
@@ -224,7 +228,7 @@ class Interpreter:
             (each for each in expression.arguments if each[0] in ("", SPREAD)), frame
         )
         keywords = {
-            keyword: self.evaluate(argument, frame)
+            keyword: self._given(argument, frame)
             for keyword, argument in expression.arguments
             if keyword not in ("", SPREAD)
         }
@@ -241,6 +245,11 @@ class Interpreter:
             if isinstance(self.settle(returned), Router | list | str | Closure):
                 return returned
         return result
+
+    def _given(self, argument: ex.Expression, frame: Frame) -> Value:
+        """An argument that nothing is known of differs from one that is left out."""
+        value = self.evaluate(argument, frame)
+        return Outside("") if value is None and argument is not None else value
 
     def _is_worth_following(self, call: Applied) -> bool:
         function = call.function
@@ -270,7 +279,8 @@ class Interpreter:
         for name, value in fields.items():
             if isinstance(declared, Named) and isinstance(value, Router):
                 self._members[f"{declared.symbol.key}.{name}"] = value
-        return Applied(declared, [], fields, Span(frame.holder.path, 0, 0))
+        span = Span(frame.holder.path, expression.line, expression.line)
+        return self._rules.apply(Applied(declared, [], fields, span), None)
 
     def _on_sum(self, expression: ex.Sum, frame: Frame) -> Value:
         operands = [self.evaluate(operand, frame) for operand in expression.operands]

@@ -21,6 +21,7 @@ from freshgraph.languages.routing.values import (
     Outside,
     Route,
     Router,
+    Scoped,
     Value,
 )
 from freshgraph.languages.target import Symbol
@@ -164,6 +165,13 @@ class RouterFramework(Framework):
     def texts(self, value: Value) -> list[str]:
         return [self.interpreter.text(item) for item in self.interpreter.items(value)]
 
+    def may_be_text(self, value: Value) -> bool:
+        """Whether a value that is not known to be a string could be one, and not a function."""
+        settled = self.interpreter.settle(value)
+        if isinstance(settled, Named):
+            return settled.symbol.definition.kind in ("variable", "attribute")
+        return settled is None or isinstance(settled, Attribute | Outside)
+
     def router_in(self, value: Value) -> Router | None:
         settled = self.interpreter.settle(value)
         return settled if isinstance(settled, Router) else None
@@ -237,19 +245,30 @@ class RouterFramework(Framework):
         pending: list[tuple[str, list[Value], tuple[Router, ...]]] = [(prefix, [], (root,))]
         for prefix, outer, lineage in pending:  # it grows
             router = lineage[-1]
-            outer = [*outer, *router.shared]
+            outer = [*outer, *self._placed(prefix, router.shared)]
             for route in router.routes:
                 if self._stands(route.trial):
                     path = self.join(prefix, route.path)
-                    routes.append(route._replace(path=path, middleware=outer + route.middleware))
+                    around = outer + self._placed(prefix, route.middleware)
+                    routes.append(route._replace(path=path, middleware=_covering(path, around)))
             for mount in router.mounts:
                 is_new = mount.router not in lineage and len(pending) + len(routes) < _MOST_ROUTES
                 if is_new and self._stands(mount.trial):
                     path = self.join(prefix, mount.prefix)
                     if not mount.replaces_prefix:
                         path = self.join(path, mount.router.prefix)
-                    pending.append((path, outer + mount.middleware, (*lineage, mount.router)))
+                    around = outer + self._placed(prefix, mount.middleware)
+                    pending.append((path, around, (*lineage, mount.router)))
         return routes
+
+    def _placed(self, prefix: str, middleware: list[Value]) -> list[Value]:
+        """A router's middleware, with whole paths where it has any."""
+        return [
+            Scoped(self.join(prefix, each.path), each.middleware)
+            if isinstance(each, Scoped)
+            else each
+            for each in middleware
+        ]
 
     def _stands(self, trial: str) -> bool:
         return trial not in self.interpreter.called
@@ -262,6 +281,20 @@ class RouterFramework(Framework):
 
     def label(self, method: str, path: str) -> str:
         return http_label(method, path)
+
+
+def _covering(path: str, middleware: list[Value]) -> list[Value]:
+    """The middleware that runs for a path."""
+    covering: list[Value] = []
+    for each in middleware:
+        if not isinstance(each, Scoped):
+            covering.append(each)
+            continue
+        segments = (re.escape(segment) for segment in each.path.rstrip("/*").split("/"))
+        pattern = "/".join("[^/]+" if s.startswith(":") else s for s in segments)
+        if re.match(pattern.replace(r"\*", ".*") + "(?:/|$)", path):
+            covering.append(each.middleware)
+    return covering
 
 
 def http_label(method: str, path: str) -> str:

@@ -93,6 +93,14 @@ class Closure:
         return Span(self.frame.holder.path, first, last, b"".join((node.text or b"").split()))
 
 
+@dataclass(frozen=True, eq=False)
+class Scoped:
+    """Middleware for only those routes whose path starts in a certain way; `*` is any text."""
+
+    path: str
+    middleware: "Value"
+
+
 class Route(NamedTuple):
     method: str  # "" for a command or a task
     path: str
@@ -128,7 +136,7 @@ class Router:
 # None is a value that nothing is known of.
 Value: TypeAlias = (
     "str | list[Value] | dict[str, Value] | Outside | Named | Attribute | Applied | Closure"
-    " | Router | Module | None"
+    " | Router | Scoped | Module | None"
 )
 
 

@@ -10,6 +10,7 @@ from freshgraph.text import word_set
 
 if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
+    from freshgraph.languages.framework import Framework
     from freshgraph.languages.packaging import Packaging
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
@@ -62,6 +63,11 @@ class Rust(Language):
         from freshgraph.languages.rust.resolver import RustResolver
 
         return RustResolver(program)
+
+    def frameworks(self) -> Sequence[type["Framework"]]:
+        from freshgraph.languages.rust.frameworks.axum import Axum
+
+        return (Axum,)
 
     def break_rules(self, base: "Program", head: "Program") -> "BreakRules":
         from freshgraph.languages.rust.breaks import RustBreaks

@@ -1,0 +1,7 @@
+"""Go's routers."""
+
+from freshgraph.languages.go.frameworks.chi import Chi
+from freshgraph.languages.go.frameworks.gin import Gin
+from freshgraph.languages.go.frameworks.net_http import NetHTTP
+
+FRAMEWORKS = (Chi, Gin, NetHTTP)
