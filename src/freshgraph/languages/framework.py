@@ -107,8 +107,7 @@ class Framework:
             imports = program.outline(path).imports
             spellings = {*words, *(each.bound for each in imports if each.name in words)}
             for each in program.outline(path).code():
-                packed = each.packed_uses + each.packed_keywords + each.packed_strings
-                if any(word in packed for word in spellings):
+                if any(map(each.may_use, spellings)):
                     yield Symbol(path, each)
 
     def data_files(self) -> Iterable[str]:

@@ -126,6 +126,12 @@ class Definition(NamedTuple):
             return []
         return [self._use(row) for row in self.packed_uses.split() if row.startswith(prefix)]
 
+    def may_use(self, word: str) -> bool:
+        """False if the word is surely not among `words`. Far cheaper than that."""
+        return (
+            word in self.packed_uses or word in self.packed_keywords or word in self.packed_strings
+        )
+
     @property
     def makes_calls(self) -> bool:
         return ",c" in self.packed_uses

@@ -101,6 +101,10 @@ class JavaScriptSyntax(Syntax):
 
     def on_assignment_expression(self, node: Node) -> Expression:
         target, value = field(node, "left") or node, self.expression(field(node, "right"))
+        if text_of(target) == "module.exports" and isinstance(value, ex.Record):
+            # Each property is an export of its own.
+            fields = (each for each in value.fields if each[1] != ex.Name(each[0]))
+            return ex.Block([_bound(name, each, target) for name, each in fields])
         if text_of(target) == "module.exports":
             return _bound("default", value, target)
         if text_of(field(target, "object")) in _EXPORTS:
@@ -140,7 +144,7 @@ class JavaScriptSyntax(Syntax):
 def _bound(name: str, value: Expression, place: Node) -> Expression:
     """A function takes the name that it is assigned to, as it does in an outline."""
     if isinstance(value, ex.Function):
-        return value._replace(name=name, line=line_of(place))
+        return value._replace(name=name, line=max(value.line, line_of(place)))
     return ex.Assignment(ex.Name(name), value, line_of(place))
 
 

@@ -107,7 +107,7 @@ class Nest(ControllerFramework):
     @cached_property
     def _module_paths(self) -> dict[str, str]:
         """For a controller, the path that `RouterModule.register` gives its module."""
-        paths = {}
+        paths: dict[str, str] = {}
         for user in self._shipped("RouterModule"):
             pending = [("", r) for c in calls_in(self.program, user, "register") for r in c.get("")]
             for prefix, route in pending:  # it grows

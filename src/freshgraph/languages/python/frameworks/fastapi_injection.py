@@ -42,7 +42,7 @@ class FastAPIInjection(Framework):
         if self._injects(target):
             yield from self.code_using(name, like=target.path)
         for each in self._injectors:
-            if name in _CALLED or name in each.definition.packed_uses:
+            if name in _CALLED or each.definition.may_use(name):
                 yield each
         owner = self.program.owner(target) if _is_part_of_model(target) else None
         if owner and self._is_model(owner):

@@ -60,8 +60,10 @@ class Axum(RouterFramework):
 
     def _layer(self, router: Router, call: Applied, decorated: Value) -> Value:
         """A layer wraps what has been added so far."""
-        for each in (*router.routes, *router.mounts):
-            each.middleware.extend(call.arguments)
+        for route in router.routes:
+            route.middleware.extend(call.arguments)
+        for mount in router.mounts:
+            mount.middleware.extend(call.arguments)
         return router
 
     def _same(self, router: Router, call: Applied, decorated: Value) -> Value:
