@@ -180,7 +180,7 @@ def test_the_table(patient):
         "                       Run `freshgraph sync --rev HEAD`.",
         "note   ids             not checked, for the fault above",
     ]
-    assert lines[-1] == "1 fault. --fix mends: graph."
+    assert lines[-1] == "1 fault. --fix repairs: graph."
     assert patient.cli(patient.repo, "diagnose", "--fix").out.endswith("Fixed: graph. No faults.\n")
 
 
@@ -195,7 +195,7 @@ def test_fix_installs_no_hooks_where_none_were_wanted_even_with_no_commit(make_r
 def test_a_mend_that_fails_is_told_and_not_offered_again(patient):
     patient.repo.write({GRAPH: None, "freshgraph.toml": "scoop = 1"})
     done = patient.cli(patient.repo, "diagnose", "--fix", code=1)
-    assert "a mend failed" in done.err
+    assert "a fix failed" in done.err
     assert done.out.endswith("\n2 faults.\n")
 
 

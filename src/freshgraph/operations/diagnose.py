@@ -49,7 +49,7 @@ class Diagnosis(Result):
         verdict = [f"Fixed: {', '.join(self.fixed)}."] if self.fixed else []
         verdict += [f"{count(len(faults), 'fault')}." if faults else "No faults."]
         if fixable := [row.name for row in faults if row.fixable]:
-            verdict += [f"--fix mends: {', '.join(fixable)}."]
+            verdict += [f"--fix repairs: {', '.join(fixable)}."]
         table = [one_line(line) for row in self.checks for line in row.lines()]
         return "\n".join([*table, "", " ".join(verdict)])
 
@@ -57,7 +57,7 @@ class Diagnosis(Result):
 @operation(writes=True)
 def diagnose(
     ws: Workspace,
-    fix: Annotated[bool, "Apply the mends that lose nothing and touch no tracked file"] = False,
+    fix: Annotated[bool, "Apply the fixes that lose nothing and touch no tracked file"] = False,
     deep: Annotated[bool, "Also compare with a clean Graphify build, which is slow"] = False,
 ) -> Diagnosis:
     """Check the graph, the store, the hooks and the tools, and name the mend of each fault."""
@@ -95,7 +95,7 @@ def _try(ws: Workspace, fix: Fix) -> None:
     except Cancelled:
         raise
     except (FreshgraphError, OSError) as error:
-        ws.progress(f"warning: a mend failed. {error}")
+        ws.progress(f"warning: a fix failed. {error}")
 
 
 def _apply(ws: Workspace, fix: Fix) -> None:

@@ -55,7 +55,7 @@ class Versions(Result):
             rows.append(("it runs", ", ".join(own.features) or "nothing"))
         if own.problem:
             rows.append(("note", f"{own.problem} The bundled one stands in."))
-        rows += [("mend", own.mend)] if own.mend else []
+        rows += [("fix", own.mend)] if own.mend else []
         rows += [("newest", f"Graphify {self.newest}")] if self.newest else []
         rows += [("update", self.update)] if self.update else []
         return "\n".join(f"{name:<15}{one_line(value)}" for name, value in rows)
