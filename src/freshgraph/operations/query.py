@@ -140,6 +140,8 @@ class Explained(Answer):
             lines += render.code(symbol)
         elif symbol.signature:
             lines.append(f"    {one_line(symbol.signature)}")
+        if symbol.entry_points:
+            lines.append(f"    {render.handles(symbol)}")
         if purpose and not symbol.source:
             lines += ["", *(f"    {line}".rstrip() for line in purpose.splitlines())]
         for title, key, rows in (
@@ -177,7 +179,7 @@ def explain(
     answer = Explained(
         revision=view.revision,
         unseen=view.unseen([symbol.path]),
-        symbol=view.row(symbol),
+        symbol=view.row(symbol)._replace(entry_points=view.routes.labels_of(symbol)),
         members=[row._replace(purpose=render.summary(row.purpose)) for row in members[:end]],
         callers=list(map(view.link, callers[:end])),
         callees=list(map(view.link, callees[:end])),

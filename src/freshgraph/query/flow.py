@@ -2,13 +2,14 @@
 
 from collections.abc import Container
 
+from freshgraph.languages.registry import language_of
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import MODULE
 from freshgraph.query.graph_view import IMPORTS, GraphView, Step
 from freshgraph.query.search import Hit, Search
 
 _MOST_CHAINS = 4
-_STARTS, _ENDS = 10, 8  # the best matches of each end that a chain may join
+_STARTS, _ENDS = 15, 10  # the best matches of each end that a chain may join
 _LONGEST = 5  # steps from a match onward
 _MOST_VISITED = 60  # symbols, in the search from one match
 _CALLERS = 2  # steps back from a match, to show how it is reached
@@ -24,22 +25,45 @@ class Flows:
 
     def chains(self, hits: list[Hit]) -> list[Chain]:
         """A few chains through the best matches, the most telling first."""
+        chains = []
         if ends := self._search.question.ends:
-            starts, goals = map(self._search.hits_of, ends)
-            if chains := self._between(starts[:_STARTS], goals[:_ENDS]):
-                return chains
-        return self._distinct([self._through(hit.symbol) for hit in hits[:_MOST_CHAINS]])
+            starts, goals = (self._shipped(self._search.hits_of(terms)) for terms in ends)
+            chains = self._between(starts, goals[:_ENDS], hits)
+        for hit in hits[:_MOST_CHAINS]:
+            passed = {key for chain in chains for step in chain for key in step.ends}
+            if hit.symbol.key not in passed:
+                chains.append(self._through(hit.symbol))
+        return _without_repeats(self._distinct(chains))
 
-    def _between(self, starts: list[Hit], goals: list[Hit]) -> list[Chain]:
+    def _shipped(self, hits: list[Hit]) -> list[Hit]:
+        return [hit for hit in hits if self._is_shipped_code(hit.symbol)]
+
+    def _between(self, starts: list[Hit], goals: list[Hit], whole: list[Hit]) -> list[Chain]:
         """From matches of a question's start to matches of its end."""
-        worth = {hit.symbol.key: hit.score / goals[0].score for hit in goals}
+        worth, overall = _shares(goals), _shares(whole)
+        # No reference leads from one platform to another, as from a page to its server.
+        platforms = {language_of(hit.symbol.path).platform for hit in goals}
+        starts = [hit for hit in starts if language_of(hit.symbol.path).platform in platforms]
         scored = []
-        for hit in starts:
+        for hit in starts[:_STARTS]:
             chains = self._reaching(hit.symbol, worth)
             if best := max(chains, key=lambda c: _worth_of(c, worth), default=None):
-                scored.append((hit.score / starts[0].score + _worth_of(best, worth), best))
-        scored.sort(key=lambda pair: -pair[0])
-        return self._distinct([chain for _, chain in scored])
+                fit = hit.score / starts[0].score + overall.get(hit.symbol.key, 0.0)
+                scored.append((fit + _worth_of(best, worth), best))
+        # Functions of one file tend to take the same way, so each file gives only its best chain.
+        by_file: dict[str, Chain] = {}
+        for _, chain in sorted(scored, key=lambda pair: -pair[0]):
+            by_file.setdefault(chain[0].source.path, chain)
+        return [self._with_caller(chain) for chain in self._distinct([*by_file.values()])]
+
+    def _with_caller(self, chain: Chain) -> Chain:
+        """The chain with the most relevant call that leads to it, if there is one."""
+        first, inside = chain[0].source, {step.target.key for step in chain}
+        steps = self._view.steps_into(first)
+        calls = (s for s in steps if s.relation == "calls" and s.evidence == "resolved")
+        calls = (s for s in calls if self._is_flow(s, s.source) and s.source.key not in inside)
+        best = max(calls, key=lambda step: self._search.relevance(step.source), default=None)
+        return [best, *chain] if best else chain
 
     def _reaching(self, start: Symbol, goals: Container[str]) -> list[Chain]:
         """The shortest chain to each goal that lies near."""
@@ -85,14 +109,20 @@ class Flows:
 
     def _is_flow(self, step: Step, other: Symbol) -> bool:
         """Whether a step to or from `other` can carry control or data in shipped code."""
-        if step.relation in _NOT_FLOW or other.definition.name == MODULE:
+        if step.relation in _NOT_FLOW:
             return False
         if step.relation == "references" and step.target.definition.kind != "variable":
             return False  # an annotation with a type; a variable there may inject something
-        return self._view.index.is_shipped(other.path) and not other.definition.test
+        return self._is_shipped_code(other)
+
+    def _is_shipped_code(self, symbol: Symbol) -> bool:
+        path, definition = symbol
+        return (
+            self._view.index.is_shipped(path) and definition.name != MODULE and not definition.test
+        )
 
     def _distinct(self, chains: list[Chain]) -> list[Chain]:
-        """Without those that are part of another, or that start and end like an earlier one."""
+        """Without those that are part of another."""
         kept: list[Chain] = []
         for chain in filter(None, chains):
             own = {step.ends for step in chain}
@@ -100,6 +130,29 @@ class Flows:
                 continue
             kept = [other for other in kept if not {step.ends for step in other} <= own] + [chain]
         return kept[:_MOST_CHAINS]
+
+
+def _without_repeats(chains: list[Chain]) -> list[Chain]:
+    """End each chain where it joins an earlier one, unless it leads to that one's start."""
+    shown: set[tuple[str, str]] = set()
+    kept: list[Chain] = []
+    for chain in chains:
+        own = list(chain)
+        while own and own[-1].ends in shown:
+            own.pop()
+        shown.update(step.ends for step in own)
+        if not own:
+            continue
+        following = next((c for c in kept if c[0].source.key == own[-1].target.key), None)
+        if following is None:
+            kept.append(own)
+        else:
+            following[:0] = own
+    return kept
+
+
+def _shares(hits: list[Hit]) -> dict[str, float]:
+    return {hit.symbol.key: hit.score / hits[0].score for hit in hits}
 
 
 def _worth_of(chain: Chain, worth: dict[str, float]) -> float:

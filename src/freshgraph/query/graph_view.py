@@ -12,6 +12,7 @@ from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE
 from freshgraph.paths import folder_of, within
 from freshgraph.query.model import Link, Place, SymbolRow
+from freshgraph.query.routes import Routes
 from freshgraph.settings import matcher
 from freshgraph.workspace import Workspace
 
@@ -26,6 +27,7 @@ _RELATIONS = {
     "reexports": "re_exports",
 }
 _EVIDENCE = ("resolved", "inferred", "semantic", "name")  # strongest first
+_VAGUENESS = {"inherits": 0, "overrides": 0, "calls": 0, "references": 2}  # others have 1
 IMPORTS = ("imports", "imports_from", "re_exports")
 
 
@@ -53,6 +55,7 @@ class GraphView:
         self.index.graph.may_build = False
         self.tree = ws.scoped(self.index.tree)
         self.files = FileReferences(self.index)
+        self.routes = Routes(self.index)
 
     @cached_property
     def concepts(self) -> Concepts:
@@ -213,9 +216,9 @@ def _rule(file: str, text: str) -> Callable[[str], bool]:
 def _strongest(steps: Iterable[Step]) -> list[Step]:
     """One step for each pair of ends, in the order of their lines."""
 
-    def strength(step: Step) -> tuple[bool, int, bool, int]:
-        is_vague = step.relation not in ("inherits", "overrides", "calls")
-        return step.relation in IMPORTS, _EVIDENCE.index(step.evidence), is_vague, step.line
+    def strength(step: Step) -> tuple[bool, int, int, int]:
+        vagueness = _VAGUENESS.get(step.relation, 1)
+        return step.relation in IMPORTS, _EVIDENCE.index(step.evidence), vagueness, step.line
 
     chosen: dict[tuple[str, str], Step] = {}
     for step in sorted(steps, key=strength):

@@ -14,7 +14,7 @@ from freshgraph.paths import within
 from freshgraph.query.graph_view import GraphView
 
 # A word in snake_case or camelCase is a name, and a wrong name should be an error.
-_PLAIN_WORDS = re.compile(r"(?![a-z]+[A-Z])[^\W_]+|[^:/]+ [^:/]+")
+_PLAIN_WORDS = re.compile(r"(?![a-z]+[A-Z])[^\W_]+|[^:/]+ [^:/]+|[A-Z]+ /\S*")
 _MOST_MEANINGS = 5
 
 

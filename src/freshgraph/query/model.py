@@ -35,6 +35,7 @@ class SymbolRow(NamedTuple):
     source: str | None = None  # its code, where that was asked for and fits
     excerpt: Excerpt | None = None  # the line that holds the question's literal text
     namesakes: tuple[Place, ...] = ()  # other matches of the same name, folded into this one
+    entry_points: tuple[str, ...] = ()  # the labels of the routes and commands that it handles
 
     @property
     def place(self) -> Place:

@@ -11,8 +11,9 @@ from freshgraph.text import word_set
 MOST_WORDS = 64  # a pasted traceback must not become a thousand look-ups
 
 # How much another form counts, beside the word itself.
-_SPELLING, _PREFIX, _SYNONYM = 0.8, 0.4, 0.35
+_SPELLING, _PREFIX, _SYNONYM = 0.8, 0.4, 0.45
 _SHORTEST_PREFIX = 4
+_PHRASE = 3  # words
 _MOST_EXPANDED = 16  # words; a longer question has enough of its own
 _FILLERS = word_set("""
     a about an and are as at be been but by can could did do does for from had has have how i in
@@ -21,6 +22,8 @@ _FILLERS = word_set("""
 """)
 # In a question, these say what kind of answer is wanted and not what it is about.
 _ASKING = word_set("code happen happens implemented defined handled done someone something")
+_TRANSFORMING = word_set("build convert create make parse process render")
+_FORWARDING = word_set("dispatch handle invoke process put send")
 _INTERROGATIVE = re.compile(r"\s*(?:how|what|where|which|who|why|when)\b|.*\?\s*$", re.I | re.S)
 _QUOTED = re.compile(r"""(?<!\w)(["'`])(.{3,200}?)\1(?!\w)""")
 # A flag, a route, a constant, or a name with a dash, a dot or an underscore.
@@ -34,7 +37,7 @@ _GOES_TO = re.compile(
 
 
 class Term(NamedTuple):
-    word: str
+    word: str  # "" for a term that the question only implies
     forms: dict[str, float]  # what may stand for it, with weights; "auth*" is a prefix
 
 
@@ -51,15 +54,29 @@ def parse(text: str) -> Question:
     is_question = _INTERROGATIVE.match(text) is not None
     literals = [match[2] for match in _QUOTED.finditer(text)] + _CODE_LIKE.findall(text)
     if not is_question:
-        literals.insert(0, text)
+        literals = [text, *literals, *_phrases(text)]
     literals = list(dict.fromkeys(literals))[:MOST_WORDS]
     is_flow = _FLOW.search(text) is not None
     if is_flow and (match := _GOES_TO.search(text[:500])):
         start, end = f"{text[: match.start()]} {match[1] or ''}", text[match.end() :]
         ends = _terms(start, True), _terms(end, True)
         if all(any(term.word not in _FILLERS for term in each) for each in ends):
-            return Question(text, _terms(f"{start} {end}", True), literals, True, ends)
+            terms = _terms(f"{start} {end}", True)
+            return Question(text, [*terms, _verb(match[0])], literals, True, ends)
     return Question(text, _terms(text, is_question), literals, is_flow, None)
+
+
+def _verb(motion: str) -> Term:
+    """The verbs that code would use for a question's "becomes" or "reaches"."""
+    verbs = _TRANSFORMING if re.search("become|turn|end", motion, re.IGNORECASE) else _FORWARDING
+    return Term("", dict.fromkeys(sorted(verbs), _SYNONYM))
+
+
+def _phrases(text: str) -> list[str]:
+    """Runs of words. A pasted message holds values that the string in the code does not."""
+    parts = text.split()[:MOST_WORDS]
+    runs = (parts[start : start + _PHRASE] for start in range(len(parts) - _PHRASE + 1))
+    return [" ".join(run) for run in runs if sum(w.lower() not in _FILLERS for w in run) > 1]
 
 
 def _terms(text: str, is_question: bool) -> list[Term]:

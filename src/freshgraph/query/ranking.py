@@ -8,8 +8,8 @@ from typing import NamedTuple
 from freshgraph.query.question import Term
 from freshgraph.query.text_index import Found, Posting
 
-_WEIGHTS = {"name": 4.0, "holder": 1.0, "path": 4.0, "prose": 1.0, "code": 0.6}
-_K1, _B = 1.2, 0.5
+_WEIGHTS = {"name": 4.0, "holder": 1.0, "path": 4.0, "prose": 0.7, "code": 0.6}
+_K1, _B = 1.0, 0.45
 _BODY = ("prose", "code")  # a long body does not make a match in the name count less
 _FORM_POWER = 0.5
 _FILE_SHARE = 0.4  # how much of its file's score an entry gains
@@ -46,22 +46,22 @@ def score(found: Found, terms: Sequence[Term], prior: Callable[[str], float]) ->
             in_files[path] += 0 if field == "holder" else in_file
             best_form[path, place] = weight
         idf = _idf(sum(best_form.values()), entry_count)
-        whole += idf
+        whole += idf if term.word else 0
         for entry, frequency in in_entries.items():
             # No number of synonyms is worth as much as the word itself.
             by_entry[entry] += idf * _saturated(frequency) * best_form[entry] ** _FORM_POWER
-            covered[entry] += idf * best_form[entry]
+            covered[entry] += idf * best_form[entry] if term.word else 0
         file_idf = _idf(len(in_files), len(lengths))
         for path, frequency in in_files.items():
             by_file[path] += file_idf * _saturated(frequency)
-        if not in_entries:
+        if term.word and not in_entries:
             absent.append(term.word)
     priors = {path: prior(path) for path in by_file}
     entries = {
         entry: (own + _FILE_SHARE * by_file[entry[0]]) * priors[entry[0]]
         for entry, own in by_entry.items()
     }
-    return Scores(entries, {entry: each / whole for entry, each in covered.items()}, absent)
+    return Scores(entries, {entry: each / (whole or 1) for entry, each in covered.items()}, absent)
 
 
 def _postings(found: Found, forms: Mapping[str, float]) -> Iterator[tuple[float, Posting]]:

@@ -20,11 +20,17 @@ def match(symbol: SymbolRow) -> str:
     details = [symbol.signature, symbol.purpose]
     if symbol.source:
         details = []
-    if symbol.excerpt and symbol.excerpt.text not in (symbol.source or symbol.signature):
+    details.append(handles(symbol))
+    shown = f"{symbol.source or symbol.signature} {handles(symbol)}"
+    if symbol.excerpt and symbol.excerpt.text not in shown:
         details.append(f"line {symbol.excerpt.line}: {symbol.excerpt.text}")
     if symbol.namesakes:
         details.append(f"Also in {some([place.path for place in symbol.namesakes], 3)}.")
     return "\n".join([first, *code(symbol), *(f"    {one_line(text)}" for text in details if text)])
+
+
+def handles(symbol: SymbolRow) -> str:
+    return f"Handles {one_line(some(symbol.entry_points, 3))}" if symbol.entry_points else ""
 
 
 def code(symbol: SymbolRow) -> list[str]:

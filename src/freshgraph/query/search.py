@@ -5,8 +5,7 @@ BM25 gives the candidates. Their text and their links then decide the order.
 
 import heapq
 import math
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -16,14 +15,15 @@ from freshgraph.outline import MODULE
 from freshgraph.paths import within
 from freshgraph.query import entries, ranking, text_index
 from freshgraph.query.graph_view import GraphView
+from freshgraph.query.literals import Literals
 from freshgraph.query.model import Excerpt
 from freshgraph.query.question import Question, Term, parse
 from freshgraph.query.ranking import Entry, Scores
 from freshgraph.selection.likeness import name_words
 
 _CANDIDATES = 60
-_LINKED = 12  # the best candidates, whose references to the others count
-_LINK_SHARE = 0.15  # of the score of its best neighbour
+_LINKED = 25  # the best candidates, whose references to the others count
+_BEST_USER, _FURTHER_LINK = 0.4, 0.25  # the weights of a hit's links to other hits
 # What is left of a score in a file of each kind, unless the question asks for that kind.
 _FILE_PRIORS = {"test": 0.35, "example": 0.35, "document": 0.35, "generated": 0.2, "vendored": 0.2}
 _FIXTURE_PRIOR = 0.2
@@ -35,13 +35,11 @@ _ASKING_WORDS = {
     "vendored": {"vendor", "vendored"},
 }
 # Questions are mostly about behaviour, so what only holds or describes a value counts less.
-_KIND_PRIORS = {"class": 0.9, "variable": 0.85, "attribute": 0.65, "interface": 0.65, "type": 0.6}
-_FILE_ENTRY_PRIOR, _NESTED_PRIOR = 0.6, 0.7
-# What a score is multiplied by for a literal that is its name, starts a string, or is elsewhere.
-_AS_NAME, _AS_STRING, _AS_TEXT = 4.0, 3.0, 1.5
-_EXCERPT_CHARACTERS = 140
-_NAMED, _SIZE_POWER, _USERS_POWER = 0.15, 0.06, 0.04
-_ENOUGH_LINES, _ENOUGH_USERS = 60, 10
+_KIND_PRIORS = {"class": 1.0, "variable": 1.0, "attribute": 0.9, "interface": 0.8, "type": 0.8}
+_FILE_ENTRY_PRIOR, _NESTED_PRIOR = 0.8, 0.8
+_NAMED = 0.15  # the gain of a name that is made of the question's words
+_SIZE_POWER, _ENOUGH_LINES = 0.15, 60
+_ROUTE = 1.5  # times the best other score
 _WEAK = 0.3  # of the question
 
 
@@ -76,7 +74,6 @@ class Search:
     def __init__(self, view: GraphView, text: str, folder: str = "") -> None:
         self._view, self._folder = view, folder
         self.question: Question = parse(text)
-        self._lines: dict[str, dict[str, entries.Lines]] = {}
         self._look_up()
         best = max(self.scores.entries, key=self.scores.entries.__getitem__, default=("", 0))[0]
         if best in view.graph_only_files and view.wait_for([best]):
@@ -93,12 +90,13 @@ class Search:
 
     def hits(self) -> list[Hit]:
         """The matches of the whole question, best first."""
-        hits = self._with_literals(self._candidates(self.scores))
-        return _best_first(self._with_links(_best_first(hits)))
+        hits = self._with_links(_best_first(self._candidates(self.scores)))
+        return _best_first(self._with_routes(self._with_literals(self._with_priors(hits))))
 
     def hits_of(self, terms: Sequence[Term]) -> list[Hit]:
         """The matches of a part of the question, best first."""
-        return _best_first(self._candidates(ranking.score(self._found, terms, self._file_prior)))
+        scores = ranking.score(self._found, terms, self._file_prior)
+        return _best_first(self._with_priors(self._candidates(scores)))
 
     def relevance(self, symbol: Symbol) -> float:
         """The score of any symbol for the whole question; 0 if it has none of the words."""
@@ -141,101 +139,81 @@ class Search:
     def _hit(self, entry: Entry, scores: Scores) -> Hit:
         symbol = self._symbols_in(entry[0])[entry[1]]
         definition, view = symbol.definition, self._view
-        prior = _KIND_PRIORS.get(definition.kind, 1.0)
-        if definition.name == MODULE:
-            prior = _FILE_ENTRY_PRIOR
-        elif definition.local:
-            prior = _NESTED_PRIOR
-        elif definition.test and view.index.kind(symbol.path) != "test":
-            prior = 1.0 if self._words & _ASKING_WORDS["test"] else _FILE_PRIORS["test"]
         if not definition.local and not view.concepts.of(symbol):
             same_name = view.index.names(symbol.path).named(definition.name) or [definition]
             symbol = Symbol(symbol.path, max(same_name, key=lambda each: each.end - each.line))
-        if definition.name != MODULE:
-            prior *= self._prominence(symbol)
-        return Hit(symbol, scores.entries[entry] * prior, scores.coverage[entry])
+        return Hit(symbol, scores.entries[entry], scores.coverage[entry])
 
-    def _prominence(self, symbol: Symbol) -> float:
-        """A factor that favours a name made of the question's words, much code and many users."""
-        definition, mentions = symbol.definition, self._view.index.mentions
+    def _with_priors(self, hits: list[Hit]) -> list[Hit]:
+        return [hit._replace(score=hit.score * self._prior(hit.symbol)) for hit in hits]
+
+    def _prior(self, symbol: Symbol) -> float:
+        """How likely such a definition is to be what a question is about."""
+        path, definition = symbol
+        if definition.name == MODULE:
+            return _FILE_ENTRY_PRIOR
+        prior = _NESTED_PRIOR if definition.local else _KIND_PRIORS.get(definition.kind, 1.0)
+        is_inline_test = definition.test and self._view.index.kind(path) != "test"
+        if is_inline_test and not self._words & _ASKING_WORDS["test"]:
+            prior *= _FILE_PRIORS["test"]
+        if definition.kind in ("function", "method"):
+            # BM25 favours short entries, but the work is done in the longer functions.
+            lines = min(definition.end - definition.line + 1, _ENOUGH_LINES)
+            prior *= math.pow(lines, _SIZE_POWER)
         parts = name_words(definition.short)
-        named = len(parts & self._name_words) / max(1, len(parts))
-        lines = min(definition.end - definition.line + 1, _ENOUGH_LINES)
-        # Files that use the name are shared among those that define it.
-        users = len(mentions.using(definition.short))
-        users = min(users // max(1, len(mentions.defining(definition.short))), _ENOUGH_USERS)
-        return (
-            (1 + _NAMED * named) * math.pow(lines, _SIZE_POWER) * math.pow(1 + users, _USERS_POWER)
-        )
+        return prior * (1 + _NAMED * len(parts & self._name_words) / max(1, len(parts)))
 
     @cached_property
     def _name_words(self) -> frozenset[str]:
-        forms = (
-            form
-            for term in self.question.terms
-            for form, weight in term.forms.items()
-            if weight > 0.5
-        )
-        return name_words(" ".join(forms))
-
-    # Literals
+        """The question's words and their other spellings, without synonyms."""
+        forms = (each for term in self.question.terms for each in term.forms.items())
+        return name_words(" ".join(form for form, weight in forms if weight > 0.5))
 
     def _with_literals(self, hits: list[Hit]) -> list[Hit]:
         if not self.question.literals:
             return hits
         index = self._view.index
         index.texts({hit.symbol.path for hit in hits} & index.files.keys())
+        literals = Literals(index, self.question)
         for number, hit in enumerate(hits):
-            finds = (find for each in self.question.literals for find in self._find(hit, each))
-            factor, excerpt = max(finds, key=lambda find: find[0], default=(1.0, None))
+            factor, excerpt = literals.best_in(hit.symbol)
             hits[number] = hit._replace(score=hit.score * factor, excerpt=excerpt)
         return hits
 
-    def _find(self, hit: Hit, literal: str) -> Iterator[tuple[float, Excerpt | None]]:
-        """Each place where a hit holds a literal, with the factor for its score."""
-        path, definition = hit.symbol
-        # A literal counts for as much of the question as it makes up.
-        share = (len(literal) / len(self.question.text)) ** 0.5
-        is_word = literal.isalpha() and not literal.isupper()
-        if literal in (definition.short, definition.name):
-            yield 1 + (_AS_NAME - 1) * share, None
-            return
-        if path not in self._lines:
-            self._lines[path] = entries.own_lines(self._view.index, path)
-        pattern = _pattern(literal)
-        for number, line in self._lines[path].get(definition.name, ()):
-            if not (match := pattern.search(line)):
-                continue
-            before, after = line[: match.start()], line[match.end() :]
-            in_string = any(before.count(quote) % 2 for quote in "\"'")
-            if is_word and not (in_string and after[:1] == before[-1:]):
-                continue  # BM25 has counted it, and only a whole string says more
-            factor = _AS_STRING if in_string and not is_word else _AS_TEXT
-            start = max(0, match.end() - _EXCERPT_CHARACTERS)
-            text = line[min(start, match.start()) :].strip()[:_EXCERPT_CHARACTERS]
-            yield 1 + (factor - 1) * share, Excerpt(number, text)
-
-    # Links
-
     def _with_links(self, hits: list[Hit]) -> list[Hit]:
-        """Raise the hits that use or are used by other hits, since those work together."""
-        scores = {hit.symbol.key: hit.score for hit in hits}
-        neighbour: dict[str, float] = {}
+        """Raise a hit that good hits use, and one that brings several of them together."""
+        if not hits:
+            return []
+        shares = {hit.symbol.key: hit.score / hits[0].score for hit in hits}
+        users: dict[str, list[float]] = {key: [] for key in shares}
+        used: dict[str, list[float]] = {key: [] for key in shares}
         for hit in hits[:_LINKED]:
-            for used in self._view.named_by(hit.symbol):
-                if used.key in scores and used.key != hit.symbol.key:
-                    for one, other in (used, hit.symbol), (hit.symbol, used):
-                        gain = min(scores[other.key], 2 * scores[one.key])
-                        neighbour[one.key] = max(gain, neighbour.get(one.key, 0.0))
-        gains = (_LINK_SHARE * neighbour.get(hit.symbol.key, 0.0) for hit in hits)
-        return [hit._replace(score=hit.score + gain) for hit, gain in zip(hits, gains, strict=True)]
+            if self._words & _ASKING_WORDS.get(self._view.index.kind(hit.symbol.path), set()):
+                continue  # a test that is asked for must not lose its place to what it tests
+            user = hit.symbol.key
+            for key in {each.key for each in self._view.named_by(hit.symbol)} - {user}:
+                if key in shares:
+                    users[key].append(shares[user])
+                    used[user].append(shares[key])
 
+        def factor(key: str) -> float:
+            best_users, best_used = heapq.nlargest(3, users[key]), heapq.nlargest(3, used[key])
+            # To use one good hit says little: any wrapper does.
+            gain = _BEST_USER * sum(best_users[:1])
+            return math.exp(gain + _FURTHER_LINK * sum(best_users[1:] + best_used[1:]))
 
-def _pattern(literal: str) -> re.Pattern[str]:
-    """Case matters only in a single word, and a literal never matches part of a word."""
-    start = r"(?<![\w-])" if re.match(r"[\w-]", literal) else ""
-    end = r"(?![\w-])" if literal[-1].isalnum() else ""
-    return re.compile(start + re.escape(literal) + end, re.IGNORECASE if " " in literal else 0)
+        return [hit._replace(score=hit.score * factor(hit.symbol.key)) for hit in hits]
+
+    def _with_routes(self, hits: list[Hit]) -> list[Hit]:
+        """Put first the handlers of the routes and commands that the question names."""
+        best = max((hit.score for hit in hits), default=1.0)
+        handlers: dict[str, Hit] = {}
+        for route in self._view.routes.named_in(self.question.text):
+            if self._view.is_searched(route.path) and within(route.path, self._folder):
+                definition = self._view.index.outline(route.path).named(route.name)[0]
+                symbol, excerpt = Symbol(route.path, definition), Excerpt(route.line, route.label)
+                handlers.setdefault(symbol.key, Hit(symbol, _ROUTE * best, 1.0, excerpt))
+        return [*handlers.values(), *(hit for hit in hits if hit.symbol.key not in handlers)]
 
 
 def _best_first(hits: list[Hit]) -> list[Hit]:

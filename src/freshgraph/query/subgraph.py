@@ -9,7 +9,7 @@ from freshgraph.languages.target import Symbol
 from freshgraph.outline import MODULE
 from freshgraph.query import render
 from freshgraph.query.explanation import used, users
-from freshgraph.query.flow import Flows
+from freshgraph.query.flow import Chain, Flows
 from freshgraph.query.graph_view import GraphView, Step
 from freshgraph.query.model import Link, SymbolRow
 from freshgraph.query.search import Hit, Search
@@ -26,6 +26,7 @@ _PER_FILE = 3  # further down, one more file tells more than one more symbol of 
 _FEWEST_FOLDED = 4  # fewer namesakes are more likely different things
 _SEEDS, _PER_SEED = 3, 5
 _MOST_SOURCES = 5
+_BEFORE_CHAINS = 5  # matches
 
 
 class Subgraph(NamedTuple):
@@ -50,7 +51,7 @@ def subgraph(view: GraphView, text: str, tokens: int, folder: str, source: bool)
     shown_chains = _fitting(shown_chains, render.chain, whole * _FOR_CHAINS)
     room -= sum(len(render.chain(chain)) + 1 for chain in shown_chains)
 
-    chosen = _chosen(view, hits)
+    chosen = _chosen(view, _with_chains(hits, chains[: len(shown_chains)]))
     share = _FOR_MATCHES_BESIDE_SOURCE if source else _FOR_MATCHES
     rows = _fitting(list(chosen.values()), render.match, room * share) or [*chosen.values()][:1]
     hits = list(chosen)[: len(rows)]
@@ -72,6 +73,17 @@ def _fitting(items: list[T], write: Callable[[T], str], room: float) -> list[T]:
         if room < 0:
             return items[:number]
     return items
+
+
+def _with_chains(hits: list[Hit], chains: list[Chain]) -> list[Hit]:
+    """The best matches, then the functions that the chains pass, then the other matches."""
+    passed = (each for chain in chains for step in chain for each in (step.source, step.target))
+    functions = [each for each in passed if each.definition.kind in ("function", "method")]
+    best = hits[:_BEFORE_CHAINS]
+    ordered: dict[str, Hit] = {}
+    for hit in *best, *(Hit(each, best[-1].score, 0.0) for each in functions), *hits:
+        ordered.setdefault(hit.symbol.key, hit)
+    return list(ordered.values())
 
 
 def _weakness(search: Search, hits: list[Hit]) -> str:
@@ -112,6 +124,7 @@ def _row(view: GraphView, hit: Hit, namesakes: Iterable[Hit]) -> SymbolRow:
         signature=render.clipped(row.signature, 140),
         purpose=purpose,
         excerpt=hit.excerpt,
+        entry_points=view.routes.labels_of(hit.symbol),
         namesakes=tuple(view.place(each.symbol) for each in namesakes),
     )
 

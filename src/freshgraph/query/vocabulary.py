@@ -6,9 +6,10 @@ from functools import cache
 _ABBREVIATIONS = """
     address addr; administrator admin; application app; argument arg; asynchronous async
     attribute attr; authentication authenticate authorization authorize auth; buffer buf
-    button btn; calculate calc; certificate cert; character char; colour color; command cmd
-    configuration configure config cfg conf; connection conn; context ctx; count cnt num number
-    current cur curr; database db; default dflt; delete del; dependency dep; destination dest dst
+    boolean bool; button btn; calculate calc; certificate cert; character char; colour color
+    command cmd; configuration configure config cfg conf; connection conn; context ctx
+    count cnt num number; current cur curr; database db; default dflt; delete del
+    dependency dep; destination dest dst
     dictionary dict; directory dir folder; document doc; environment env; error err; event evt
     exception exc; execute exec executable exe; expression expr; extension ext; format fmt
     function func fn; generate gen; identifier id; image img; index idx; information info
@@ -33,6 +34,11 @@ _SYNONYMS = """
     move transfer; copy clone duplicate; parallel concurrent thread; notify notification alert
     email mail; endpoint route; disable deactivate; restore recover; reject deny refuse block
     cache memoize; encrypt cipher; hash digest; sort order; compare equal; convert transform
+    restrict limit require; chain compose pipeline; incoming receive; catch recover rescue
+    wait sleep delay; clean cleanup purge prune gc; skip ignore exclude; allow permit
+    prevent forbid reject; filter select; reset clear; duplicate unique; lock mutex
+    decide determine detect; throttle ratelimit; replace substitute rewrite; download fetch
+    resolve lookup; escape sanitize quote; schedule cron periodic; expiry expire expiration exp
 """
 _IRREGULAR = {
     "built": "build",
