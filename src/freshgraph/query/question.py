@@ -48,6 +48,12 @@ class Question(NamedTuple):
     is_flow: bool
     ends: tuple[list[Term], list[Term]] | None  # of a flow from one thing to another
 
+    @property
+    def subject(self) -> str:
+        """The word after an opening such as "which" or "the"; "" with no such opening."""
+        has_opening = self.text.partition(" ")[0].lower() in _FILLERS
+        return self.terms[0].word if has_opening and self.terms else ""
+
 
 def parse(text: str) -> Question:
     text = " ".join(text.split())

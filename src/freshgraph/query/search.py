@@ -27,6 +27,7 @@ _BEST_USER, _FURTHER_LINK = 0.4, 0.25  # the weights of a hit's links to other h
 # What is left of a score in a file of each kind, unless the question asks for that kind.
 _FILE_PRIORS = {"test": 0.35, "example": 0.35, "document": 0.35, "generated": 0.2, "vendored": 0.2}
 _FIXTURE_PRIOR = 0.2
+_WANTED_PRIOR = 1.5  # for "which test ..." and "the example that ..."
 _ASKING_WORDS = {
     "test": {"test", "tests", "tested", "testing", "spec", "fixture", "fixtures"},
     "example": {"example", "examples", "sample", "demo", "benchmark", "benchmarks"},
@@ -114,8 +115,9 @@ class Search:
 
     def _file_prior(self, path: str) -> float:
         kind = self._view.index.kind(path)
-        if self._words & _ASKING_WORDS.get(kind, set()):
-            return 1.0
+        asking = _ASKING_WORDS.get(kind, set())
+        if self._words & asking:
+            return _WANTED_PRIOR if self.question.subject in asking else 1.0
         return _FIXTURE_PRIOR if is_fixture(path) else _FILE_PRIORS.get(kind, 1.0)
 
     @cached_property
