@@ -251,3 +251,10 @@ def test_json_goes_to_stdout_alone(world, cli):
     result = cli(job.checkout, "ci", "--json", "--fail-on=broken", code=1).json
     assert (result["schema"], result["comment"], result["failed"]) == (1, "created", ["broken"])
     assert result["outputs"]["tests"] == ["test_b.py"]
+
+
+def test_the_packages_output_feeds_a_matrix(world):
+    manifests = {f"{name}/package.json": json.dumps({"name": name}) for name in ("one", "two")}
+    world.commit(manifests, "main")
+    job = world.run(world.pull_request({"one/a.js": "export const a = 1\n"}))
+    assert json.loads(job.outputs["packages"]) == [{"name": "one", "path": "one"}]

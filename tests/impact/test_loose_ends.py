@@ -74,6 +74,19 @@ BLIND = {
         def keep(store):
             store.save()  # HERE
     """,
+    "receiver named after the class": """
+        --- a.py
+        class MailBox:
+            def save(self):
+                return "EDIT"
+        class Cloud:
+            def save(self):
+                pass
+        def keep(mail_box, other):
+            MailBox().save()
+            other.save()
+            mail_box.save()  # HERE
+    """,
     "script import": """
         --- locales/fr.js
         export function hello() { return "EDIT" }
@@ -238,3 +251,12 @@ def test_a_new_cycle_trips_its_gate_and_an_old_one_does_not(cli, make_repo):
     repo.git("commit", "-qam", "Close the cycle")
     repo.write({"b.py": "import a\nimport os\nB = 2\n"})
     cli(repo, "affected", "--fail-on", "cycle")
+
+
+def test_a_callback_that_is_given_more_breaks_no_caller(cli, make_repo):
+    old = "export function NAME(fn: (a: string) => void) {}\n"
+    repo = make_repo({"a.ts": old.replace("NAME", "more") + old.replace("NAME", "other")})
+    replace(repo, "a.ts", "more(fn: (a: string", "more(fn: (a: string, b: number")
+    replace(repo, "a.ts", "other(fn: (a: string", "other(fn: (a: number")
+    rows = report(cli, repo)["changed"]
+    assert {row["name"]: row["breaks_api"] for row in rows} == {"more": False, "other": True}

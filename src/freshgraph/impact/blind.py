@@ -1,5 +1,6 @@
 """The lines at which a chain of dependents may go on, though no reference shows it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -17,17 +18,16 @@ _LINES_FOR_EACH = 3
 def find_blind(
     head: CodeIndex, edits: Sequence[Edit], affected: Sequence[Affected], depth: int
 ) -> list[Blind]:
-    """For the changed symbols and their files, and for the dependents at which a chain ends."""
+    """For the changed symbols and their files, and for the nearest of their callers."""
     changed = [edit.after for edit in edits if edit.after and edit.row.change != "docs"]
     files = [Symbol(path, head.outline(path).module) for path, _ in changed]
-    passed = {step for row in affected for step in row.via}
-    ends = [
+    callers = [
         symbol
-        for row in affected
-        if row.depth < depth and row.relation == "calls" and f"{row.path}::{row.name}" not in passed
+        for row in affected[:_MOST_SYMBOLS]
+        if row.depth < depth and row.relation == "calls"
         for symbol in head.symbols(row.path, row.name)[:1]
     ]
-    symbols = {each.key: each for each in (*changed, *files, *ends) if _is_followed(head, each)}
+    symbols = {each.key: each for each in (*changed, *files, *callers) if _is_followed(head, each)}
     rows: dict[tuple[str, int], Blind] = {}
     for symbol in islice(symbols.values(), _MOST_SYMBOLS):
         for row in islice(_spots(head, symbol), _LINES_FOR_EACH):
@@ -50,14 +50,23 @@ def _spots(head: CodeIndex, symbol: Symbol) -> Iterator[Blind]:
             yield Blind(use.source.path, use.line, reason)
     if definition.kind != "method":
         return
-    # Common names are called on all kinds of values, so a guess is only worth a line where
-    # there is nothing better.
-    if any(_is_shipped(head, use) for use in head.references_to(symbol, graph=False)):
-        return
+    # Common names are called on all kinds of values, so a guess is only worth a line where the
+    # chain would end without it, or where the value is named after the class.
+    uses = head.references_to(symbol, guesses=True, graph=False)
+    uses = [use for use in uses if _is_shipped(head, use)]
+    guesses = [use for use in uses if use.confidence == "guess" and use.kind == "calls"]
+    is_end = all(use.confidence == "guess" for use in uses)
     reason = f"it calls `{definition.short}` on a value of unknown type, which may be a"
-    for use in head.references_to(symbol, guesses=True, graph=False):
-        if use.kind == "calls" and _is_shipped(head, use):
+    for use in guesses:
+        if is_end or _is_named_after_class(head, use):
             yield Blind(use.source.path, use.line, f"{reason} `{definition.parent}`")
+
+
+def _is_named_after_class(head: CodeIndex, use: Reference) -> bool:
+    method = use.target.definition
+    call = re.escape(f"{method.parent.rpartition('.')[2]}.{method.short}".replace("_", ""))
+    line = "".join(head.text(use.source.path).split("\n")[use.line - 1 : use.line])
+    return re.search(rf"{call}\b", line.replace("_", ""), re.IGNORECASE) is not None
 
 
 def _is_shipped(head: CodeIndex, use: Reference) -> bool:

@@ -7,7 +7,7 @@ from freshgraph.impact.changes.edits import Edit
 from freshgraph.impact.model import Affected, Blind, SelectedTest
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.outline import MODULE
-from freshgraph.selection.likeness import likeness
+from freshgraph.selection.likeness import is_named_after, likeness
 from freshgraph.selection.ranking import STEPS, Candidate, Ranking, best_of, short_list
 from freshgraph.selection.selector import Selector
 
@@ -34,9 +34,9 @@ class Picked(NamedTuple):
         return self.by_edit.get(_key(edit), [])
 
     def may_reach(self, edit: Edit) -> bool:
-        # A field is put to work through its class, by code that need not name it.
-        is_field = edit.row.kind == "attribute"
-        return _key(edit) in self.by_edit or bool(self.tests and (is_field or self.all_tests))
+        # These are put to work through their class or file, by code that need not name them.
+        is_indirect = edit.row.kind in ("attribute", "export", "import", "module")
+        return _key(edit) in self.by_edit or bool(self.tests and (is_indirect or self.all_tests))
 
 
 def pick(selector: Selector, sides: tuple[CodeIndex, CodeIndex], edits: list[Edit]) -> Picked:
@@ -79,7 +79,8 @@ def _is_telling(test: Candidate, edit: Edit) -> bool:
     """Whether there is more reason to name a test beside a symbol than that it is selected."""
     if edit.row.change == "added":
         return test.sure
-    return bool(test.why) or likeness(test.path, edit.row.path) > 0
+    is_namesake = is_named_after(test.path, edit.row.name) or likeness(test.path, edit.row.path) > 0
+    return bool(test.why) or is_namesake
 
 
 def _key(edit: Edit) -> tuple[str, str, str]:

@@ -73,7 +73,7 @@ class _Writer:
             self.generated(),
             self.stale_mentions(),
             *self.open_list(self.take(report.cycles, "import cycle"), self.cycles, "cycles"),
-            self.dependencies(self.few(report.dependencies, "new import")),
+            self.dependencies(self.few(words.new_imports(report), "new import")),
             self.unused(),
             *(f"**Note** {prose(note)}" for note in self.few(report.notes, "note")),
             self.graph(),
@@ -90,9 +90,13 @@ class _Writer:
 
     # Cutting lists
 
-    def take(self, rows: Sequence[T], noun: str, most: int = 0) -> Sequence[T]:
-        """The rows that fit; in a comment, at `most` so many. The footer counts the others."""
-        room = min(most, self.rows) if most and not self.everything else self.rows
+    def room(self, most: int) -> int:
+        """How many rows of a list fit; in a comment, at `most` so many."""
+        return self.rows if self.everything else min(most, self.rows)
+
+    def take(self, rows: Sequence[T], noun: str, most: int = _URGENT_ROWS) -> Sequence[T]:
+        """The rows that fit. The footer counts the others."""
+        room = self.room(most)
         if len(rows) > room:
             self.left_out.append(count(len(rows) - room, noun))
         return rows[:room]
@@ -102,7 +106,7 @@ class _Writer:
 
     def in_line(self, items: Sequence[str], most: int = _URGENT_ROWS) -> str:
         """Items with commas between, and a count of those that do not fit."""
-        room = max(1, self.rows if self.everything else min(most, self.rows))
+        room = max(1, self.room(most))
         rest = f" and {len(items) - room:,} more" if len(items) > room else ""
         return ", ".join(items[:room]) + rest
 
@@ -142,7 +146,7 @@ class _Writer:
 
     def entry_points(self, title: str, rows: list[EntryPoint]) -> str:
         groups = list(reach.by_cause(rows).items())
-        room = self.rows if self.everything else min(self.rows, _OPEN_ROWS)
+        room = self.room(_OPEN_ROWS)
         lines = []
         for (change, cause), members in groups[:room]:
             reason = f"through {code(self.labels.of(*words.split(cause)))}" if cause else change
@@ -193,7 +197,7 @@ class _Writer:
         if self.everything:
             return self.open_list(self.take(rows, "changed symbol"), self.changed, "changed")
         first = [row for row in rows if not words.is_minor(row)] or rows
-        first = first[: min(self.rows, _OPEN_ROWS)]
+        first = first[: self.room(_OPEN_ROWS)]
         shown = set(map(id, first))
         rest = [row for row in rows if id(row) not in shown]
         return [self.changed(first), fold(f"{len(rest):,} more changed", [self.by_file(rest)])]
@@ -322,15 +326,15 @@ class _Writer:
         report = self.report
         is_whole = self.everything or len(report.tests) <= _OTHER_ROWS
         listed = [t for t in report.tests if t.likely or (is_whole and not report.all_tests)]
-        shown = self.few(listed, "test file")
+        room = self.room(_OTHER_ROWS)
+        shown = listed[:room]
         command = "\n".join(one_line(words.command(argv)) for argv in report.test_commands)
-        room = self.rows if self.everything else min(self.rows, _OTHER_ROWS)
-        if len(command) > room * _COMMAND_ROW or len(shown) < len(report.tests) > room:
+        if len(command) > room * _COMMAND_ROW:
             command = "freshgraph tests --run"
         blocks = [
             f"Run all: {prose(report.all_tests)}" if report.all_tests else "",
             "\n".join(self.test(row) for row in shown),
-            words.safe_rest(report, len(listed)),
+            words.safe_rest(report, len(shown)),
             block(command, "sh") if command else "",
         ]
         extent = "all" if report.all_tests else count(len(report.tests), "file")
@@ -384,8 +388,13 @@ class _Writer:
 
 
 def _how(row: Changed) -> str:
-    text = prose(words.how(row), cell=True)
-    return f"{text} · **public API**" if row.breaks_api else text
+    how = words.how(row)
+    if row.kind == "import" and row.how and row.change in ("added", "removed"):
+        how = f"{row.change}: import {how}"
+    text = prose(how, cell=True)
+    if row.breaks_api:
+        return f"{text} · **public API**"
+    return f"{text} · public" if row.public and row.change == "added" else text
 
 
 def _plus(items: Sequence[str], shown: int) -> str:

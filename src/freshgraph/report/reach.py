@@ -17,13 +17,15 @@ def facts(report: Report) -> list[str]:
         row.kind for row in report.entry_points if row.change != "removed"
     )
     parts = [count(reached[kind], noun) for kind, noun in _NOUNS.items() if reached[kind]]
-    if report.packages:
+    if any(row.change != "changed" for row in report.packages):
         parts.append(count(len(report.packages), "package"))
     said = [f"removes {count(number, _NOUNS[kind])}" for kind, number in removed.items()]
     if parts:
         said.append(f"reaches {' and '.join(filter(None, [', '.join(parts[:-1]), parts[-1]]))}")
-    if report.upgrades:
-        said.append(f"{count(len(report.upgrades), 'dependency', 'dependencies')} changed")
+    if direct := sum(row.direct for row in report.upgrades):
+        said.append(f"{count(direct, 'dependency', 'dependencies')} changed")
+    elif indirect := len(report.upgrades):
+        said.append(f"{count(indirect, 'indirect dependency', 'indirect dependencies')} changed")
     return said
 
 

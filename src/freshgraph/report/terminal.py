@@ -190,7 +190,7 @@ class _Writer:
     def dependencies(self) -> list[str]:
         return [
             f"{row.source or '.'} → {row.target or '.'}  ({row.path}:{row.line})"
-            for row in self.report.dependencies
+            for row in words.new_imports(self.report)
         ]
 
     def owners(self) -> list[str]:

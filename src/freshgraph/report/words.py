@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 from urllib.parse import quote
 
-from freshgraph.impact.model import Affected, Blind, Broken, Changed, Report
+from freshgraph.impact.model import Affected, Blind, Broken, Changed, Dependency, Report
 from freshgraph.languages.registry import language_of, title_of
 from freshgraph.paths import folder_of
 from freshgraph.report import reach
@@ -19,7 +19,8 @@ _PLAIN = {"body": "body changed", "docs": "docs only", "signature": "signature c
 _URGENCY = ("removed", "renamed", "moved", "signature", "body", "added", "docs")
 # Shipped code comes first, whatever else uses a symbol.
 _KIND_RANKS = {"document": 1, "example": 2, "test": 2, "generated": 3, "vendored": 3}
-_PLAIN_VALUES = ("variable", "constant", "type", "import")
+_NOT_WRITTEN = ("generated", "vendored")
+_PLAIN_VALUES = ("variable", "constant", "type", "import", "module")
 
 
 class Changes(NamedTuple):
@@ -103,7 +104,7 @@ def changes(report: Report) -> Changes:
         is_test = row.kind in ("test", "suite") or row.path in test_files or kind == "test"
         if report.targets:
             groups.code.append(row)
-        elif kind in ("generated", "vendored"):
+        elif kind in _NOT_WRITTEN:
             groups.generated.append(row)
         elif is_test and not (row.callers or row.breaks_api):
             groups.tests.append(row)
@@ -171,7 +172,12 @@ def by_depth(rows: list[Affected]) -> list[Affected]:
 
 def users(report: Report) -> list[Affected]:
     """The affected rows in groups (see `user_group`), and in each the nearest first."""
-    return sorted(report.affected, key=lambda row: (user_group(report, row), row.depth))
+
+    def order(row: Affected) -> tuple[object, ...]:
+        runs_nothing = row.relation in ("imports", "mentions", "names")
+        return user_group(report, row), row.depth, runs_nothing
+
+    return sorted(report.affected, key=order)
 
 
 def user_group(report: Report, row: Affected) -> tuple[int, bool]:
@@ -192,10 +198,17 @@ def doubt(row: Affected) -> str:
 
 def stale_mentions(report: Report) -> list[Affected]:
     """The documents that name something which the change removed or renamed."""
-    gone = {key(row.path, row.name) for row in report.changed if row.change == "removed"}
-    gone.update(row.was for row in report.changed if row.change == "renamed" and row.was)
+    rows = changes(report).code
+    gone = {key(row.path, row.name) for row in rows if row.change == "removed"}
+    gone.update(row.was for row in rows if row.change == "renamed" and row.was)
     mentions = (row for row in report.affected if row.relation == "mentions")
     return [row for row in mentions if gone.intersection(row.via[:1])]
+
+
+def new_imports(report: Report) -> list[Dependency]:
+    """Those between folders, but for the ones that a generator wrote."""
+    kinds = report.kinds
+    return [row for row in report.dependencies if kinds.get(row.path) not in _NOT_WRITTEN]
 
 
 def blind_spots(report: Report) -> dict[str, list[Blind]]:

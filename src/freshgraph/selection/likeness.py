@@ -29,3 +29,9 @@ def likeness(one: str, other: str) -> float:
     ours, theirs = subject(one), subject(other)
     shared = ours & theirs
     return len(shared) / len(ours | theirs) if shared else 0
+
+
+def is_named_after(test: str, name: str) -> bool:
+    """Whether a test file has the very words of a definition's name."""
+    words = name_words(name.rpartition(".")[2])
+    return bool(words) and words == subject(test)

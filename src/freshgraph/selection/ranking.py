@@ -20,7 +20,7 @@ from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE
 from freshgraph.outline.name_index import words_of
 from freshgraph.paths import base_name, distance, folder_of, stem_of, within
-from freshgraph.selection.likeness import likeness, name_words, subject
+from freshgraph.selection.likeness import is_named_after, likeness, name_words, subject
 
 STEPS = 40  # the symbols whose users one search looks up
 
@@ -177,7 +177,7 @@ class Ranking:
         path, definition = symbol
         tests = self._tests_by_platform.get(language_of(path).platform, [])
         signs = {test: alike for test in tests if (alike := likeness(path, test))}
-        shared = []
+        shared = [{test: 1.0 for test in tests if is_named_after(test, definition.name)}]
         for word in sorted(set(words_of(" ".join(definition.strings))))[:_MOST_STRINGS]:
             using = filter(self._index.is_test, self._index.mentions.using(word))
             shared.append(dict.fromkeys(using, 1.0))

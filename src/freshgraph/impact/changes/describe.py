@@ -12,6 +12,7 @@ _SHORT = 40
 _MOST_PHRASES = 4
 _LAYOUT = re.compile(r"\s+|,(?=\s*[)\]}>])")
 _VALUE = re.compile(r"(?<![=!<>])=(?![=>])")
+_CALLBACK = re.compile(r"\((.*?)\)=>(.*)")
 _WORD = re.compile(r"[\w']+")
 _RESTRICTING = frozenset({"final", "sealed", "throws", "unsafe", "readonly"})
 _POSITIONAL = ("plain", "positional")
@@ -128,8 +129,16 @@ def _parameter(was: Parameter, now: Parameter, typed: bool) -> Iterator[Phrase]:
     elif _differ(was.default, now.default):
         yield Phrase(f"default {name} {_short(was.default)} → {_short(now.default)}", True)
     if _differ(was.type, now.type):
-        widened = _options(was.type) <= _options(now.type)
+        widened = _options(was.type) <= _options(now.type) or _passes_more(was.type, now.type)
         yield Phrase(f"type of {name} {_arrow(was.type, now.type)}", typed and not widened)
+
+
+def _passes_more(old: str, new: str) -> bool:
+    """Whether a callback's type only gained parameters, which an old callback may ignore."""
+    before, after = (_CALLBACK.fullmatch(_plain(text)) for text in (old, new))
+    if not (before and after) or before[2] != after[2]:
+        return False
+    return not before[1] or after[1].startswith(f"{before[1]},")
 
 
 def _modifiers(old: Definition, new: Definition) -> Iterator[Phrase]:
