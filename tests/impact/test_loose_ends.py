@@ -133,6 +133,8 @@ RENDERERS = project("""
     func Forward(r render.Renderer) string { return Send(r) }
     func Page() string { return Forward(render.HTML{}) }
     func Data() string { return Forward(render.BSON{}) }
+    var Usual render.Renderer = render.HTML{}
+    func Home() string { return Send(Usual) }
     func Drop() { _ = Page() }
 """)
 

@@ -7,6 +7,7 @@ from itertools import islice
 from freshgraph.impact.changes.edits import Edit
 from freshgraph.impact.model import Affected, Blind
 from freshgraph.index.code_index import CodeIndex
+from freshgraph.index.references import is_distinctive
 from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE
 from freshgraph.paths import base_name
@@ -30,7 +31,7 @@ def find_blind(
     symbols = {each.key: each for each in (*changed, *files, *callers) if _is_followed(head, each)}
     rows: dict[tuple[str, int], Blind] = {}
     for symbol in islice(symbols.values(), _MOST_SYMBOLS):
-        for row in islice(_spots(head, symbol), _LINES_FOR_EACH):
+        for row in islice(_spots(head, symbol, symbol in changed), _LINES_FOR_EACH):
             rows.setdefault((row.path, row.line), row)
     return list(rows.values())
 
@@ -39,7 +40,7 @@ def _is_followed(head: CodeIndex, symbol: Symbol) -> bool:
     return head.outline(symbol.path).level == "full" and head.is_shipped(symbol.path)
 
 
-def _spots(head: CodeIndex, symbol: Symbol) -> Iterator[Blind]:
+def _spots(head: CodeIndex, symbol: Symbol, is_changed: bool) -> Iterator[Blind]:
     path, definition = symbol
     if definition.name == MODULE:
         reason = f"it imports a computed name, which may be `{base_name(path)}`"
@@ -55,7 +56,8 @@ def _spots(head: CodeIndex, symbol: Symbol) -> Iterator[Blind]:
     uses = head.references_to(symbol, guesses=True, graph=False)
     uses = [use for use in uses if _is_shipped(head, use)]
     guesses = [use for use in uses if use.confidence == "guess" and use.kind == "calls"]
-    is_end = all(use.confidence == "guess" for use in uses)
+    is_telling = is_changed or is_distinctive(definition.short.strip("_"), path)
+    is_end = is_telling and all(use.confidence == "guess" for use in uses)
     reason = f"it calls `{definition.short}` on a value of unknown type, which may be a"
     for use in guesses:
         if is_end or _is_named_after_class(head, use):

@@ -85,7 +85,9 @@ class Dispatch:
             return not self._makes_rival(condition, user)
         for use in user.definition.uses:
             for _, held in self._index.resolve(*user, use).symbols:
-                is_stored = held.kind in ("attribute", "variable")
+                # A variable that starts with a value of the needed type is a supplier itself.
+                is_unset = held.kind == "variable" and not held.body_hash
+                is_stored = held.kind == "attribute" or is_unset
                 if is_stored and condition.declared in words_of(held.returns):
                     return True
         return False

@@ -7,6 +7,7 @@ from freshgraph.languages.program import Program
 from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE
 from freshgraph.outline.model import SELF
+from freshgraph.paths import folder_of, within
 
 _IMPORTERS = ("import_module", "__import__", "import_string")
 _COMPUTED = r"""\s*(?![\s"']*["'][\w.]+["']\s*[,)\]])(?:f?["'](?P<start>[\w.]*))?"""
@@ -49,13 +50,17 @@ def _look_ups(program: Program, symbol: Symbol) -> Iterator[Reference]:
 
 
 def _imports(program: Program, module: Symbol) -> Iterator[Reference]:
-    """An import with the start of its dotted name or, if no statement imports it, any."""
+    """An import with the start of its dotted name or, if no statement imports it, any above it."""
     dotted = "." + module.path.replace("/", ".")
     for function in _IMPORTERS:
         paths = set(program.mentions.using(function))
         for user, line, match in _matches(program, paths, function, _IMPORT):
-            start = (match["start"] or "").lstrip(".")
-            if f".{start}" in dotted if start else not _is_imported(program, module.path):
+            if start := (match["start"] or "").lstrip("."):
+                may_fit = f".{start}" in dotted
+            else:
+                is_below = within(module.path, folder_of(user.path))
+                may_fit = is_below and not _is_imported(program, module.path)
+            if may_fit:
                 yield Reference(user, module, line, "imports", "guess")
 
 
