@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.change import mutate, project, replace, selected
+from tests.support.change import dependents, mutate, project, replace, selected
 
 PYTHON = project("""
     --- pyproject.toml
@@ -199,6 +199,32 @@ CASES = {
         --- web/yes.test.js
         --- web/test_apart.py
     """,
+    "the settings of a project whose folder another serves": """
+        --- web/package.json
+        {"type": "EDIT"}
+        --- web/yes.test.js
+        --- api/pyproject.toml
+        --- api/main.py
+        def app(): serve("web")
+        --- api/test_main.py
+        from main import app
+        def test(): app()
+    """,
+    "a document in a folder that a runner searches for tests": """
+        --- packages/docs/guide.md
+        EDIT
+        --- vitest.config.js
+        export default { test: { projects: ['packages/*'] } }
+    """,
+    "a version, where code has the name of its package": """
+        --- packages/kit/package.json
+        {"version": "EDIT"}
+        --- packages/kit/about.js
+        export const vendor = () => 'kit'
+        --- packages/kit/about.test.js
+        import { vendor } from './about.js'
+        it('has a name', () => vendor())
+    """,
     "a linter's settings": """
         --- .golangci.yml
         EDIT
@@ -363,3 +389,26 @@ def test_the_report_says_where_selection_is_blind(cli, make_repo):
     report = cli(repo, "affected", "--json").json
     assert {"path": "load.js", "line": 2, "reason": "it imports a computed name"} in report["blind"]
     assert [test["path"] for test in report["tests"]] == ["yes.test.js"]
+
+
+def test_the_test_that_names_a_file_comes_first(cli, make_repo):
+    files = project("""
+        --- data/prices.csv
+        EDIT
+        --- test_a.py
+        def test(name): Path("data") / name
+        --- test_z.py
+        def test(): open("data/prices.csv")
+    """)
+    repo = make_repo(files)
+    mutate(repo)
+    tests = cli(repo, "tests", "--json").json["tests"]
+    assert [(t["path"], t["likely"]) for t in tests] == [("test_z.py", True), ("test_a.py", False)]
+
+
+def test_imported_data_has_dependents_and_tests(cli, make_repo):
+    repo = make_repo({**SCRIPT, **project(CASES["imported data"])})
+    mutate(repo)
+    report = cli(repo, "affected", "--json").json
+    assert ("src/greet.js", "greet") in dependents(report)
+    assert [row["tests"] for row in report["changed"]] == [["yes.test.js"]]

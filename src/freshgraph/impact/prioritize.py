@@ -31,7 +31,8 @@ class Picked(NamedTuple):
     blind: list[Blind]
 
     def of(self, edit: Edit) -> list[str]:
-        return self.by_edit.get(_key(edit), [])
+        whole = edit.row.path, edit.row.name, ""  # the key of a file that is not code
+        return self.by_edit.get(_key(edit)) or self.by_edit.get(whole, [])
 
     def may_reach(self, edit: Edit) -> bool:
         # These are put to work through their class or file, by code that need not name them.
@@ -67,6 +68,11 @@ def pick(selector: Selector, sides: tuple[CodeIndex, CodeIndex], edits: list[Edi
             scores[each.path] = scores.get(each.path, 0.0) + share
             if each.why and share > strongest.get(each.path, 0.0):
                 strongest[each.path], reasons[each.path] = share, each.why
+    for path, ranked in picker.ranked_files():
+        best = by_edit[path, MODULE, ""] = [c.path for c in short_list(ranked, _FOR_EACH_SYMBOL)]
+        short.update(best)
+        for each in ranked:
+            scores[each.path] = scores.get(each.path, 0.0) + each.score / ranked[0].score
     order = sorted(reasons, key=lambda path: (path not in short, -scores.get(path, 0.0), path))
     short = short or set(() if selector.all_tests else order[:_FOR_EACH_SYMBOL])
     tests = [SelectedTest(path, path in short, reasons[path]) for path in order]
@@ -114,6 +120,13 @@ class _Picker:
         )
         first = self._for_target(edit, top or 1.0) if search else ()
         return best_of([*first, *ranked])
+
+    def ranked_files(self) -> Iterator[tuple[str, list[Candidate]]]:
+        """For each changed file that is not code, the tests of the code that opens it."""
+        opening = list(self._selector.opening.items())[:_MOST_EDITS]
+        steps = max(1, min(self._steps, _ALL_STEPS // max(1, len(opening))))
+        for path, symbols in opening:
+            yield path, [each for each in self._old.of(symbols, steps) if each.path in self._chosen]
 
     def _is_partner(self, test: Candidate) -> bool:
         return test.path in self._own and test.score > _MAY_REACH

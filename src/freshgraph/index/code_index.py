@@ -78,6 +78,8 @@ class CodeIndex(Program):
             references += self.outline_references.to(symbol, guesses)
             if imports:
                 references += self.outline_references.imports_of(symbol)
+        elif not language_of(symbol.path).name:
+            references += self.outline_references.to_data(symbol)
         references += self._unresolved_references_to(symbol, graph)
         if links:
             references = with_links(references, self.link_references.to(symbol))

@@ -11,7 +11,8 @@ from freshgraph.languages.registry import LANGUAGES, language_of
 from freshgraph.paths import base_name
 
 _TEST_FOLDER = re.compile(
-    r"(?:^|/)(?:__(?:tests|mocks|fixtures)__|tests?|testdata|specs?|e2e|\w+[-_]tests?|\w+Test)/"
+    r"(?:^|/)(?:__(?:tests|mocks|fixtures)__|tests?|testdata|specs?|e2e|\w+[-_]tests?|\w+Test"
+    r"|(?:[\w.]+\.\w*)?Tests)/"
 )
 _EXAMPLE_FOLDER = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|bench(?:es|marks?)?)/")
 _DOCS_FOLDER = re.compile(r"(?:^|/)docs?/")
@@ -54,6 +55,7 @@ _STYLE = re.compile(r"\.(?:css|less|s[ac]ss|styl)$")
 _MEDIA = re.compile(r"\.(?:avif|eot|gif|ico|jpe?g|mp[34]|[ot]tf|png|svg|web[mp]|woff2?)$")
 _SERVED = re.compile(r"(?:^|/)(?:app|assets|public|src|static|web|www)/")
 _SCRIPTS = re.compile(r"(?:^|/)(?:\.github|hack|scripts?|tools?)/")
+_BUILD_LOGIC = re.compile(r"(?:^|/)(?:buildSrc|build-logic)/")
 _SNAPSHOT = re.compile(r"(?:^|[/_-])snapshots_*/|\.(?:ambr|snap)$")
 _RESOURCES = re.compile(r"(?:^|/)(?:templates?|testdata|_*fixtures?_*|resources|prompts?)/")
 _FIXTURES = re.compile(
@@ -177,9 +179,24 @@ def configured_language(path: str) -> Language | None:
     """The language whose projects a manifest, a build file or a lock file is for."""
     name = base_name(path).lower()
     for language in LANGUAGES:
-        if any(re.fullmatch(each, name) for each in (language.build_files, language.lock_files)):
+        if _settings_files(language).fullmatch(name):
             return language
     return owner_of(path)
+
+
+@cache
+def _settings_files(language: Language) -> re.Pattern[str]:
+    return re.compile("|".join((language.build_files, language.project_files, language.lock_files)))
+
+
+def marks_project(path: str) -> bool:
+    """Whether it is the manifest of a project in a basic language."""
+    return _any_language("project_files").fullmatch(base_name(path).lower()) is not None
+
+
+def is_build_logic(path: str) -> bool:
+    """Whether it takes part in the build of every project."""
+    return _BUILD_LOGIC.search(path) is not None
 
 
 def is_lock_file(path: str) -> bool:

@@ -269,7 +269,8 @@ class OutlineReferences:
     def _importers(self, module: Symbol) -> Iterator[Reference]:
         program, path = self._program, module.path
         name = language_of(path).module_name(path)
-        candidates = program.mentioning([re.split(r"\W", name)[-1]], path)
+        like = path if language_of(path).is_code else None  # any language may import data
+        candidates = program.mentioning([re.split(r"\W", name)[-1]], like)
         if name != stem_of(path):  # its neighbours may import it by a dot alone
             beside = program.folders.get(folder_of(path), ())
             candidates += (other for other in beside if language_of(other) is language_of(path))
@@ -278,6 +279,16 @@ class OutlineReferences:
                 if path in program.import_files(other, imported):
                     user = self._holder_of(other, imported)
                     yield Reference(user, module, imported.line, "imports", "resolved")
+
+    def to_data(self, file: Symbol) -> Iterator[Reference]:
+        """The imports of a file that is not code, and the uses of the names that they bind."""
+        program, imports = self._program, list(self._importers(file))
+        yield from imports
+        for path in dict.fromkeys(each.source.path for each in imports):
+            for imported in program.outline(path).imports:
+                if imported.bound and file.path in program.import_files(path, imported):
+                    uses = self.to_binding(path, imported.bound)
+                    yield from (each._replace(target=file) for each in uses)
 
     def imports_of(self, symbol: Symbol) -> Iterator[Reference]:
         """The imports that bind a top-level symbol, whether or not their files go on to use it."""

@@ -34,6 +34,7 @@ class Language:
     is_document = False
     is_auxiliary = False  # projects in any language have a few such files, not worth a build
     runs_apart = False  # it is always a process of its own, which no other language links to
+    is_native = False  # a program in any language may link to it
     uses_graph = False  # its references come from Graphify's edges
 
     # Reading
@@ -130,6 +131,7 @@ class Language:
     manifests: Sequence[str] = ()  # the names of files that mark the root of a project
     # Regular expressions for a whole file name. They are tried on files of every language.
     build_files = ""  # they set how code is built or tested
+    project_files = ""  # for a basic language, they mark the root of a project
     lock_files = ""
     generated_files = ""
 

@@ -9,8 +9,9 @@ from freshgraph.index.code_index import CodeIndex
 from freshgraph.index.packages import owner_of
 from freshgraph.languages.base import Language
 from freshgraph.languages.registry import LANGUAGES, NO_LANGUAGE
+from freshgraph.languages.target import Symbol
 from freshgraph.outline import MODULE
-from freshgraph.paths import ancestors, base_name, folder_of, nearest, stem_of, within
+from freshgraph.paths import ancestors, base_name, folder_of, stem_of, within
 from freshgraph.selection.path_mentions import PathMentions
 from freshgraph.selection.static import StaticReach, union
 
@@ -39,6 +40,9 @@ class OtherFiles:
     def __init__(self, static: StaticReach, head: CodeIndex) -> None:
         self._static, self._base, self._head = static, static.index, head
         self._importing: dict[tuple[str, Language], set[str]] = {}
+        self.opening: dict[
+            str, list[Symbol]
+        ] = {}  # for each file, the code that is seen to open it
         self.packages_read: set[str] = set()  # the files whose packages are dealt with one by one
 
     def dependents(self, path: str) -> Dependents:
@@ -57,12 +61,40 @@ class OtherFiles:
         if not is_test_data and file_kinds.is_asset(path):
             return Dependents(mask | (static.browsing if file_kinds.is_served(path) else 0))
         if not is_test_data and (language.runs_apart or file_kinds.is_deployment(path)):
-            return Dependents(mask | static.from_outside)
+            return Dependents(mask | static.from_outside(path))
         if file_kinds.is_environment(path):
             mask |= static.loading_environment
         if are_known and not language.is_code:
             return Dependents(mask | self._unread_tests(path))
+        if language.is_code:
+            return Dependents(
+                mask, self._of_basic_code(path), "its language is not analysed in full"
+            )
         return Dependents(mask, self.nearby(path))
+
+    def _of_basic_code(self, path: str) -> int:
+        static, language = self._static, self._head.language(path)
+        if file_kinds.test_folder_of(path):  # other projects' tests may share this helper
+            return self.nearby(path) | static.unread(path) & static.on_platform(language.platform)
+        if static.projects.is_of_own_language(path) and not language.is_native:
+            return self._of_project_in(static.projects.around(path), language)
+        return self.of_project(path)
+
+    def built_on(self, test: str) -> int:
+        """The tests that may inherit from a test file in a basic language, or call into it."""
+        static, index, files = self._static, self._base, [test]
+        language = index.language(test)
+        if test not in index.files or not language.is_code:
+            return 0
+        for file in files:  # it grows
+            defined = (each.short for each in index.outline(file).code() if not each.parent)
+            users = {
+                user for word in (stem_of(file), *defined) for user in index.mentions.using(word)
+            }
+            near = (user for user in users if index.language(user).platform == language.platform)
+            files += sorted(set(filter(index.looks_like_test, near)).difference(files))
+        loading = union(static.reach.of(file, MODULE) for file in files) & static.reach.everything
+        return loading & ~static.unread_tests | loading & static.unread(test)
 
     def of_package(self, package: PackageChange) -> Dependents:
         static, language = self._static, file_kinds.configured_language(package.path) or NO_LANGUAGE
@@ -94,12 +126,14 @@ class OtherFiles:
 
     def _of_project_in(self, folder: str, language: Language) -> int:
         static = self._static
-        return (
-            static.of_project(folder) & static.on_platform(language.platform) | static.from_outside
-        )
+        tests = static.of_project(folder)
+        if not language.is_native:
+            tests &= static.on_platform(language.platform)
+        return tests | static.from_outside(f"{folder}/" if folder else "")
 
     def of_project(self, path: str) -> int:
-        return self._static.of_project(_project_of(self._head, path)) | self._static.from_outside
+        static = self._static
+        return static.of_project(static.projects.around(path)) | static.from_outside(path)
 
     def nearby(self, path: str) -> int:
         """The tests that may use a file though nothing names it: those of its folder or project."""
@@ -121,7 +155,9 @@ class OtherFiles:
         for file in files:
             is_old = file in self._base.files
             readers = (static.paths if is_old else self._new_paths).readers(file)
-            mask |= static.of_readers(file, readers.symbols)
+            linked = self._linked_to(file) if is_old else []
+            mask |= static.of_readers(file, [*readers.symbols, *linked])
+            self.opening.setdefault(path, []).extend(dict.fromkeys([*linked, *readers.naming]))
             mask |= static.reach.of(file, MODULE) & static.reach.everything
             including = _including(self._base if is_old else self._head, file, self._pages)
             if any(map(_is_settings, including)) or not (including or readers.are_known):
@@ -130,6 +166,14 @@ class OtherFiles:
                 other for other in including if other not in files and not _is_settings(other)
             ]
         return mask, are_known
+
+    def _linked_to(self, path: str) -> list[Symbol]:
+        """The code that imports a file, or has a framework render it."""
+        if self._base.language(path).name:
+            return []
+        whole = Symbol(path, self._base.outline(path).module)
+        users = (each.source for each in self._base.references_to(whole, graph=False))
+        return [user for user in users if file_kinds.is_code(user.path)]
 
     @cached_property
     def _new_paths(self) -> PathMentions:
@@ -151,16 +195,20 @@ class OtherFiles:
 
     def _unread_tests(self, path: str) -> int:
         """The tests near a file whose strings are not known, so that they may name it too."""
-        return self._static.unread & self.nearby(path) if self._static.unread else 0
+        unread = self._static.unread(path)
+        return unread & self.nearby(path) if unread else 0
 
     def _of_settings(self, path: str, language: Language) -> Dependents:
         mask = self._static.naming(path)
         if not self._changes_settings(path, language):
             return Dependents(mask)
         folder = folder_of(path)
-        if not self._holds_code(folder, language) and base_name(path) not in language.manifests:
-            folder = _project_of(self._head, path)
+        is_manifest = base_name(path) in language.manifests or file_kinds.marks_project(path)
+        if language.is_native or not (is_manifest or self._holds_code(folder, language)):
+            folder = self._static.projects.around(path)
         cause = "it sets how code is built or tested"
+        if file_kinds.is_build_logic(path):
+            folder = ""
         return Dependents(mask, self._of_project_in(folder, language), cause)
 
     def _changes_settings(self, path: str, language: Language) -> bool:
@@ -178,11 +226,6 @@ class OtherFiles:
 
 
 _FOLLOWED_PLATFORMS = {language.platform for language in LANGUAGES if language.level == "full"}
-_MANIFESTS = [name for language in LANGUAGES for name in language.manifests]
-
-
-def _project_of(index: CodeIndex, path: str) -> str:
-    return folder_of(nearest(index.files, path, *_MANIFESTS) or "")
 
 
 def _is_settings(path: str) -> bool:

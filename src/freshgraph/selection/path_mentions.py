@@ -12,7 +12,8 @@ from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import MODULE
 from freshgraph.outline.name_index import longest_word, words_of
-from freshgraph.paths import ancestors, base_name, folder_of, stem_of
+from freshgraph.paths import ancestors, base_name, folder_of, stem_of, within
+from freshgraph.selection.projects import Projects
 
 _LEAD = re.compile(r"^(?:[\w-]+:|[@~$#]\w*/|\.*/)+")  # a scheme, an alias, or steps upwards
 _WILDCARD = re.compile(r"\*\*/|\*+|\?|%[sd]|\{[^{}]*\}")
@@ -22,6 +23,7 @@ class Readers(NamedTuple):
     symbols: list[Symbol]
     # Whether they account for the file. If not, a library may find it by a convention.
     are_known: bool
+    naming: list[Symbol]  # those that have its very name
 
 
 class _Evidence(IntEnum):
@@ -44,6 +46,7 @@ class _Site(NamedTuple):
 class PathMentions:
     def __init__(self, index: CodeIndex) -> None:
         self._index = index
+        self._projects = Projects(index)
         self._indexed: set[str] = set()
         self._searched: set[str] = set()
         self._by_last_name: dict[str, list[_Site]] = defaultdict(list)
@@ -58,14 +61,18 @@ class PathMentions:
         keys = {name, stem_of(name), name.rpartition(".")[0], *folders} - {""}
         sites = [site for key in keys for site in self._by_last_name.get(key, ())]
         symbols, are_known, is_test_data = [], False, self._index.looks_like_test(path)
+        naming = []
         for site in {id(s): s for s in (*sites, *self._with_patterns, *self._listing)}.values():
-            evidence = max(self._names_file(site, path), self._finds_file(site, path))
+            by_name = self._names_file(site, path)
+            evidence = max(by_name, self._finds_file(site, path))
+            if by_name == _Evidence.STRONG:
+                naming.append(site.symbol)
             if evidence:
                 symbols.append(site.symbol)
             # That a test names one of the application's files says nothing of who else uses it.
             if evidence == _Evidence.STRONG and (is_test_data or not self._is_test(site)):
                 are_known = True
-        return Readers(symbols, are_known)
+        return Readers(symbols, are_known, naming)
 
     def listing(self, path: str) -> list[Symbol]:
         """The test code that finds a source file by listing folders, to check it or to run it."""
@@ -106,7 +113,7 @@ class PathMentions:
         evidence = _Evidence.WEAK if is_package else _Evidence.STRONG
         if site.lists:
             return evidence
-        if self._names_file_in(site, folder):
+        if self._names_file_in(site, folder) or self._names_project(site, path, folder):
             return _Evidence.NONE
         is_parent = folder == folder_of(path)
         if file_kinds.is_inert(path):
@@ -131,6 +138,16 @@ class PathMentions:
         """Whether the folder is only a step on the way to one certain file."""
         paths = (path for text in site.texts for path in self._by_name.get(base_name(text), ()))
         return not site.patterns and any(path.startswith(f"{folder}/") for path in paths)
+
+    def _names_project(self, site: _Site, path: str, folder: str) -> bool:
+        """Shipped code may name a project, or serve it, but does not read how that is built.
+
+        One that lies inside the code's own project may be its data, as a scaffold is.
+        """
+        is_settings = file_kinds.configured_language(path) or file_kinds.is_deployment(path)
+        if not is_settings or self._is_test(site) or folder != self._projects.around(path):
+            return False
+        return self._projects.around(site.symbol.path) not in ancestors(folder)
 
     def _context(self, site: _Site) -> tuple[list[str], bool]:
         """The strings of a site and its variables, and whether one asks where its file lies."""
@@ -171,6 +188,7 @@ class PathMentions:
 
     def _sites_in(self, path: str) -> Iterable[_Site]:
         outline, listing = self._index.outline(path), self._index.selection_rules(path).LISTING
+        is_settings = file_kinds.configured_language(path) is not None
         imports = defaultdict(list)
         for each in outline.imports:
             if "/" in each.module:
@@ -178,6 +196,8 @@ class PathMentions:
         for definition in outline.code():
             texts = [_trimmed(text) for text in definition.strings]
             lists = bool(listing.intersection([*definition.names, *definition.attributes]))
+            if is_settings and not lists:  # its folders and patterns only say where the tests are
+                texts = [text for text in texts if base_name(text) in self._by_name]
             patterns = [
                 text for text in texts if _is_pattern(text) and text not in self._folder_names
             ]

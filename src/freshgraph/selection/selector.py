@@ -102,6 +102,11 @@ class Selector:
             return None
         return self._static.reach.paths(self._of_definition(path, name))
 
+    @property
+    def opening(self) -> dict[str, list[Symbol]]:
+        """For the changed files that are not code, the definitions that open them by name."""
+        return self._others.opening
+
     def from_outside(self) -> list[str]:
         """The tests that start a program, and so may be the only ones to run its top layers."""
         return self._static.reach.paths(self._static.reach.event("spawns"))
@@ -153,6 +158,7 @@ class Selector:
         if is_mapped and not problem:
             return True
         if not is_full and (self._head.is_test(path) or self._base.is_test(path)):
+            self._take(self._others.built_on(path), path, MODULE)
             return True
         if not is_visible and not file_kinds.is_inert(path):
             self._take_project(

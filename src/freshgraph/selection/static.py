@@ -7,11 +7,12 @@ from operator import or_
 from freshgraph.index import file_kinds
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.base import Language
-from freshgraph.languages.nodes import DOC, BlindSpot, Extent, node_of
+from freshgraph.languages.nodes import DOC, BlindSpot, node_of
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import MODULE
-from freshgraph.paths import within
+from freshgraph.paths import folder_of, within
 from freshgraph.selection.path_mentions import PathMentions
+from freshgraph.selection.projects import Projects
 from freshgraph.selection.reach import Reach
 from freshgraph.selection.roots import reach_of
 
@@ -21,8 +22,10 @@ class StaticReach:
 
     def __init__(self, index: CodeIndex) -> None:
         self.index = index
+        self.projects = Projects(index)
         self.blind: set[BlindSpot] = set()  # those that have widened an answer
-        self._unfollowed_masks: dict[tuple[Language, bool], int] = {}
+        self._unfollowed_masks: dict[tuple[Language, bool, int], int] = {}
+        self._unread_masks: dict[str, int] = {}
         self._platforms: dict[str, int] = {}
         self._inside: dict[str, int] = {}
         self._projects: dict[str, int] = {}
@@ -66,7 +69,8 @@ class StaticReach:
         is_helper = index.looks_like_test(path)
         if is_helper and index.is_test(path):
             return 0
-        if (language, is_helper) not in self._unfollowed_masks:
+        apart = self.unread_tests & ~self.unread(path)
+        if (language, is_helper, apart) not in self._unfollowed_masks:
             spawning = self.reach.paths(self.reach.event("spawns"))
             if index.selection_rules(path).FOLLOWS_PROCESSES:
                 spawning = [test for test in spawning if index.language(test) is not language]
@@ -76,9 +80,9 @@ class StaticReach:
             for spot, meeting in self.reach.blind_spots():
                 is_near = index.language(spot.path).platform == language.platform
                 if is_near or (spot.extent != "process" and not is_helper):
-                    mask |= self._met(spot, meeting)
-            self._unfollowed_masks[language, is_helper] = mask
-        return self._unfollowed_masks[language, is_helper]
+                    mask |= self._met(spot, meeting & ~apart)
+            self._unfollowed_masks[language, is_helper, apart] = mask
+        return self._unfollowed_masks[language, is_helper, apart]
 
     def _met(self, spot: BlindSpot, meeting: int) -> int:
         """The tests that meet a blind spot, which is noted as a cause of the selection."""
@@ -141,21 +145,25 @@ class StaticReach:
 
     @cached_property
     def browsing(self) -> int:
-        return self._blind_as_far_as("servers")
-
-    @cached_property
-    def unread(self) -> int:
-        """The tests in languages that are not analysed in full."""
-        return self._blind_as_far_as("programs")
-
-    @cached_property
-    def from_outside(self) -> int:
-        """The tests that may drive a program of any project."""
-        return self.browsing | self.unread | self.reach.event("spawns")
-
-    def _blind_as_far_as(self, extent: Extent) -> int:
-        masks = (mask for spot, mask in self.reach.blind_spots() if spot.extent == extent)
+        masks = (mask for spot, mask in self.reach.blind_spots() if spot.extent == "servers")
         return union(masks) & self.reach.everything
+
+    def unread(self, path: str) -> int:
+        """The tests in basic languages whose projects can get to a file."""
+        folder = folder_of(path)
+        if folder not in self._unread_masks:
+            tests = self.reach.paths(self.unread_tests)
+            reaching = (test for test in tests if self.projects.can_reach(test, path))
+            self._unread_masks[folder] = self.bits(reaching)
+        return self._unread_masks[folder]
+
+    @cached_property
+    def unread_tests(self) -> int:
+        return self.bits(t for t in self.reach.tests if self.index.language(t).level != "full")
+
+    def from_outside(self, path: str) -> int:
+        """The tests that may get to a file's project without an import that is followed."""
+        return self.browsing | self.unread(path) | self.reach.event("spawns")
 
     def bits(self, tests: Iterable[str]) -> int:
         return sum(self._bits.get(test, 0) for test in set(tests))

@@ -17,7 +17,7 @@ def linked_file_changes(base: CodeIndex, head: CodeIndex, paths: list[str]) -> I
             continue
         index = head if path in head.files else base
         whole = Symbol(path, index.outline(path).module)
-        if not index.link_references.to(whole):
+        if not index.references_to(whole, graph=False):
             continue
         before = whole if path in base.files else None
         after = whole if path in head.files else None

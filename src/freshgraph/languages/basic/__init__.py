@@ -28,9 +28,11 @@ class Basic(Unresolved):
     }
     uses_graph = True
 
-    def __init__(self, name: str, extensions: str, grammar: str = "", platform: str = "") -> None:
+    def __init__(
+        self, name: str, extensions: str, grammar: str = "", platform: str = "", project: str = ""
+    ) -> None:
         self.name, self.dialects = name, {name: extensions}
-        self.platform = platform or name
+        self.platform, self.project_files = platform or name, project
         self._grammar = grammar or name
 
     def read(self, dialect: str, text: str) -> Outline:
@@ -55,6 +57,14 @@ class Shell(Basic):
     is_auxiliary = True
 
 
+class Native(Basic):
+    is_native = True
+
+
+class DotNet(Basic):
+    build_files = r"directory\.\w+\.(?:props|targets)"
+
+
 class Sql(GraphOnly):
     is_auxiliary = True
 
@@ -69,23 +79,23 @@ class Markup(Language):
 
 LANGUAGES = (
     Shell("bash", "sh bash"),
-    Basic("c", "c"),
-    Basic("cpp", "cpp cc cxx h hh hpp cu cuh metal", platform="c"),
-    Basic("csharp", "cs", grammar="c_sharp", platform="dotnet"),
-    Basic("elixir", "ex exs"),
-    Basic("fortran", "f f90 f95 f03 f08"),
+    Native("c", "c", project=r"cmakelists\.txt|meson\.build"),
+    Native("cpp", "cpp cc cxx h hh hpp cu cuh metal", platform="c"),
+    DotNet("csharp", "cs", "c_sharp", "dotnet", project=r".*\.(?:cs|fs|vb)proj"),
+    Basic("elixir", "ex exs", project=r"mix\.exs"),
+    Native("fortran", "f f90 f95 f03 f08"),
     Basic("groovy", "groovy gradle", platform="jvm"),
-    Basic("julia", "jl"),
+    Basic("julia", "jl", project=r"project\.toml"),
     Basic("kotlin", "kt kts", platform="jvm"),
     Basic("lua", "lua luau"),
-    Basic("objc", "m mm", platform="c"),
-    Basic("php", "php", grammar="php:language_php"),
+    Native("objc", "m mm", platform="c"),
+    Basic("php", "php", grammar="php:language_php", project=r"composer\.json"),
     Shell("powershell", "ps1 psm1"),
-    Basic("ruby", "rb rake"),
-    Basic("scala", "scala", platform="jvm"),
-    Basic("swift", "swift", platform="c"),
+    Basic("ruby", "rb rake", project=r"gemfile|.*\.gemspec"),
+    Basic("scala", "scala", platform="jvm", project=r"build\.sbt"),
+    Basic("swift", "swift", platform="c", project=r"package\.swift"),
     Basic("verilog", "v sv svh vh"),
-    Basic("zig", "zig"),
+    Native("zig", "zig", project=r"build\.zig"),
     GraphOnly("apex", "cls trigger"),
     GraphOnly("arkts", "ets"),
     GraphOnly("cobol", "cbl cob cobol"),

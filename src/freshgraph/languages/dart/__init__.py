@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 class Dart(Unresolved):
     name = platform = "dart"
     dialects = {"dart": "dart"}
+    project_files = r"pubspec\.yaml"
 
     def read(self, dialect: str, text: str) -> Outline:
         from freshgraph.languages.dart.reader import read

@@ -36,6 +36,7 @@ class Java(Language):
     """)
     manifests = ("pom.xml", "build.gradle", "build.gradle.kts")
     package_files = r"pom\.xml|build\.gradle(?:\.kts)?"
+    workspace_files = ("settings.gradle", "settings.gradle.kts")
     build_files = r"pom\.xml|.*\.gradle(?:\.kts)?"
 
     def read(self, dialect: str, text: str) -> Outline:
