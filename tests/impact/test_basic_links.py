@@ -125,13 +125,13 @@ def test_an_edit_is_reported_with_no_build(cli, own_store, make_repo, edit):
         assert ws.store.keys() == []
 
 
-def test_a_component_selects_every_test_and_breaks_no_import(cli, make_repo):
+def test_a_component_selects_the_tests_that_load_it_and_breaks_no_import(cli, make_repo):
     named = "import { label } from './Cart.vue'\nit('works', () => label())\n"
     repo = make_repo({**MIX, "cart.test.ts": named})
     replace(repo, "Cart.vue", "function label", "function caption")
     report = cli(repo, "affected", "--json").json
     assert (report["levels"], report["broken"]) == ({"vue": "basic"}, [])
-    assert "`Cart.vue` changed" in report["all_tests"]
+    assert [test["path"] for test in report["tests"]] == ["cart.test.ts"]
 
 
 BY_GRAPH = project("""

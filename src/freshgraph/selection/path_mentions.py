@@ -12,7 +12,7 @@ from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import MODULE
 from freshgraph.outline.name_index import longest_word, words_of
-from freshgraph.paths import ancestors, base_name, folder_of, stem_of, within
+from freshgraph.paths import ancestors, base_name, folder_of, stem_of
 from freshgraph.selection.projects import Projects
 
 _LEAD = re.compile(r"^(?:[\w-]+:|[@~$#]\w*/|\.*/)+")  # a scheme, an alias, or steps upwards
