@@ -89,7 +89,12 @@ SITE = project("""
     --- templates/base.html
     <title>Shop</title>
     --- templates/parts/total.html
-    Total
+    Total {{ order.total_price|money }}
+    --- shop/templatetags/extras.py
+    from django import template
+    register = template.Library()
+    @register.filter(name="money")
+    def format_money(value): return f"{value} EUR"
     --- templates/receipt.html
     {% extends "base.html" %}{% include "parts/total.html" %}{# {% include "old.html" %} #}
     --- templates/old.html
@@ -102,7 +107,9 @@ SITE = project("""
         def note(self): return self.text
         @note.setter
         def note(self, text): self.text = clean(text)
-    class Refund(models.Model): ...
+        def total_price(self): return 100
+    class Refund(models.Model):
+        amount = models.IntegerField(default=7)
     --- events.py
     from django.db.models.signals import post_delete, post_save
     from django.dispatch import Signal, receiver
@@ -123,6 +130,7 @@ SITE = project("""
     def maybe(request): return getattr(settings, "PAGE_SIZE", 5)
     def order(request): Order.objects.create()
     def refund(request): Refund.objects.create()
+    def large(request): return Refund.objects.filter(amount__gt=9)
     def pay(request): paid.send(None)
     def ship(request): shipped.send(None)
     def annotate(order: Order): order.note = "a"
@@ -146,6 +154,8 @@ def test_templates_lead_through_includes_to_their_views(make_repo, report_of, re
     assert not report.unknown
     assert reached(repo, "templates/base.html", "Shop", "Store") == {"ANY /receipt": "affected"}
     assert reached(repo, "templates/old.html", "Old", "New") == {}
+    assert reached(repo, "shop/templatetags/extras.py", "EUR", "$") == {"ANY /receipt": "affected"}
+    assert reached(repo, "models.py", "100", "200") == {"ANY /receipt": "affected"}
 
 
 def test_settings_signals_and_properties_lead_to_their_users(make_repo, users):
@@ -154,6 +164,7 @@ def test_settings_signals_and_properties_lead_to_their_users(make_repo, users):
     assert users(repo, "events.py", '"index"', "1") == {"order", "urlpatterns"}
     assert users(repo, "events.py", '"thanks"', "1") == {"pay", "<module>"}
     assert users(repo, "models.py", "strip", "lower") == {"Order.note", "annotate"}
+    assert users(repo, "models.py", "default=7", "null=True") == {"large"}
 
 
 PLUGINS = project("""

@@ -1,7 +1,5 @@
 """Literals, routes, flows and source, on a small web application."""
 
-import json
-
 import pytest
 
 from freshgraph.query.render import CHARACTERS_PER_TOKEN
@@ -85,14 +83,10 @@ def test_the_best_match(app, cli):
     assert 'line 16: return os.environ.get("APP_HOME_DIR")' in cli(app, "query", "APP_HOME_DIR").out
 
 
-def test_routes_are_shown_and_follow_an_edit_and_damage(app, cli):
+def test_routes_are_shown_and_follow_an_edit(app, cli):
     assert "    Handles PUT /api/orders/{id}\n" in cli(app, "explain", "amend").out
     app.write({"app/web.py": APP["app/web.py"].replace('"/api"', '"/v2"')})
     assert ask(cli, app, "amend")["matches"][0]["entry_points"] == ["PUT /v2/orders/{id}"]
-    with app.workspace() as ws:
-        kept = ws.store.derived / "routes.json"
-    kept.write_text(json.dumps({**json.loads(kept.read_text()), "routes": [1]}))
-    assert "Handles PUT /v2/orders/{id}" in cli(app, "query", "amend").out
 
 
 def test_a_question_about_flow_gets_chains(app, cli):

@@ -52,6 +52,7 @@ def warm(ws: Workspace, tree: Tree) -> None:
     project = CodeIndex(ws, tree)
     if project.tests:
         reach_of(project)
+    project.routes.warm()
 
 
 def of_change(ws: Workspace, base: Tree, head: Tree, notes: Sequence[str] = ()) -> "Analysis":
@@ -59,7 +60,11 @@ def of_change(ws: Workspace, base: Tree, head: Tree, notes: Sequence[str] = ()) 
 
 
 def of_targets(index: CodeIndex, texts: Sequence[str]) -> "Analysis":
-    each = (targets.resolve(index.ws, index.tree, text, lambda: index.mentions) for text in texts)
+    each = (
+        targets.routes(index, text)
+        or targets.resolve(index.ws, index.tree, text, lambda: index.mentions)
+        for text in texts
+    )
     found = dict.fromkeys(target for some in each for target in some)
     return _WhatIf(index, list(found), list(texts))
 
@@ -137,7 +142,7 @@ class Analysis:
         edits += linked_file_changes(base, head, inside)
         upgraded = self._upgrades.packages
         entry_points = find_entry_points(base, head, edits, upgraded)
-        dependents = find_dependents(base, head, edits, depth, upgraded)
+        dependents = find_dependents(base, head, edits, depth, upgraded, entry_points.clients)
         affected = sorted([*dependents.rows, *picked.observed], key=lambda row: row.depth)
         changed = [
             replace(
@@ -203,7 +208,7 @@ class _WhatIf(Analysis):
         found = target.definition or outline.module
         symbol = Symbol(path, outline.holder(found))
         public = program.is_public(Symbol(path, found))
-        row = Changed(found.name, path, found.line, "body", found.kind, public=public)
+        row = Changed(found.name, path, found.line, "body", found.kind, target.route, public=public)
         inside = (each for each in outline.code() if each.name.startswith(found.name + "."))
         members = [Symbol(path, each) for each in (inside if target.definition else outline.code())]
         return Edit(row, symbol, symbol, found.line, tuple((each, each) for each in members))

@@ -40,6 +40,7 @@ def find_dependents(
     edits: list[Edit],
     depth: int,
     upgrades: Sequence[Upgraded] = (),
+    clients: Sequence[Step] = (),
 ) -> Dependents:
     walk = Walk(base, head, edits)
     first = [walk.first_steps(edit) for edit in edits]
@@ -49,6 +50,10 @@ def find_dependents(
         _follow(walk, [step for steps in first for step in steps], rows, depth),
         _follow(walk, list(walk.upgrade_steps(upgrades)), rows, depth),
     ]
+    for level in range(1, depth + 1):
+        _follow(
+            walk, [step for step in clients if step.row.depth == level], rows, depth - level + 1
+        )
     notes = [note for note in stops if note][:1]
     return Dependents(sorted(rows.values(), key=_order), list(map(_callers, first)), notes)
 
@@ -243,7 +248,7 @@ def leads_on(step: Step) -> bool:
     """A statement in the body of a class or module is no part of what its users get."""
     is_body = step.symbol.definition.kind in ("class", "module")
     if is_body:
-        return step.row.relation in ("inherits", "implements", "includes")
+        return step.row.relation in ("inherits", "implements", "includes", "runs")
     return step.row.relation not in _DEAD_ENDS
 
 

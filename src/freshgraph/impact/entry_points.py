@@ -1,6 +1,6 @@
 """The routes, commands and tasks that a change adds, removes, changes or reaches at any depth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from freshgraph.impact import model
@@ -9,7 +9,8 @@ from freshgraph.impact.dependents import Step, Walk, leads_on
 from freshgraph.impact.dispatch import Condition
 from freshgraph.impact.upgrades import Upgraded
 from freshgraph.index.code_index import CodeIndex
-from freshgraph.languages.framework import EntryPoint, Span
+from freshgraph.index.routes import Entry
+from freshgraph.languages.framework import Span
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import MODULE
 
@@ -21,6 +22,7 @@ _ORDER = ("removed", "added", "changed", "affected")
 class Reached(NamedTuple):
     rows: list[model.EntryPoint]
     notes: list[str]
+    clients: list[Step]  # of the routes that have no definition in the head to find them by
 
 
 def find_entry_points(
@@ -28,13 +30,13 @@ def find_entry_points(
 ) -> Reached:
     edits = [edit for edit in edits if edit.row.change != "docs"]
     if not edits and not upgrades:
-        return Reached([], [])
-    before = _by_label(base.entry_points)
-    current = _by_label(head.entry_points)
+        return Reached([], [], [])
+    before = _by_label(base.routes.entries)
+    current = _by_label(head.routes.entries)
     rows = [_row(e, "removed") for key in before.keys() - current.keys() for e in before[key]]
     edited = {after.key for edit in edits for _, after in edit.pairs if after}
     unchanged = []
-    for entry in head.entry_points:
+    for entry in head.routes.entries:
         twins = before.get((entry.kind, entry.label))
         if not twins:
             rows.append(_row(entry, "added"))
@@ -55,54 +57,73 @@ def find_entry_points(
     rows += (_row(unchanged[number], "affected", via) for number, via in search.reached.items())
     rows.sort(key=lambda row: (_ORDER.index(row.change), row.kind, row.path, row.line, row.label))
     note = f"The search for entry points stopped after {MOST_FOLLOWED:,} dependents."
-    return Reached(rows, [] if is_complete else [f"{note} Others may be affected too."])
+    notes = [] if is_complete else [f"{note} Others may be affected too."]
+    return Reached(rows, notes, list(_clients(base, head, rows)))
 
 
-def _by_label(entries: list[EntryPoint]) -> dict[tuple[str, str], list[EntryPoint]]:
+def _clients(base: CodeIndex, head: CodeIndex, rows: list[model.EntryPoint]) -> Iterator[Step]:
+    """The code that requests a route which is gone, or whose handler is a callback."""
+    entries = {(e.label, e.handler): e for side in (base, head) for e in side.routes.entries}
+    for row in rows:
+        entry = entries[row.label, f"{row.path}::{row.name}"]
+        if row.change != "removed" and (row.change == "added" or entry.has_own_definition):
+            continue
+        side = base if row.change == "removed" else head
+        via, origin = [entry.handler, *row.via], f"{row.path}:{row.line}"
+        for client, line in side.routes.clients(entry):
+            path, before = client
+            for _, now in head.symbols(path, before.name):
+                if now.body_hash == before.body_hash and not head.is_test_code(client):
+                    at = line - before.line + now.line
+                    affected = model.Affected(
+                        now.name, path, at, len(via), "inferred", via, "requests", origin
+                    )
+                    yield Step(Symbol(path, now), affected)
+
+
+def _by_label(entries: list[Entry]) -> dict[tuple[str, str], list[Entry]]:
     """Two applications of one repository may have the same route."""
-    by_label: dict[tuple[str, str], list[EntryPoint]] = {}
+    by_label: dict[tuple[str, str], list[Entry]] = {}
     for entry in entries:
         by_label.setdefault((entry.kind, entry.label), []).append(entry)
     return by_label
 
 
-def _is_edited(entry: EntryPoint, edited: set[str]) -> bool:
+def _is_edited(entry: Entry, edited: set[str]) -> bool:
     """Whether a handler that is a definition was edited; if it is a class, or a member of it."""
-    if entry.handler not in entry.symbols:
-        return False
-    inside = (each for each in entry.symbols if each.key.startswith(f"{entry.handler.key}."))
-    return any(each.key in edited for each in (entry.handler, *inside))
+    inside = (key for key in entry.symbols if f"{key}.".startswith(f"{entry.handler}."))
+    return entry.has_own_definition and not edited.isdisjoint(inside)
 
 
-def _wiring(entry: EntryPoint) -> tuple[object, ...]:
+def _wiring(entry: Entry) -> tuple[object, ...]:
     """What an entry point runs, and the code of its handler if that is a callback."""
-    own = [span.code for span in entry.spans if span.holds(entry.handler.path, entry.line)]
-    return {each.definition.name for each in entry.symbols}, len(entry.spans), own
+    own = [span.code for span in entry.spans if span.holds(entry.path, entry.line)]
+    return {key.partition("::")[2] for key in entry.symbols}, len(entry.spans), own
 
 
-def _edited_callback(entry: EntryPoint, twins: list[EntryPoint]) -> Span | None:
+def _edited_callback(entry: Entry, twins: list[Entry]) -> Span | None:
     known = {span.code for twin in twins for span in twin.spans}
     return next((span for span in entry.spans if span.code not in known), None)
 
 
-def _lies_in(entry: EntryPoint, targets: list[Edit]) -> bool:
+def _lies_in(entry: Entry, targets: list[Edit]) -> bool:
     """Whether a handler that is a callback is part of what a "what if?" asks about."""
-    path, handler = entry.handler
-    names = (edit.row.name for edit in targets if edit.row.path == path)
-    return any(name == MODULE or f"{handler.name}.".startswith(f"{name}.") for name in names)
+    rows = (edit.row for edit in targets if edit.row.how in ("", entry.label))
+    names = (row.name for row in rows if row.path == entry.path)
+    return any(name == MODULE or f"{entry.name}.".startswith(f"{name}.") for name in names)
 
 
 class _Search:
     """Goes from a change to its users, nearest first, until every entry point is reached."""
 
-    def __init__(self, entries: list[EntryPoint]) -> None:
+    def __init__(self, entries: list[Entry]) -> None:
         self._entries = entries
         self.reached: dict[int, list[str]] = {}  # the chain for each entry point, by its number
         self._by_symbol: dict[str, list[int]] = {}
         self._by_path: dict[str, list[tuple[Span, int]]] = {}
         for number, entry in enumerate(entries):
-            for symbol in entry.symbols:
-                self._by_symbol.setdefault(symbol.key, []).append(number)
+            for key in entry.symbols:
+                self._by_symbol.setdefault(key, []).append(number)
             for span in entry.spans:
                 self._by_path.setdefault(span.path, []).append((span, number))
 
@@ -137,11 +158,12 @@ class _Search:
                 if span.holds(user.path, row.line):
                     self.reached.setdefault(number, row.via)
             for number in self._by_symbol.get(user.key, ()):
-                is_handler = self._entries[number].handler.key == user.key
+                is_handler = self._entries[number].handler == user.key
                 self.reached.setdefault(number, row.via if is_handler else [user.key, *row.via])
         return list(filter(leads_on, steps))
 
 
-def _row(entry: EntryPoint, change: model.Reach, via: Sequence[str] = ()) -> model.EntryPoint:
-    path, handler = entry.handler
-    return model.EntryPoint(entry.kind, entry.label, handler.name, path, entry.line, change, [*via])
+def _row(entry: Entry, change: model.Reach, via: Sequence[str] = ()) -> model.EntryPoint:
+    return model.EntryPoint(
+        entry.kind, entry.label, entry.name, entry.path, entry.line, change, [*via]
+    )

@@ -13,6 +13,7 @@ from freshgraph.index.links import LinkReferences, with_links
 from freshgraph.index.name_cache import load_name_index
 from freshgraph.index.packages import Packages
 from freshgraph.index.references import OutlineReferences
+from freshgraph.index.routes import Routes
 from freshgraph.languages.base import Language
 from freshgraph.languages.checks import Checks
 from freshgraph.languages.framework import EntryPoint, Framework, Link
@@ -39,6 +40,7 @@ class CodeIndex(Program):
         self.ws = ws
         self.outline_references = OutlineReferences(self)
         self.link_references = LinkReferences(self)
+        self.routes = Routes(ws, self, lambda: self.entry_points)
         self.graph = GraphEdges(ws, self)
         self.imports = Imports(self)
         self.packages = Packages(self)
@@ -83,6 +85,7 @@ class CodeIndex(Program):
         references += self._unresolved_references_to(symbol, graph)
         if links:
             references = with_links(references, self.link_references.to(symbol))
+            references += self.routes.references_to(symbol)
         return [each for each in references if each.source.key != symbol.key]
 
     def references_from(self, symbol: Symbol, *, overrides: bool = True) -> list[Reference]:
@@ -98,6 +101,7 @@ class CodeIndex(Program):
         for each in self.names(path).named(definition.name):
             linked = self.link_references.starting_at(Symbol(path, each))
             references = with_links(references, linked)
+            references += self.routes.references_from(Symbol(path, each))
         own = (each for each in references if each.source.key == symbol.key != each.target.key)
         return list(dict.fromkeys(own))
 
@@ -257,7 +261,10 @@ class CodeIndex(Program):
 
     @cached_property
     def entry_points(self) -> list[EntryPoint]:
-        """The routes, commands and tasks of the shipped code, by kind and label."""
+        """The routes, commands and tasks of the shipped code, by kind and label.
+
+        `routes.entries` has the same from the store.
+        """
         distinct: dict[tuple[str, str, str, int], EntryPoint] = {}
         for language in self.languages:
             for framework in self.frameworks(language):
@@ -266,10 +273,6 @@ class CodeIndex(Program):
                         (entry.kind, entry.label, entry.handler.key, entry.line), entry
                     )
         return [distinct[key] for key in sorted(distinct)]
-
-    def entry_points_of(self, symbol: Symbol) -> list[EntryPoint]:
-        """Those that a definition handles, itself or with a callback that it holds."""
-        return [each for each in self.entry_points if each.handler.key == symbol.key]
 
     def selection_rules(self, path: str) -> SelectionRules:
         language = language_of(path)

@@ -1,4 +1,4 @@
-"""What a user means by `path`, `path:LINE`, `path::Qualified.name` or a name."""
+"""What a user means by `path`, `path:LINE`, `path::Qualified.name` a name or `GET /items/{id}`."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from freshgraph.errors import Ambiguous, FreshgraphError, NoMatch
 from freshgraph.git.tree import Tree
+from freshgraph.index.code_index import CodeIndex
 from freshgraph.index.name_cache import load_name_index
 from freshgraph.outline.model import Definition, Outline
 from freshgraph.outline.name_index import NameIndex
 from freshgraph.workspace import Workspace
 
 _LINE = re.compile(r"(.+?):L?([0-9]{1,9})(?::[0-9]+)?", re.DOTALL)  # editors add a column
+_ROUTE = re.compile(r"(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS|TRACE|ANY) +([/…].*)", re.IGNORECASE)
 MOST_CANDIDATES = 20
 
 
@@ -26,6 +28,7 @@ class Spec(NamedTuple):
 class Target(NamedTuple):
     path: str
     definition: Definition | None = None  # None for the whole file
+    route: str = ""  # the label, if it was named as a route
 
     def __str__(self) -> str:
         return f"{self.path}::{self.definition.name}" if self.definition else self.path
@@ -63,6 +66,29 @@ def resolve(
     if spec.line is not None:
         return [_at_line(tree, path, found, spec.line)]
     return [Target(path) if spec.name is None else _in_file(path, found, spec.name)]
+
+
+def is_route(text: str) -> bool:
+    return _ROUTE.fullmatch(text.strip()) is not None
+
+
+def routes(index: CodeIndex, text: str) -> list[Target]:
+    """The handler of a route; nothing if the text does not have the form `METHOD /path`."""
+    match = _ROUTE.fullmatch(text.strip())
+    if match is None:
+        return []
+    entries = index.routes.named(match[1].upper(), match[2])
+    if not entries:
+        near = near_names(text, {each.label for each in index.routes.entries})
+        raise NoMatch(f"No route serves {text!r}.", _advice(near), near)
+    # One handler may serve several prefixes, as for the versions of an API.
+    by_handler = {(each.handler, each.line): each for each in reversed(entries)}
+    if len(by_handler) > 1:
+        labels = {each.label for each in entries}
+        places = (f"{each.path}:{each.line}" for each in by_handler.values())
+        raise ambiguous(text, sorted(labels if len(labels) > 1 else places))
+    entry = entries[0]
+    return [Target(entry.path, _main(index.names(entry.path).named(entry.name)), entry.label)]
 
 
 def _exact_paths(ws: Workspace, tree: Tree, text: str) -> list[str]:

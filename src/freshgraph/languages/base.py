@@ -12,7 +12,7 @@ from freshgraph.text import decode
 if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
     from freshgraph.languages.checks import Checks
-    from freshgraph.languages.framework import Framework
+    from freshgraph.languages.framework import Framework, Request
     from freshgraph.languages.packaging import Packaging
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
@@ -98,6 +98,12 @@ class Language:
         return Resolver(program)
 
     def frameworks(self) -> Sequence[type["Framework"]]:
+        return ()
+
+    makes_requests = False  # `requests` may find some
+
+    def requests(self, dialect: str, text: str) -> Sequence["Request"]:
+        """The HTTP requests of a file."""
         return ()
 
     def references_to(self, program: "Program", symbol: "Symbol") -> Iterable["Reference"]:

@@ -37,7 +37,7 @@ class Span(NamedTuple):
     path: str
     first: int
     last: int
-    code: bytes = b""  # without its layout, for a callback
+    code: str = ""  # for a callback, a hash of it that no layout changes
 
     def holds(self, path: str, line: int) -> bool:
         return path == self.path and self.first <= line <= self.last
@@ -53,6 +53,15 @@ class EntryPoint(NamedTuple):
     # All that it runs directly: its handler, its middleware and what wraps them.
     symbols: tuple[Symbol, ...]
     spans: tuple[Span, ...] = ()
+    registered: Span | None = None  # the call that adds it
+
+
+class Request(NamedTuple):
+    """A call that a client makes."""
+
+    method: str  # "" if it is not known
+    url: str  # with "…" for each part that is computed
+    line: int
 
 
 class Framework:

@@ -20,6 +20,8 @@ from freshgraph.workspace import Workspace
 _RELATIONS = {
     "sets": "uses",
     "stores": "uses",
+    "requests": "calls",
+    "runs": "calls",
     "renders": "uses",
     "includes": "uses",
     "names": "references",

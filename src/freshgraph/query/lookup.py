@@ -26,7 +26,7 @@ class Meanings(NamedTuple):
 def meanings(view: GraphView, text: str) -> Meanings:
     """The symbol that a text names or, for plain words that name none, their best matches."""
     try:
-        return Meanings([find(view, text)], False)
+        return Meanings([find(view, text)], targets.is_route(text))
     except NoMatch:
         from freshgraph.query.search import Search
 
@@ -56,7 +56,7 @@ def _find(view: GraphView, text: str) -> Symbol:
     if len(matches) > 1:
         files = [target.path for target in matches[:MOST_CANDIDATES]]
         raise Ambiguous(f"{text!r} is a folder of {len(matches):,} files.", "Name one:", files)
-    path, definition = matches[0]
+    path, definition, _ = matches[0]
     return Symbol(path, definition) if definition else view.file(path)
 
 
@@ -114,6 +114,8 @@ def no_words(view: GraphView, text: str) -> NoMatch:
 
 
 def _resolve(view: GraphView, text: str) -> list[targets.Target]:
+    if handlers := targets.routes(view.index, text):
+        return handlers
     try:
         return targets.resolve(view.ws, view.tree, text, lambda: view.index.mentions)
     except Ambiguous:

@@ -63,8 +63,9 @@ class Java(Language):
 
     def frameworks(self) -> Sequence[type["Framework"]]:
         from freshgraph.languages.java.frameworks.spring import Spring
+        from freshgraph.languages.views import Views
 
-        return (Spring,)
+        return Spring, Views
 
     def break_rules(self, base: "Program", head: "Program") -> "BreakRules":
         from freshgraph.languages.java.breaks import JavaBreaks

@@ -13,7 +13,7 @@ from freshgraph.text import word_set
 if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
     from freshgraph.languages.checks import Checks
-    from freshgraph.languages.framework import Framework
+    from freshgraph.languages.framework import Framework, Request
     from freshgraph.languages.packaging import Packaging
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
@@ -33,6 +33,7 @@ class JavaScript(Language):
     index_stems = ("index",)
     lists_exports = True
     cycles_hurt = True
+    makes_requests = True
     constructors = ("constructor",)
     library_members = word_set("""
         addEventListener arrayBuffer endsWith forEach formData indexOf isFile startsWith statusCode
@@ -82,6 +83,12 @@ class JavaScript(Language):
         from freshgraph.languages.javascript.frameworks import FRAMEWORKS
 
         return FRAMEWORKS
+
+    def requests(self, dialect: str, text: str) -> Sequence["Request"]:
+        from freshgraph.languages.javascript.syntax import JavaScriptSyntax
+        from freshgraph.languages.routing.requests import requests_in
+
+        return requests_in(JavaScriptSyntax(), dialect, text)
 
     def checks(self, program: "Program") -> "Checks":
         from freshgraph.languages.javascript.checks import JavaScriptChecks

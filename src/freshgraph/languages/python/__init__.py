@@ -14,7 +14,7 @@ from freshgraph.text import decode
 if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
     from freshgraph.languages.checks import Checks
-    from freshgraph.languages.framework import Framework
+    from freshgraph.languages.framework import Framework, Request
     from freshgraph.languages.packaging import Packaging
     from freshgraph.languages.program import Program
     from freshgraph.languages.resolver import Resolver
@@ -39,6 +39,7 @@ class Python(Language):
     index_stems = ("__init__",)
     lists_exports = True
     cycles_hurt = True
+    makes_requests = True
     constructors = ("__init__", "__new__", "__post_init__")
     library_members = frozenset(
         {*dir(io.TextIOWrapper), "is_dir", "is_file", "read_text", "write_text", "read_bytes"}
@@ -96,6 +97,12 @@ class Python(Language):
         from freshgraph.languages.python.frameworks import FRAMEWORKS
 
         return FRAMEWORKS
+
+    def requests(self, dialect: str, text: str) -> Sequence["Request"]:
+        from freshgraph.languages.python.syntax import PythonSyntax
+        from freshgraph.languages.routing.requests import requests_in
+
+        return requests_in(PythonSyntax(), dialect, text)
 
     def checks(self, program: "Program") -> "Checks":
         from freshgraph.languages.python.checks import PythonChecks

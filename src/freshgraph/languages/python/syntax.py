@@ -1,5 +1,6 @@
 """Python as the expressions that finding routes needs."""
 
+import re
 from typing import ClassVar
 
 from tree_sitter import Node
@@ -21,7 +22,17 @@ class PythonSyntax(Syntax):
 
     on_list = on_tuple = on_set = Syntax.items
     on_expression_list = on_pattern_list = on_tuple_pattern = Syntax.items
-    on_binary_operator = on_boolean_operator = Syntax.binary
+    on_boolean_operator = Syntax.binary
+
+    def on_binary_operator(self, node: Node) -> Expression:
+        template = self.expression(field(node, "left")) if child(node, "%") else None
+        if not isinstance(template, str):
+            return self.binary(node)
+        given = self.expression(field(node, "right"))
+        values = [each for _, each in given.items] if isinstance(given, ex.Items) else [given]
+        first, *rest = re.split(r"%(?:\(\w+\))?[sd]", template)
+        pairs = zip([*values, *[None] * len(rest)], rest, strict=False)
+        return ex.Sum([first, *(piece for pair in pairs for piece in pair)])
 
     def on_attribute(self, node: Node) -> Expression:
         return self.member(field(node, "object"), field(node, "attribute"))

@@ -12,10 +12,11 @@ def entry_point(
 ) -> EntryPoint:
     """`others` is what runs besides the handler, and `at` is the call that registers it."""
     symbols, spans = _code_in([handler, *others])
+    registered = at
     for piece in sorted(pieces(handler), key=_is_no_function):
         if isinstance(piece, Named | Closure) and piece.symbol:
             return EntryPoint(
-                kind, label, piece.symbol, piece.symbol.definition.line, symbols, spans
+                kind, label, piece.symbol, piece.symbol.definition.line, symbols, spans, at
             )
         if isinstance(piece, Closure):
             at = piece.span
@@ -24,7 +25,7 @@ def entry_point(
         # The handler is another package's, and only its arguments are ours.
         spans += (at,)
     holder = Symbol(at.path, program.outline(at.path).at(at.first))
-    return EntryPoint(kind, label, holder, at.first, symbols, spans)
+    return EntryPoint(kind, label, holder, at.first, symbols, spans, registered)
 
 
 def _is_no_function(piece: Value) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import NamedTuple, TypeAlias
 
 from freshgraph.languages.framework import Span
@@ -90,7 +91,8 @@ class Closure:
     def span(self) -> Span:
         node = self.function.node
         first, last = node.start_point[0] + 1, node.end_point[0] + 1
-        return Span(self.frame.holder.path, first, last, b"".join((node.text or b"").split()))
+        code = sha256(b"".join((node.text or b"").split())).hexdigest()[:16]
+        return Span(self.frame.holder.path, first, last, code)
 
 
 @dataclass(frozen=True, eq=False)

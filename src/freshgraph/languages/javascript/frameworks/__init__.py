@@ -8,5 +8,6 @@ from freshgraph.languages.javascript.frameworks.mocks import Mocks
 from freshgraph.languages.javascript.frameworks.nest import Nest
 from freshgraph.languages.javascript.frameworks.next import Next
 from freshgraph.languages.registries import Registries
+from freshgraph.languages.views import Views
 
-FRAMEWORKS = (Assets, Express, Hono, Mocks, Nest, Next, PackageManifest, Registries)
+FRAMEWORKS = (Assets, Express, Hono, Mocks, Nest, Next, PackageManifest, Registries, Views)

@@ -15,6 +15,7 @@ from freshgraph.languages.python.frameworks.pytest import Pytest
 from freshgraph.languages.python.frameworks.signals import Signals
 from freshgraph.languages.python.frameworks.sqlalchemy import SQLAlchemy
 from freshgraph.languages.python.frameworks.standard import Standard
+from freshgraph.languages.python.frameworks.template_code import TemplateCode
 from freshgraph.languages.python.frameworks.templates import Templates
 from freshgraph.languages.registries import Registries
 
@@ -36,6 +37,7 @@ FRAMEWORKS = (
     Signals,
     SQLAlchemy,
     Standard,
+    TemplateCode,
     Templates,
     Typer,
 )

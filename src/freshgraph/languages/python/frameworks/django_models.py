@@ -196,6 +196,11 @@ class DjangoModels(Framework):
             for lookup in lookups:
                 yield from self._follow(symbol, model, lookup.lstrip("-"), call.line)
 
+    def link_sources(self, target: Symbol) -> Iterator[Symbol]:
+        owner = self.program.owner(target) if target.definition.kind == "attribute" else None
+        if owner and self._is_model(owner):
+            yield from self.code_using(target.definition.short, like=target.path)
+
     def _lookups(self, caller: Symbol, call: Call) -> tuple[Symbol | None, list[str]]:
         """The model that a call is about, and the field names that it gives."""
         keywords = [name for name in call.keywords if not name.endswith("defaults")]
@@ -228,7 +233,8 @@ class DjangoModels(Framework):
                 return
             target, owner = self.program.member(model, name), model.definition.name
             at = line if target.found else self.program.line_with(caller, lookup, line)
-            yield Link(f"{owner}.{name}", at, target, f"`{owner}` has no field `{name}`", step == 0)
+            absence = f"`{owner}` has no field `{name}`"
+            yield Link(f"{owner}.{name}", at, target, absence, step == 0, kind="uses")
             related = (self.value_of(target.symbols[0]) or UNKNOWN) if target.symbols else UNKNOWN
             if related.element is None:
                 return

@@ -35,6 +35,11 @@ _INSTALLED = re.compile(
 )
 
 
+def without_comments(text: str) -> str:
+    """Every line keeps its number."""
+    return _COMMENT.sub(lambda match: "\n" * match[0].count("\n"), text)
+
+
 class Templates(Framework):
     def links(self, symbol: Symbol) -> Iterator[Link]:
         definition = symbol.definition
@@ -71,7 +76,7 @@ class Templates(Framework):
         return [path for paths in self._by_name.values() for path in paths if _TEXT.search(path)]
 
     def data_links(self, path: str) -> Iterator[Link]:
-        text = _COMMENT.sub(lambda match: "\n" * match[0].count("\n"), self.program.text(path))
+        text = without_comments(self.program.text(path))
         for match in _INCLUDE.finditer(text):
             if not match[2] and not match[1].startswith("."):
                 line = text.count("\n", 0, match.start()) + 1
