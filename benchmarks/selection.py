@@ -7,7 +7,7 @@ CHECKOUT is a spare, clean checkout in which COMMAND runs the tests, such as `py
 
 Each sampled function, template and data file is broken alone, and tests are selected for that.
 Only a test file that is left out can make a selection unsafe, so those are run for every mutant.
-The whole suite runs for the first few, which shows how many mutants the tests notice at all.
+For the first few, the three likeliest files run too, which shows that tests notice the mutants.
 """
 
 import argparse
@@ -48,18 +48,17 @@ def select(checkout: Path, chosen: list[Mutant], suite: set[str]) -> Selections:
     return selections
 
 
-def score(chosen: list[Mutant], whole: int, selections: Selections, truth: Truth) -> list[object]:
+def score(chosen: list[Mutant], tried: int, selections: Selections, truth: Truth) -> list[object]:
     safe = 0
     for mutant in chosen:
         missed = truth.failed(mutant).keys() - set(selections[mutant])
         safe += not missed
         if missed:
             print(f"missed for {mutant.path}:{mutant.line}: {' '.join(sorted(missed))}")
-    noticed = [mutant for mutant in chosen[:whole] if truth.failed(mutant)]
-    early = [each for each in noticed if truth.failed(each).keys() & set(selections[each][:3])]
+    early = [m for m in chosen[:tried] if truth.failed(m).keys() & set(selections[m][:3])]
     share = statistics.mean(len(selections[mutant]) for mutant in chosen) / len(truth.tests)
-    whole_runs = [len(chosen[:whole]), len(noticed), len(early)]
-    return [chosen[0].kind, len(chosen), safe, f"{100 * share:.1f}", *whole_runs]
+    caught = f"{len(early)} of {len(chosen[:tried])}"
+    return [chosen[0].kind, len(chosen), safe, f"{100 * share:.1f}", caught]
 
 
 def compare(selections: Selections, related: dict[str, list[str]]) -> None:
@@ -77,6 +76,7 @@ def main() -> None:
     parser.add_argument("--truth", type=Path, required=True, help="keep the results of runs here")
     parser.add_argument("--functions", type=int, default=200)
     parser.add_argument("--files", type=int, default=40, help="templates, and as many data files")
+    parser.add_argument("--tried", type=int, default=5, help="runs of three files, for each kind")
     parser.add_argument("--whole", type=int, default=0, help="whole-suite runs for each kind")
     options = parser.parse_args()
     collect_rarely()  # as the command does
@@ -89,8 +89,10 @@ def main() -> None:
     if related := suite.related(sorted({mutant.path for mutant in selections})):
         compare(selections, related)
     truth.run_together({m: set(truth.tests) - set(files) for m, files in selections.items()})
-    header = ("Kind", "Mutants", "Safe", "Selects %", "Whole suite", "Noticed", "In first three")
-    print_table(header, [score(chosen, options.whole, selections, truth) for chosen in kinds])
+    for mutant in (mutant for chosen in kinds for mutant in chosen[: options.tried]):
+        truth.run_alone(mutant, selections[mutant][:3])
+    header = ("Kind", "Mutants", "Safe", "Selects %", "A failure in the first three")
+    print_table(header, [score(chosen, options.tried, selections, truth) for chosen in kinds])
     print(f"{len(truth.tests)} test files.", end=" ")
     print(f"Fail with nothing broken: {[n for names in truth.unbroken.values() for n in names]}")
 

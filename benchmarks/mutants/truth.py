@@ -37,7 +37,10 @@ class Truth:
         return self._entry(mutant)["failed"]
 
     def run_whole_suite(self, mutant: Mutant) -> None:
-        if files := self._not_run(mutant, set(self.tests)):
+        self.run_alone(mutant, self.tests)
+
+    def run_alone(self, mutant: Mutant, tests: list[str]) -> None:
+        if files := self._not_run(mutant, set(tests)):
             self._run([mutant], files)
 
     def run_together(self, wanted: dict[Mutant, set[str]]) -> None:

@@ -75,6 +75,21 @@ CASES = {
             "import(name)",
         )
     },
+    "an import of a constant": """
+        --- package.json
+        {}
+        --- part.js
+        export const word = () => 'EDIT'
+        --- yes.test.js
+        const part = './part.js'
+        it('loads', () => import(part))
+        --- shadowed-yes.test.js
+        const name = 'node:fs'
+        it.each(names)('loads', (name) => import(name))
+        --- no.test.js
+        const name = 'cloudflare:workers'
+        it('loads', () => import(name))
+    """,
     "a package of the workspace under another name": """
         --- text/package.json
         {"name": "@shop/text"}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from freshgraph.languages.program import Program
 from freshgraph.languages.target import Reference, Symbol
+from freshgraph.outline import Import
 from freshgraph.paths import folder_of, join, nearest
 
 _CALL = re.compile(
@@ -29,6 +30,9 @@ def computed_imports(program: Program, symbol: Symbol) -> Iterator[tuple[int, li
         if outline.holder(outline.at(line)).name != definition.name and "\n" in text.strip():
             continue  # it belongs to a definition inside this one
         if not is_glob and _PLAIN.match(arguments):
+            continue
+        if not is_glob and (module := _constant(program.text(path), arguments.strip())):
+            yield line, _files_of(program, path, Import(module, "", "", line, "", "dynamic"))
             continue
         starts = _fixed_starts(arguments, bool(is_glob))
         listings = [_starting_with(program, path, start) for start in starts]
@@ -60,6 +64,24 @@ def computed_members(program: Program, symbol: Symbol) -> Iterator[Reference]:
             if (line := text.count("\n", 0, match.start()) + 1) in lines:
                 user = Symbol(other, outline.holder(outline.at(line)))
                 yield Reference(user, symbol, line, "uses", "guess")
+
+
+def _constant(text: str, name: str) -> str:
+    """The string of a constant that a file has only to import by, which hides it from bundlers."""
+    if not name.isidentifier():
+        return ""
+    declared = re.search(rf"""\bconst {name}(?:: string)? = (["'])([^"'\\\n]+)\1 *[;\r\n]""", text)
+    imports = re.findall(rf"\b(?:import|require)\s*\(\s*(?:/\*[^*]*\*/\s*)?{name}\s*\)", text)
+    # Any further mention may be another variable of that name.
+    if not declared or len(re.findall(rf"\b{name}\b", text)) != 1 + len(imports):
+        return ""
+    return declared[2]
+
+
+def _files_of(program: Program, path: str, imported: Import) -> list[str] | None:
+    if files := program.import_files(path, imported):
+        return list(files)
+    return None if program.imported(path, imported).kind == "unknown" else []
 
 
 def _fixed_starts(arguments: str, is_glob: bool) -> list[str]:
