@@ -62,7 +62,7 @@ def used(definition):
         ("a.rs::Walk.root", "attribute", (15, 15, 15), "exported", "pub(crate) root: &'a T"),
         ("a.rs::Walk.new", "method", (27, 27, 38), "exported pub", "pub fn new(root: &T) -> Self"),
         ("a.rs::walk", "macro", (47, 48, 48), "exported pub", "macro_rules! walk"),
-        ("a.rs::tests.walks", "function", (61, 62, 62), "test", "fn walks()"),
+        ("a.rs::tests.walks", "function", (61, 62, 62), "expands test", "fn walks()"),
         ("A.java::Order.Line.item", "attribute", (35, 35, 35), "exported pub", "Item item"),
         (
             "A.java::Order.Listener.heard",

@@ -10,6 +10,7 @@ from freshgraph.text import word_set
 
 if TYPE_CHECKING:
     from freshgraph.languages.break_rules import BreakRules
+    from freshgraph.languages.checks import Checks
     from freshgraph.languages.framework import Framework
     from freshgraph.languages.packaging import Packaging
     from freshgraph.languages.program import Program
@@ -68,6 +69,11 @@ class Rust(Language):
         from freshgraph.languages.rust.frameworks.axum import Axum
 
         return (Axum,)
+
+    def checks(self, program: "Program") -> "Checks":
+        from freshgraph.languages.rust.checks import RustChecks
+
+        return RustChecks(program)
 
     def break_rules(self, base: "Program", head: "Program") -> "BreakRules":
         from freshgraph.languages.rust.breaks import RustBreaks

@@ -1,24 +1,32 @@
 """Rust's part of the check for breaks."""
 
+from collections.abc import Iterator
+
 from freshgraph.languages.break_rules import BreakRules
-from freshgraph.languages.target import Target
+from freshgraph.languages.rust.library import UNIVERSAL_MEMBERS
+from freshgraph.languages.target import Symbol, Target
 from freshgraph.outline import Import
 from freshgraph.paths import ancestors, join
-from freshgraph.text import word_set
 
 
 class RustBreaks(BreakRules):
     MANIFESTS = r"Cargo\.toml"
-    UNIVERSAL_MEMBERS = word_set("""
-        as_mut as_ref borrow clone cmp default eq fmt from from_str hash into into_iter ne
-        partial_cmp to_owned to_string try_from try_into
-    """)
+    UNIVERSAL_MEMBERS = UNIVERSAL_MEMBERS
 
     def may_be_installed(self, imported: Import) -> bool:
         crate = imported.module.partition(".")[0]
         if crate in ("crate", "self", "super") or imported.has("mod"):
             return False
         return self.is_new_dependency(crate)
+
+    def names_resting_on(self, changed: Symbol) -> Iterator[str]:
+        """The other fields of a struct, since `Self { .. }` names nothing else."""
+        path, definition = changed
+        if definition.kind == "attribute":
+            siblings = self.head.names(path).members(definition.parent)
+            yield from (
+                each.short for each in siblings if each.kind == "attribute" and each.returns
+            )
 
     def may_exist(self, path: str, missing: Target, was: Target) -> bool:
         if self.is_hoisted(path, missing):

@@ -1,24 +1,30 @@
-"""Rust: expressions, paths, patterns and what can be read of macro calls."""
+"""Rust: expressions, paths and what can be read of macro calls.
+
+A call has the flag "method" if it is written `value.name()`, and "conditional" if an attribute may
+remove an argument. A struct expression is recorded as a call with the flag "literal".
+"""
 
 import re
 
 from tree_sitter import Node
 
+from freshgraph.languages.rust.library import PLAIN_MACROS
+from freshgraph.languages.rust.patterns import PATH_ROOTS, PatternReader
 from freshgraph.outline.calls import Argument
 from freshgraph.outline.model import UNKNOWN
 from freshgraph.outline.nodes import child, field, parts
 from freshgraph.outline.scopes import FIXED, OWN, called, joined
 from freshgraph.outline.walker import Walker
 
-# In a chain, `self::` and `super::` are told from SELF and SUPER by a keyword that names nothing.
-_PATH_ROOTS = {"self": FIXED + "mod", "super": FIXED + "mod.super", "crate": FIXED + "crate"}
-_TYPE_NAME = re.compile(r"(?:&(?:'\w+ )? ?(?:mut )?)*(?:dyn |impl )?([^\W\d][\w:]*)(?:<.*>)?")
+_RESULT_FLAGS = {"await_expression": "awaited", "try_expression": "tried"}
 _CAPTURED = re.compile(r"(?<!\{)\{([^\W\d]\w*)[:}]")
 
 
-class ValueReader(Walker):
+class ValueReader(PatternReader):
     LAYOUT = frozenset(",(){}")
     PUNCTUATED = frozenset({"token_tree_pattern", "token_repetition_pattern"})
+
+    _is_plain = False  # whether the tokens of the macro call being read are ordinary expressions
 
     def on_identifier(self, node: Node) -> str:
         return self.use(node)
@@ -33,9 +39,9 @@ class ValueReader(Walker):
     def _root(self, node: Node, code: str = "r") -> str:
         """The start of a path, which no local variable can hide."""
         name = self.text(node)
-        if name == "Self" or name in _PATH_ROOTS:
+        if name == "Self" or name in PATH_ROOTS:
             self.tokens.append(name)
-            return _PATH_ROOTS.get(name, UNKNOWN if "local" in self.draft.flags else OWN)
+            return PATH_ROOTS.get(name, UNKNOWN if "local" in self.draft.flags else OWN)
         if name[:1].isupper():
             return self.use(node, code=code)
         self.use(node, FIXED, code)
@@ -43,7 +49,7 @@ class ValueReader(Walker):
 
     def on_scoped_identifier(self, node: Node) -> str:
         path, name = field(node, "path"), field(node, "name")
-        plain = path and path.type in ("identifier", *_PATH_ROOTS)
+        plain = path and path.type in ("identifier", *PATH_ROOTS)
         receiver = (self._root(path) if path and plain else self.visit(path)) or UNKNOWN
         self.tokens.append("::")
         code = "t" if node.type == "scoped_type_identifier" else "r"
@@ -66,10 +72,17 @@ class ValueReader(Walker):
         return self.member(node, field(node, "value"), name)
 
     def on_call_expression(self, node: Node) -> str:
-        function = field(node, "function")
-        listed = field(node, "arguments")
-        chain = self.callee(function)
-        arguments = self.begin_call(function)
+        function, listed = field(node, "function"), field(node, "arguments")
+        name = field(function, "function") if field(function, "type_arguments") else function
+        chain = self.callee(name)
+        arguments = self.begin_call(
+            name,
+            "method" if name and name.type == "field_expression" else "",
+            "conditional" if child(listed, "attribute_item") else "",
+            _RESULT_FLAGS.get(node.parent.type, "") if node.parent else "",
+        )
+        if name != function:
+            self.each(function, name)
         self.descend(node, function, listed)
         for value, value_chain in self.descend_for_chains(listed):
             if value.type != "attribute_item":
@@ -90,100 +103,29 @@ class ValueReader(Walker):
 
     def on_struct_expression(self, node: Node) -> str:
         name, body = field(node, "name"), field(node, "body")
-        chain = called(self.visit(name))
+        owner = self.visit(name) or UNKNOWN
+        chain = called(owner)
+        is_open = child(body, "base_field_initializer") is not None
+        arguments = self.add_call(node, owner, "literal", "rest" if is_open else "")
         for part in parts(body):
             key = field(part, "field") or child(part, "identifier")
             if key and part.type != "base_field_initializer":
                 self.record(key, self.text(key), chain, "w")
+                arguments.append(Argument(self.text(key), UNKNOWN))
         self.descend(node, name)
         return chain
 
-    def type_name(self, node: Node | None) -> str:
-        match = _TYPE_NAME.fullmatch(self.flat(node))
-        if not match:
-            return UNKNOWN
-        root, *rest = match[1].split("::")
-        start = OWN if root == "Self" else _PATH_ROOTS.get(root, FIXED + root if rest else root)
-        return ".".join([start, *rest])
+    def on_try_expression(self, node: Node) -> str:
+        (_, operand), *_ = self.descend_for_chains(node)
+        return joined(operand, "<inner>" if node.type == "try_expression" else "<awaited>")
 
-    def instance(self, node: Node | None) -> str:
-        return called(self.type_name(node))
+    on_await_expression = on_try_expression
 
-    # Patterns
-
-    def pattern(self, node: Node | None, after: Node | None, chain: str | None = None) -> None:
-        if node is None:
-            return
-        if node.type == "identifier" and not self.text(node)[:1].isupper():
-            self.bind(node, chain, after or node)
-        elif node.type.endswith("_pattern"):
-            self._compound_pattern(node, after)
-        else:
-            self.visit(node)
-
-    def _compound_pattern(self, node: Node, after: Node | None) -> None:
-        fixed = field(node, "type"), field(node, "condition")
-        self.tokens.append(node.type)
-        for part in node.children:
-            if part in fixed:
-                self.visit(part)
-            elif part.type == "shorthand_field_identifier":
-                self.record(part, self.text(part), UNKNOWN, "r")
-                self.bind(part, None, after or part)
-            elif part.type == "field_identifier":
-                self.use(part, UNKNOWN)
-            else:
-                self.pattern(part, after)
-        self.tokens.append(")")
-
-    def on_let_declaration(self, node: Node) -> None:
-        pattern, declared, value = (field(node, name) for name in ("pattern", "type", "value"))
-        chain = self.visit(value)
-        self.pattern(pattern, value, self.instance(declared) if declared else chain)
-        self.descend(node, pattern, value)
-
-    on_let_condition = on_parameter = on_let_declaration
-
-    def on_for_expression(self, node: Node) -> None:
-        pattern = field(node, "pattern")
-        with self.scoped():
-            self.pattern(pattern, field(node, "value") if node.type == "for_expression" else None)
-            self.descend(node, pattern)
-
-    def on_match_arm(self, node: Node) -> None:
-        pattern, value = field(node, "pattern"), field(node, "value")
-        with self.scoped():
-            self.pattern(pattern, None)
-            self.descend(node, pattern, value)
-            self._braced(value)
-
-    def on_closure_expression(self, node: Node) -> None:
-        parameters, body = field(node, "parameters"), field(node, "body")
-        with self.scoped():
-            for part in parameters.named_children if parameters else ():
-                self.pattern(part, None)
-            self.descend(node, parameters, body)
-            self._braced(body)
-
-    def _braced(self, node: Node | None) -> None:
-        """rustfmt adds or drops braces around one expression, by the length of the line."""
-        inner = parts(node) if node and node.type == "block" else []
-        if node and len(inner) == 1 and not self.text(inner[0]).endswith(";"):
-            self.through(node)
-        else:
-            self.visit(node)
-
-    def on_type_parameter(self, node: Node) -> None:
-        name = field(node, "name")
-        if name:
-            self.bind(name)
-        self.descend(node, name)
-
-    on_const_parameter = on_type_parameter
-
-    def on_type_binding(self, node: Node) -> None:
-        self.tokens.append(self.text(node.children[0]))
-        self.descend(node, node.children[0])
+    def on_index_expression(self, node: Node) -> str | None:
+        (_, operand), *_, (index, _) = self.descend_for_chains(node)
+        if index.type == "range_expression":
+            return None
+        return joined(operand, "<index>")
 
     def on_lifetime(self, node: Node) -> None:
         self.tokens.append(self.text(node))
@@ -202,30 +144,51 @@ class ValueReader(Walker):
             self.use(macro, FIXED, "c")
         else:
             self.callee(macro)
+        outer, self._is_plain = self._is_plain, self.text(macro) in PLAIN_MACROS
+        if self.in_function and not self._is_plain:
+            self.holder.flags.add("expands")  # it may define a local name
         self.descend(node, macro)
+        self._is_plain = outer
 
     def on_token_tree(self, node: Node) -> None:
         """Tokens mean what the macro makes of them, so only calls and paths count as certain."""
         items = [item for item in node.children if not item.is_extra or self.visit(item)]
         kinds = ["", *(item.type for item in items), ""]
         chain = UNKNOWN
+        was_plain = self._is_plain
+        self._is_plain = was_plain and "|" not in kinds  # a closure's parameters hide variables
         for index, item in enumerate(items):
             before, kind, after = kinds[index : index + 3]
-            if kind in ("identifier", *_PATH_ROOTS):
+            if kind in ("identifier", *PATH_ROOTS):
                 receiver = chain if before in (".", "::") else ""
                 is_call = after == "token_tree" and self.text(items[index + 1].children[0]) == "("
-                with self.guarding(
-                    not (is_call and before != "fn") and "::" not in (before, after)
-                ):
+                is_field = self._is_plain and before == "." and after != "!"
+                is_sure = (is_call and before != "fn") or is_field or "::" in (before, after)
+                with self.guarding(not is_sure):
                     chain = self._token_name(item, receiver, after, is_call)
+                if is_call and self._is_plain and before != "fn":
+                    self._token_call(item, items[index + 1], is_method=before == ".")
             elif item.is_named:
+                outer = self._is_plain
+                # A block may declare variables, and another macro may mean anything.
+                self._is_plain = outer and before != "!" and not self.text(item).startswith("{")
                 self.visit(item)
+                self._is_plain = outer
                 chain = called(chain) if (before, kind) == ("identifier", "token_tree") else UNKNOWN
             elif kind != "," or index != len(items) - 2:
                 self.tokens.append(kind)
                 chain = chain if kind in (".", "::") else UNKNOWN
+        self._is_plain = was_plain
 
     on_token_repetition = on_token_tree
+
+    def _token_call(self, name: Node, listed: Node, is_method: bool) -> None:
+        kinds = [item.type for item in listed.children[1:-1] if not item.is_extra]
+        # Between bars or angle brackets, a comma does not end an argument.
+        if {"|", "<", "<<", "#", ".."}.isdisjoint(kinds):
+            count = kinds[:-1].count(",") + 1 if kinds else 0
+            arguments = self.begin_call(name, "method" if is_method else "")
+            arguments += [Argument("", UNKNOWN)] * count
 
     def _token_name(self, node: Node, receiver: str, after: str, is_call: bool) -> str:
         if not receiver and after == "::":

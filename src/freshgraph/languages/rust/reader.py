@@ -10,7 +10,7 @@ from freshgraph.languages.rust.expressions import ValueReader
 from freshgraph.outline.draft import Draft
 from freshgraph.outline.model import UNKNOWN, Export, Kind
 from freshgraph.outline.nodes import child, field, line_of, parts
-from freshgraph.outline.scopes import FIXED
+from freshgraph.outline.scopes import FIXED, joined
 
 # Derived code calls what such a key of an attribute names, as in `#[serde(default = "a::f")]`.
 _PATH_IN_STRING = re.compile(
@@ -19,8 +19,10 @@ _PATH_IN_STRING = re.compile(
 )
 _TEST = re.compile(r"(?:\w+::)*(?:\w+_)?(?:test|bench|rstest|test_case)\b|cfg\((?:all\()?test\b")
 _PATH = re.compile(r'path ?= ?"([^"]+)"')
+_HARMLESS = ("allow", "cfg(test)", "doc", "macro_use", "path")  # on a `mod`
 _LISTS = ("source_file", "declaration_list", "field_declaration_list", "enum_variant_list")
 _ITEMS = ("_item", "macro_definition", "associated_type", "field_declaration", "enum_variant")
+_DECLARATIONS = ("function_signature_item", "associated_type")
 
 
 class Reader(ValueReader):
@@ -86,6 +88,10 @@ class Reader(ValueReader):
                 draft.flags.update(("exported", "pub"))
             elif visibility:
                 draft.flags.add("exported")
+                draft.flags.update(["upward"] if visibility == "pub(super)" else [])
+            has_value = field(node, "value") is not None
+            if node.type in _DECLARATIONS or (node.type == "const_item" and not has_value):
+                draft.flags.add("bodiless")
             if outer.kind == "impl" and "trait" in outer.flags:
                 self.later.append(lambda: draft.bases.extend(outer.bases))
             with self.scoped("function" if kind in ("function", "method") else "members"):
@@ -101,10 +107,15 @@ class Reader(ValueReader):
             for part in parts(field(node, "parameters")):
                 if part.type in ("parameter", "self_parameter"):
                     self.parameter(field(part, "pattern") or part, field(part, "type"))
+                elif part.type in ("attribute_item", "variadic_parameter"):
+                    draft.flags.add("variadic")
+                else:  # a trait of the 2015 edition may give the type alone
+                    self.parameter(None, part)
+            chain = self.instance(returns)
             if child(child(node, "function_modifiers"), "async"):
                 draft.flags.add("async")
-            else:
-                self.yields(self.instance(returns), node)
+                chain = joined(chain, "<awaitable>")
+            self.yields(chain, node)
             draft.returns = self.flat(returns)
             self.begin_body(node, body)
             self.each(body)
@@ -116,11 +127,30 @@ class Reader(ValueReader):
         listed = body if body and body.type in _LISTS else None
         with self._item(node, "interface" if node.type == "trait_item" else "class"):
             self.each(node, field(node, "name"), listed)
+            if node.type == "struct_item" and not listed:
+                self._list_fields(body)
+            if node.type in ("enum_item", "union_item"):
+                self.draft.flags.add(node.type.removesuffix("_item"))
             for bound in parts(field(node, "bounds")):
                 if bound.type != "lifetime":
                     self.extends(self.type_name(bound), bound)
             self.begin_body(node, listed)
             self._items(listed)
+
+    def _list_fields(self, body: Node | None) -> None:
+        """Keep the fields of a variant or a tuple struct as its parameters."""
+        draft = self.draft
+        draft.flags.add("unit" if body is None else "record" if body.type in _LISTS else "tuple")
+        for part in parts(body):
+            if part.type == "attribute_item" and "cfg" in self.text(part):
+                draft.flags.add("variadic")
+            elif part.type not in ("attribute_item", "visibility_modifier"):
+                is_named = part.type == "field_declaration"
+                name = field(part, "name") if is_named else None
+                declared = field(part, "type") if is_named else part
+                key = self.text(name) or f"<{len(draft.parameters)}>"
+                self.assign_field(draft, key, self.instance(declared), part)
+                self.parameter(name, declared)
 
     on_enum_item = on_union_item = on_trait_item = on_struct_item
 
@@ -150,7 +180,9 @@ class Reader(ValueReader):
             self.tokens = draft.body
             self.visit(value)
             self.begin_body(node, None)
-            if kind == "type":
+            if node.type == "enum_variant":
+                self._list_fields(field(node, "body"))
+            elif kind == "type":
                 self.extends(self.type_name(declared), node)
             else:
                 draft.returns = self.flat(declared)
@@ -166,7 +198,7 @@ class Reader(ValueReader):
             self.each(node, body)
             self.yields(self.instance(target), node)
             if trait:
-                draft.flags.add("trait")
+                draft.flags.update(["trait", "negative"] if child(node, "!") else ["trait"])
                 self.extends(self.type_name(trait), node)
             self.begin_body(node, body)
             self._items(body)
@@ -197,14 +229,18 @@ class Reader(ValueReader):
         path = next((match[1] for text in texts if (match := _PATH.search(text))), "")
         flags = ["mod", "path" if path else "", *self._visibility(node)]
         flags += ("test" for text in texts if _TEST.match(text))
+        flags += ("attributed" for text in texts if not text.startswith(_HARMLESS))
         self.add_import(path or name, "", name, node, *flags)
 
     def _visibility(self, node: Node) -> list[str]:
         visibility = self.flat(child(node, "visibility_modifier"))
-        return ["reexport", "pub" if visibility == "pub" else ""] if visibility else []
+        extent = {"pub": "pub", "pub(super)": "upward"}.get(visibility, "")
+        return ["reexport", extent] if visibility else []
 
     def on_use_declaration(self, node: Node) -> None:
-        self._use_tree(field(node, "argument"), [], self._visibility(node))
+        argument = field(node, "argument")
+        is_absolute = self.text(argument).startswith("::")
+        self._use_tree(argument, [], [*self._visibility(node), "absolute" if is_absolute else ""])
 
     def on_extern_crate_declaration(self, node: Node) -> None:
         name = self.text(field(node, "name"))

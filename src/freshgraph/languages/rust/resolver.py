@@ -1,9 +1,14 @@
 """Rust: paths, `use`, and the impls of a type."""
 
+from collections.abc import Mapping
+from typing import ClassVar
+
 from freshgraph.languages.resolver import TYPES, Resolver
 from freshgraph.languages.rust.crates import Crates
+from freshgraph.languages.rust.library import MEMBERS_OF, PRELUDE, SMALL_TRAITS, STANDARD_CRATES
 from freshgraph.languages.sources import Sources
 from freshgraph.languages.target import (
+    FOREIGN,
     UNKNOWN,
     Module,
     Symbol,
@@ -14,25 +19,25 @@ from freshgraph.languages.target import (
 )
 from freshgraph.outline import Definition, Import, Use
 from freshgraph.paths import base_name
-from freshgraph.text import word_set
-
-_PRELUDE = word_set("""
-    _ bool char f32 f64 i8 i16 i32 i64 i128 isize str u8 u16 u32 u64 u128 usize
-    AsMut AsRef Box Clone Copy Default DoubleEndedIterator Drop Eq Err ExactSizeIterator Extend Fn
-    FnMut FnOnce From FromIterator Future Into IntoIterator Iterator None Ok Option Ord PartialEq
-    PartialOrd Result Send Sized Some String Sync ToOwned ToString TryFrom TryInto Unpin Vec alloc
-    core std drop size_of align_of assert assert_eq assert_ne cfg concat dbg debug_assert env eprint
-    eprintln format matches panic print println todo unimplemented unreachable vec write writeln
-""")
-# Traits whose few methods are known, so that they cannot hide a missing one.
-_SMALL_TRAITS = word_set("""
-    AsMut AsRef Borrow Clone Copy Debug Default Deserialize Display Drop Eq Error From FromStr Hash
-    Index Into IntoIterator Ord PartialEq PartialOrd Send Serialize Sync TryFrom
-""")
 
 
 class RustResolver(Resolver):
     PLAIN_TYPES = frozenset({"str", "String", "Vec", "HashMap", "Path", "PathBuf", "usize"})
+    WRAPPERS: ClassVar[Mapping[str, Mapping[str, str]]] = {
+        "list": {
+            "<item>": "",
+            "<index>": "",
+            **dict.fromkeys(["iter", "iter_mut", "into_iter"], "call iterator"),
+            **dict.fromkeys(["first", "last", "last_mut", "pop"], "call optional"),
+        },
+        "iterator": {"<item>": "", "rev": "call iterator", "next": "call optional"},
+        "optional": {  # or a `Result`
+            "<inner>": "",
+            **dict.fromkeys(["expect", "unwrap", "unwrap_or", "unwrap_or_default"], "call"),
+            **dict.fromkeys(["as_mut", "as_ref", "map_err", "ok", "ok_or"], "call optional"),
+        },
+        "awaitable": {"<awaited>": ""},
+    }
 
     exports = Resolver.module_exports
 
@@ -44,50 +49,53 @@ class RustResolver(Resolver):
 
     # Modules
 
-    def _home(self, path: str, scope: str) -> Module:
+    def home(self, path: str, scope: str) -> Module:
         """The innermost module around the definition of this qualified name."""
         names = self.sources.names(path)
         while scope and all(found.kind != "module" for found in names.definitions(scope)):
             scope = scope.rpartition(".")[0]
         return Module(path, (path,), scope)
 
-    def _above(self, module: Module) -> Target:
+    def above(self, module: Module) -> Target:
         if module.inner:
-            return of_module(self._home(module.place, module.inner.rpartition(".")[0]))
+            return of_module(self.home(module.place, module.inner.rpartition(".")[0]))
         parent = self.crates.parent(module.place)
-        return of_module(self._home(*parent)) if parent else UNKNOWN
+        return of_module(self.home(*parent)) if parent else UNKNOWN
 
     def _crate(self, path: str) -> Module:
-        return self._home(self.crates.root(path), "")
+        return self.home(self.crates.root(path), "")
 
     def module(self, path: str, found: Import) -> Module | None:
         target = self.imported(path, found)
         if target.kind != "module" and not found.has("mod"):
-            target = self._path(path, found)
+            target = self.start_of(path, found)
         if target.symbols:
-            return self._home(target.symbols[0].path, "")
+            return self.home(target.symbols[0].path, "")
         return target.module if target.found else None
 
     def imported(self, path: str, found: Import) -> Target:
         if found.has("mod"):
             child = self.crates.child(path, found)
-            return of_module(self._home(child, "")) if child else UNKNOWN
-        start = self._path(path, found)
+            return of_module(self.home(child, "")) if child else UNKNOWN
+        start = self.start_of(path, found)
         if found.name in ("", "*") or start.kind == "missing":
             return start
         return self.member(start, found.name)
 
-    def _path(self, path: str, found: Import) -> Target:
+    def start_of(self, path: str, found: Import) -> Target:
+        """What the path of a `use` names, without its last name."""
         first, *rest = found.module.split(".")
-        home = self._home(path, found.scope)
+        home = self.home(path, found.scope)
         if first in ("self", "super", "crate"):
             target = of_module(self._crate(path) if first == "crate" else home)
             rest = [first, *rest] if first == "super" else rest
         elif found.has("crate") or (first == found.bound and not found.name):
-            target = self._library(first)
+            target = self._library(first, path)
+        elif found.has("absolute") and (library := self._library(first, path)).found:
+            target = library
         else:
-            target = self._inner(home, first) or self._library(first)
-            if not target.found and first not in _PRELUDE:
+            target = self._inner(home, first) or self._library(first, path)
+            if not target.found and first not in PRELUDE:
                 # The 2015 edition starts every `use` at the crate's root.
                 target = self._inner(self._crate(path), first) or target
         for name in rest:
@@ -96,9 +104,9 @@ class RustResolver(Resolver):
             target = self._step(target, name)
         return target
 
-    def _library(self, name: str) -> Target:
-        root = self.crates.libraries.get(name)
-        return of_module(self._home(root, "") if root else None)
+    def _library(self, name: str, user: str) -> Target:
+        root = self.crates.library(name, user)
+        return of_module(self.home(root, "") if root else None)
 
     def _inner(self, module: Module, name: str) -> Target | None:
         """A name that more of a path follows: a module wins over a function of its name."""
@@ -121,13 +129,13 @@ class RustResolver(Resolver):
             return self._step(self.qualifier(symbol, start), name)
         found = self.chain(symbol, chain)
         if found.symbols and found.symbols[0].definition.kind == "function":
-            home = self._home(symbol.path, symbol.definition.name)
-            return self._inner(home, name) or self._library(name)
+            home = self.home(symbol.path, symbol.definition.name)
+            return self._inner(home, name) or self._library(name, symbol.path)
         return found
 
     def in_module(self, module: Module, name: str) -> Target:
         if name == "super":
-            return self._above(module)
+            return self.above(module)
         path = module.place
         names = self.sources.names(path)
         own = names.definitions(name, module.inner)
@@ -143,6 +151,16 @@ class RustResolver(Resolver):
             return UNKNOWN
         return self.absent(name, [path], module)
 
+    def may_have_unlisted(self, module: Module, name: str) -> bool:
+        """Whether a module may have the name other than by an item or an import of that name."""
+        names = self.sources.names(module.place)
+        holders = names.definitions(module.inner) if module.inner else [names.outline.module]
+        if names.outline.problem or any(each.has("dynamic") for each in holders):
+            return True
+        return bool(
+            self._macro(module.place, name) or self._globbed(module.place, module.inner, name)
+        )
+
     def _globbed(self, path: str, scope: str, name: str) -> Target | None:
         stars = self.sources.names(path).imports("*", scope)
         origins = (self.imported(path, star) for star in stars)
@@ -154,7 +172,7 @@ class RustResolver(Resolver):
         return Target("symbol", tuple(found)) if found else None
 
     def in_scope(self, path: str, definition: Definition, name: str) -> Target:
-        home = self._home(path, definition.name)
+        home = self.home(path, definition.name)
         if name in ("mod", "crate"):
             return of_module(home if name == "mod" else self._crate(path))
         scope = "" if definition.name == home.inner else definition.name
@@ -165,8 +183,8 @@ class RustResolver(Resolver):
         found = globbed if globbed and globbed.found else self.module_member(home, name)
         if found.found or found.kind == "foreign":
             return found
-        other = self._macro(path, name) or self._library(name)
-        if other.found or name in _PRELUDE or name in self.crates.dependencies:
+        other = self._macro(path, name) or self._library(name, path)
+        if other.found or name in PRELUDE or name in self.crates.dependencies:
             return other
         return globbed or found._replace(module=None)
 
@@ -207,7 +225,7 @@ class RustResolver(Resolver):
                         index.setdefault(key.rpartition(".")[2], []).append(Symbol(file, found))
         return self._members[root]
 
-    def _implemented(self, owner: Symbol) -> list[Symbol]:
+    def implemented(self, owner: Symbol) -> list[Symbol]:
         near = self._crate_members(owner.path).get(owner.definition.short, [])
         return [s for s in near if owner in self.owner(s).symbols]
 
@@ -217,19 +235,63 @@ class RustResolver(Resolver):
         return found or super().own_members(owner, name)
 
     def bases(self, symbol: Symbol) -> list[Target]:
-        impls = [s for s in self._implemented(symbol) if s.definition.kind == "impl"]
+        impls = [s for s in self.implemented(symbol) if s.definition.kind == "impl"]
         written = [(s, base) for s in [symbol, *impls] for base in s.definition.bases]
         found = ((base.rpartition(".")[2], self.chain(s, base)) for s, base in written)
-        return [target for name, target in found if target.found or name not in _SMALL_TRAITS]
+        return [target for name, target in found if target.found or name not in SMALL_TRAITS]
+
+    def may_inherit(self, types: list[Symbol], name: str) -> bool:
+        for owner in types:
+            for each in (owner, *self.implemented(owner)):
+                is_header = each is owner or each.definition.kind == "impl"
+                for base in each.definition.bases if is_header else ():
+                    if self._may_provide(each, base, name):
+                        return True
+        return False
+
+    def _may_provide(self, heir: Symbol, base: str, name: str) -> bool:
+        """Whether a trait, as it is written, is not ours and may have a member."""
+        short = base.rpartition(".")[2]
+        if short in SMALL_TRAITS or self.chain(heir, base).found:
+            return False
+        origin = self.outside_name(heir, base) or base
+        is_standard = origin == "Iterator" or origin.partition(".")[0] in STANDARD_CRATES
+        return not is_standard or name in MEMBERS_OF.get(short, [name])
+
+    # A field and a method may have one name.
+
+    def _call(self, target: Target, name: str) -> Target:
+        if target.symbols and is_variant(target.symbols[0].definition):
+            return target._replace(instance=True)
+        functions = tuple(s for s in target.symbols if not self.holds_value(s.definition))
+        return super()._call(target._replace(symbols=functions) if functions else target, name)
+
+    def _value(self, target: Target) -> Target:
+        values = tuple(each for each in target.symbols if self.holds_value(each.definition))
+        if values and is_variant(values[0].definition):
+            return self.owner(values[0])._replace(instance=True)
+        is_type = any(each.definition.kind in TYPES for each in target.symbols)
+        return super()._value(target._replace(symbols=values) if values and not is_type else target)
+
+    def member(self, target: Target, name: str) -> Target:
+        if len(target.symbols) == 1 and name in target.symbols[0].definition.fields:
+            return Target("field", owner=target.symbols[0], name=name)
+        if target.instance and any(is_variant(each.definition) for each in target.symbols):
+            # The checks of calls see to a variant's fields, so this is a member of its enum.
+            found = super().member(target, name)
+            return found if found.found or target.symbols[0].definition.has("tuple") else UNKNOWN
+        if name == "<list>" and self._value(target).kind == "foreign":
+            return FOREIGN
+        return super().member(target, name)
 
     def is_open(self, owner: Symbol) -> bool:
         derives = (text for text in owner.definition.decorators if text.startswith("derive("))
         traits = {
             name.strip().rpartition(":")[2] for text in derives for name in text[7:-1].split(",")
         }
-        parts = [owner, *self._implemented(owner)]
+        parts = [owner, *self.implemented(owner)]
         generated = any(symbol.definition.has("dynamic") for symbol in parts)
-        unlisted = owner.definition.kind not in ("class", "interface") or traits - _SMALL_TRAITS
+        unlisted = owner.definition.kind not in ("class", "interface") or traits - SMALL_TRAITS
         return bool(unlisted) or generated or self.sources.outline(owner.path).open
 
     def is_public(self, symbol: Symbol) -> bool:
@@ -251,7 +313,7 @@ class RustResolver(Resolver):
         """The keys of the symbols, and the paths of the modules, that a library's users reach."""
         if root not in self._public:
             keys = self._public[root] = set()
-            modules = [self._home(root, "")]
+            modules = [self.home(root, "")]
             for module in modules:
                 keys.add(module.place)
                 for name in self.exported_names(module):
@@ -263,3 +325,7 @@ class RustResolver(Resolver):
                     if inner and inner.module and not hidden and inner.module not in modules:
                         modules.append(inner.module)
         return self._public[root]
+
+
+def is_variant(definition: Definition) -> bool:
+    return definition.kind == "attribute" and any(map(definition.has, ("unit", "tuple", "record")))
