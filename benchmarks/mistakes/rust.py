@@ -1,6 +1,7 @@
 """Mistakes in Rust, judged by `cargo check`. The project's dependencies must be at hand."""
 
 import re
+from collections.abc import Callable
 
 from mistakes.compiled import (
     CompilerJudge,
@@ -58,7 +59,7 @@ def _add_parameter(node: Node) -> str | None:
     return with_text(node, listed, text_of(listed)[:-1].rstrip(", \n") + ", _added: u8)")
 
 
-def _add_item(item: str):
+def _add_item(item: str) -> Callable[[Node], str | None]:
     def change(node: Node) -> str | None:
         body = node.child_by_field_name("body")
         return prepended(node, body, item, "") if text_of(body).startswith("{") else None

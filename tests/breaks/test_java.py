@@ -30,7 +30,7 @@ SHOP = """
     }
     --- src/pay/Names.java
     package pay;
-    public class Names extends java.util.ArrayList<String> {}
+    public class Names extends java.util.Stack<String> {}
     --- src/cart/Disk.java
     package cart;
     import pay.*;
@@ -74,6 +74,8 @@ class Use {
     class Tape implements Store {} // unimplemented Store.get
     abstract class Partial implements Store {}
     static final String Disk = "a field with the name of a class";
+    enum Step { FIRST { void run(Till till) { till.ring(); } } } // call Till.ring
+    Tills all; // missing Tills
     Object disk = new Disk();
 }
 """

@@ -131,6 +131,9 @@ def test_a_change_breaks_code_that_it_did_not_touch(make_repo, old, new, expecte
         "use paint::Colorize; fn f(order: shop::pay::Order) { order.red(); }",
         "fn f() { lazy_static! { static ref A: u8 = 1; } make!(); B.get(); }",
         "#[other::inject] fn g(a: u8) {} fn f() { g(); }",
+        "struct Id(u8); impl Id { fn new() -> Self { Self(1) } }",
+        "mod ids { use shop::pay::*; } use ids::*;",
+        "use shop::pay; check! { fn f(pay: Other) { pay.anything() } }",
         "#[cfg(vendor)] mod private_build;",
         "use shop::pay::Order; trait A { fn add(&self) {} } impl<T> A for T {}\n"
         "fn f(order: Order) { order.add(); }",

@@ -15,10 +15,11 @@ _SCHEMA = re.compile(
 )
 _OTHER_LANGUAGE = (".kt", ".scala", ".groovy", ".clj", ".aj")
 _GENERATOR = re.compile(
-    r"generated?[-_/ ]?(?:test[-_]?)?(?:sources?|src)|codegen|-generator|\.generator|com\.android"
+    r"generated?[-_/ ]?(?:sources?|src)|codegen|-generator|\.generator|com\.android"
     r"|jaxb2|xjc|jooq|jsonschema2pojo|templating|buildconfig|localizer",
     re.IGNORECASE,
 )
+_TEST_GENERATOR = re.compile(r"generated?[-_/ ]?test", re.IGNORECASE)
 _MAVEN_DEPENDENCY = re.compile(r"<dependency>(.*?)</dependency>", re.DOTALL)
 _GRADLE_GROUP = re.compile(r"""["']([\w.-]+):[\w.-]+[:"']|group ?[:=] ?["']([\w.-]+)["'] ?,""")
 
@@ -27,18 +28,26 @@ class Build:
     def __init__(self, program: Program) -> None:
         self._program = program
 
-    def may_add_class(self, package: str, name: str, neighbours: list[str]) -> bool:
+    def may_add_class(self, user: str, package: str, name: str, neighbours: list[str]) -> bool:
         """Whether a package may get a class, or a package in it, from outside its Java files.
 
         `neighbours` are the classes near it. An annotation processor names what it writes after
         one, as in `AutoValue_Order`, `QOrder` and `OrderMapperImpl`.
         """
-        if self._generates or name.endswith("Kt") or self._is_shared(package):
+        if self.generates_for(user) or name.endswith("Kt") or self._is_shared(package):
             return True
         if self._has_dependencies and any(_is_derived(name, each) for each in neighbours):
             return True
         others = [path for path in self._program.files if path.endswith(_OTHER_LANGUAGE)]
         return any(name in text for text in self._program.texts(others))
+
+    def generates_for(self, user: str) -> bool:
+        """Whether the build may write code that a file can use."""
+        is_test = self._program.looks_like_test(user)
+        return self._generates or (is_test and self.mentions(_TEST_GENERATOR))
+
+    def mentions(self, pattern: re.Pattern[str]) -> bool:
+        return any(map(pattern.search, self._texts))
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -49,7 +58,7 @@ class Build:
 
     @cached_property
     def _generates(self) -> bool:
-        if self._program.tree.left_out or any(map(_GENERATOR.search, self._texts)):
+        if self._program.tree.left_out or self.mentions(_GENERATOR):
             return True
         names = map(base_name, self._program.files)
         return any(_OTHER_BUILD.fullmatch(name) or _SCHEMA.fullmatch(name) for name in names)
@@ -90,4 +99,4 @@ def _tag(name: str, text: str) -> str:
 
 
 def _is_derived(name: str, source: str) -> bool:
-    return name != source and source in name
+    return name != source and re.search(rf"{re.escape(source)}(?![a-z])", name) is not None

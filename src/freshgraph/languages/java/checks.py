@@ -67,7 +67,7 @@ class JavaChecks(Checks):
 
     def _may_be_built(self, user: Symbol, package: str, name: str) -> bool:
         near = [stem_of(path) for path in self._resolver.files_of(package)]
-        return self._build.may_add_class(package, name, [*near, stem_of(user.path)])
+        return self._build.may_add_class(user.path, package, name, [*near, stem_of(user.path)])
 
     def imported(self, path: str, imported: Import, target: Target) -> Fault | None:
         user = Symbol(path, self.program.outline(path).module)
@@ -135,6 +135,11 @@ class JavaChecks(Checks):
         if call.has("new") or call.has("delegates"):
             is_class = len(target.symbols) == 1 and target.symbols[0].definition.kind == "class"
             return self._construction(caller, call, target.symbols[0]) if is_class else None
+        definitions = self.program.outline(caller.path).definitions
+        if not call.receiver and any(
+            each.local and each.short == call.name for each in definitions
+        ):
+            return None  # the body of an enum's constant may add an overload
         members, is_closed = self._resolver.candidates(caller, call.receiver, call.name, True)
         if not members or any(each.definition.has("unparsed") for each in members):
             return None
@@ -279,7 +284,9 @@ class JavaChecks(Checks):
                 ]
                 overrides = any(self._types.may_match(method, each) for each in inherited)
                 if not overrides and self._resolver.is_closed(owner, member.short):
-                    yield _overrides_nothing(member.name, member.line)
+                    yield _overrides_nothing(
+                        member.name, self.program.line_with(method, "@Override")
+                    )
 
     def _implicit_super(self, owner: Symbol) -> Iterator[Fault]:
         """A constructor that calls no other calls `super()`, and so does the default one."""

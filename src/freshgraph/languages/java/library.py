@@ -35,8 +35,33 @@ _THROWABLE = word_set("""
     addSuppressed fillInStackTrace getCause getLocalizedMessage getMessage getStackTrace
     getSuppressed initCause printStackTrace setStackTrace
 """)
+_COLLECTION = word_set("""
+    add addAll clear contains containsAll forEach isEmpty iterator parallelStream remove removeAll
+    removeIf retainAll size spliterator stream toArray
+""")
+_LIST = _COLLECTION | word_set("""
+    addFirst addLast ensureCapacity get getFirst getLast indexOf lastIndexOf listIterator modCount
+    removeFirst removeLast removeRange replaceAll reversed set sort subList trimToSize
+""")
+_MAP = word_set("""
+    Entry SimpleEntry SimpleImmutableEntry clear compute computeIfAbsent computeIfPresent
+    containsKey containsValue entrySet firstEntry forEach get getOrDefault isEmpty keySet lastEntry
+    merge newHashMap newLinkedHashMap pollFirstEntry pollLastEntry put putAll putFirst putIfAbsent
+    putLast remove removeEldestEntry replace replaceAll reversed sequencedEntrySet sequencedKeySet
+    sequencedValues size values
+""")
+_INPUT = word_set("""
+    available close in lock mark markSupported nullInputStream nullReader of read readAllAsString
+    readAllBytes readAllLines readNBytes ready reset skip skipNBytes transferTo
+""")
+_OUTPUT = word_set("append close flush lock nullOutputStream nullWriter out write")
 # Common bases, with all that they add to Object.
 MEMBERS_OF = {
+    **dict.fromkeys(word_set("AbstractCollection AbstractSet Collection Set"), _COLLECTION),
+    **dict.fromkeys(word_set("AbstractList ArrayList List"), _LIST),
+    **dict.fromkeys(word_set("AbstractMap HashMap LinkedHashMap Map"), _MAP),
+    **dict.fromkeys(word_set("FilterInputStream InputStream Reader"), _INPUT),
+    **dict.fromkeys(word_set("FilterOutputStream OutputStream Writer"), _OUTPUT),
     "AutoCloseable": word_set("close"),
     "Callable": word_set("call"),
     "Cloneable": word_set(""),

@@ -185,7 +185,8 @@ class Reader(Walker):
 
     def on_class_body(self, node: Node) -> None:
         """The body of an anonymous class, where a bare name may be inherited from anywhere."""
-        with self.scoped(), self.guarding():
+        is_of_enum = node.parent is not None and node.parent.type == "enum_constant"
+        with self.scoped(), self.guarding(not is_of_enum):
             self.each(node)
 
     def _type_name(self, node: Node | None) -> str:

@@ -70,7 +70,8 @@ class RustChecks(Checks):
 
     def _is_a_token(self, user: Symbol, use: Use) -> bool:
         """Whether it may stand in a macro call that does not take it for code, such as `quote!`."""
-        return user.definition.has("expands") and not any(
+        has_macro = user.definition.has("expands") or user.definition.has("dynamic")
+        return has_macro and not any(
             (call.name, call.line) == (use.name, use.line) for call in user.definition.calls
         )
 
@@ -92,7 +93,7 @@ class RustChecks(Checks):
             return None if target.found else self._absent_file(path, imported)
         user = self._resolver.home(path, imported.scope)
         names = [*imported.module.split("."), imported.name]
-        for index in range(1, len(names)):
+        for index in range(1, len(names) - (imported.name == "*")):
             start = imported._replace(module=".".join(names[:index]), name=names[index])
             module = self._resolver.start_of(path, start).module
             if module and (how := self._visibility.in_module(user, module, names[index])):

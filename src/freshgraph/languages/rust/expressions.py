@@ -27,7 +27,7 @@ class ValueReader(PatternReader):
     _is_plain = False  # whether the tokens of the macro call being read are ordinary expressions
 
     def on_identifier(self, node: Node) -> str:
-        return self.use(node)
+        return self._root(node) if self.text(node) == "Self" else self.use(node)
 
     def on_type_identifier(self, node: Node) -> str:
         return self._root(node, "t") if self.text(node) == "Self" else self.use(node, code="t")
@@ -191,7 +191,7 @@ class ValueReader(PatternReader):
             arguments += [Argument("", UNKNOWN)] * count
 
     def _token_name(self, node: Node, receiver: str, after: str, is_call: bool) -> str:
-        if not receiver and after == "::":
+        if not receiver and (after == "::" or self.text(node) == "Self"):
             return self._root(node)
         if node.type != "identifier":
             self.tokens.append(node.type)
