@@ -57,7 +57,7 @@ def test_a_route_is_a_target(make_repo, cli):
     report = cli(repo, "affected", "GET /health", "--json").json
     assert [row["label"] for row in report["entry_points"]] == ["GET /health"]
     assert "Handles DELETE /api/items/{id}" in cli(repo, "explain", "DELETE /items/1").out
-    refusal = cli(repo, "affected", "GET /api/itms/{id}", code=2).err
+    refusal = cli(repo, "affected", "GET /api/itms/{id}", code=4).err
     assert "No route serves" in refusal
     assert "GET /api/items/{id}" in refusal
 
