@@ -98,6 +98,10 @@ FAULTS = {
     "charge(1).then(() => {});": "call charge",
     "class Disk implements Store {}": "unimplemented Store.get",
     "class Mail extends Job {}": "unimplemented Job.run",
+    "class Shy implements Store { private get() { return 1 } }": "unimplemented Store.get",
+    "class Safe extends Till { cash = 1 }": "missing Till.cash",
+    "() => { let line: Line | undefined; line = { count: 1 } };": "call Line.sku",
+    "(any: unknown) => { if (any instanceof BigTill) any.cash };": "missing Till.cash",
     "function make() { class Inner implements Store {} }": "unimplemented Store.get",
 }
 SOUND = """
@@ -108,6 +112,7 @@ SOUND = """
     (user: User) => { if (outside(user)) user.anything };
     (user: User) => "role" in user && user.role;
     (till: Till) => till instanceof BigTill && till.weigh();
+    (some: BigTill | string) => { if (some instanceof Till) some.weigh() };
     (user: User) => (user as any).anything;
     () => users().filter(isAdmin).map((admin) => admin.grant());
     () => new BigTill(1).reset().weigh();
@@ -390,3 +395,9 @@ def test_a_file_that_is_split_by_platform(make_repo):
         ("inset.android.js", None, "export const top = 0;\n"),
     ]
     assert places(breaks_after(make_repo, project, *edits).broken) == ["screen.js:1 missing left"]
+
+
+def test_an_edit_inside_a_nested_function(make_repo):
+    project = SHOP.replace("// new code", "function outer() { const inner = () => charge(1) }")
+    breaks = breaks_after(make_repo, project, ("use.ts", "charge(1)", "charge()"))
+    assert places(breaks.broken) == ["use.ts:5 call charge"]

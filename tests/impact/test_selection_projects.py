@@ -6,35 +6,33 @@ from tests.support.change import mutate, project, selected
 
 # Changing EDIT selects the files with `yes` in their name.
 CASES = {
-    "a chain of project references": r"""
-        --- All.sln
-        Core\Core.csproj Shop\Shop.csproj Mail\Mail.csproj
-        --- src/Core/Core.csproj
-        --- src/Core/Money.cs
-        class Money { string unit = "EDIT"; }
-        --- src/Shop/Shop.csproj
-        <ProjectReference Include="..\Core\Core.csproj" />
-        --- src/Mail/Mail.csproj
-        --- src/Mail/Sender.cs
-        --- Shop.Tests/Shop.Tests.csproj
-        <ProjectReference Include="..\src\Shop\Shop.csproj" />
-        --- Shop.Tests/yesTests.cs
-        --- Mail.Tests/Mail.Tests.csproj
-        <ProjectReference Include="..\src\Mail\Mail.csproj" />
-        --- Mail.Tests/SenderTests.cs
-        --- Outside.Tests/Outside.Tests.csproj
-        --- Outside.Tests/Client.cs
-        --- Outside.Tests/yesOverHttpTests.cs
+    "a chain of project references": """
+        --- src/core/build.sbt
+        --- src/core/Money.scala
+        class Money { val unit = "EDIT" }
+        --- src/shop/build.sbt
+        dependsOn(RootProject(file("../core")))
+        --- src/mail/build.sbt
+        --- src/mail/Sender.scala
+        --- shop-tests/build.sbt
+        dependsOn(RootProject(file("../src/shop")))
+        --- shop-tests/yesTests.scala
+        --- mail-tests/build.sbt
+        dependsOn(RootProject(file("../src/mail")))
+        --- mail-tests/SenderTests.scala
+        --- outside-tests/build.sbt
+        --- outside-tests/Client.scala
+        --- outside-tests/yesOverHttpTests.scala
     """,
     "a reference that every project inherits": """
-        --- Directory.Build.props
-        <ProjectReference Include="Core/Core.csproj" />
-        --- Core/Core.csproj
-        --- Core/Money.cs
-        class Money { string unit = "EDIT"; }
-        --- Shop/Shop.csproj
-        --- Shop/Cart.cs
-        --- Shop/yesTests.cs
+        --- build.sbt
+        lazy val common = project.in(file("core"))
+        --- core/build.sbt
+        --- core/Money.scala
+        class Money { val unit = "EDIT" }
+        --- shop/build.sbt
+        --- shop/Cart.scala
+        --- shop/yesTests.scala
     """,
     "the modules of a Gradle build": """
         --- settings.gradle.kts
@@ -114,12 +112,12 @@ CASES = {
         --- web/menu.test.js
     """,
     "a test that others inherit from": """
-        --- Shop.csproj
-        --- yesBaseTests.cs
-        class yesBaseTests { string unit = "EDIT"; }
-        --- yesCartTests.cs
-        class yesCartTests : yesBaseTests {}
-        --- OtherTests.cs
+        --- build.sbt
+        --- yesBaseTests.scala
+        class yesBaseTests { val unit = "EDIT" }
+        --- yesCartTests.scala
+        class yesCartTests extends yesBaseTests {}
+        --- OtherTests.scala
         class OtherTests {}
     """,
 }

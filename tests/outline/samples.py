@@ -331,6 +331,50 @@ public class Order<T> extends Base<T> implements Priced, shop.Named {
 }
 """
 
+CSHARP = """\
+global using static Shop.Money.Rules;
+using Lines = System.Collections.Generic.List<Shop.Line>;
+
+[assembly: InternalsVisibleTo("Shop.Tests")]
+
+namespace Shop.Orders;
+
+/// <summary>What a <see cref="Customer"/> buys.</summary>
+[Table("orders", Schema = "shop")]
+public sealed partial class Order<T>(int size, IStore store) : Entity<T>(size), IPriced
+    where T : class, new()
+{
+    const int Most = 30, Least = 1;
+    public event EventHandler Paid;
+    public required Line[]? Items { get; private set; } = null;
+    public int this[int index] => Items[index].Count;
+    public static implicit operator int(Order<T> order) => order.Count;
+    public Order(params string[] tags) : this(Most, store: null) { }
+
+    async Task<(int sum, Line last)> IPriced.Total<U>(Rate rate, out int tax)
+#if FAST
+        => Quick(rate);
+#else
+        => Slow(rate);
+#endif
+
+    string Describe(object thing, int width = 2)
+    {
+        var line = new Line(width) { Note = "gift", Tags = { first } };
+        foreach (var (key, value) in store?.All<Line>() ?? [])
+            Log($"{key:F2} is {value}", out var seen);
+        if (thing is Line { Count: 1, Product.Name: var name } only) goto done;
+        var names = from item in Items let size = item.Count select new { Size = size };
+        done: return Twice(this, each => each.Name) switch { 0 => @"none", _ => null };
+        int Twice(Order<T> order, Func<Line, string> pick) => (line with { Count = 2 }).Count;
+    }
+}
+
+public record struct Line(int Count, string Note = "");
+enum State : byte { [Obsolete] Open = 1, Closed }
+delegate void Notify<T>(T sender);
+"""
+
 MARKDOWN = """\
 ---
 title: x
@@ -361,5 +405,6 @@ ALL = {
     "a.go": GO,
     "a.rs": RUST,
     "A.java": JAVA,
+    "a.cs": CSHARP,
     "a.md": MARKDOWN,
 }

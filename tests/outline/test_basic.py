@@ -19,11 +19,6 @@ SAMPLES = {
         "@implementation Box\n- (NSString *)name:(int)n {\n  return 41;\n}\n@end\n",
         ["Box", "Box.name"],
     ),
-    "a.cs": (
-        "namespace Geo {\nclass Box {\n  public int Side { get; }\n  int Area() {\n"
-        "    return 41;\n  }\n}\n}\n",
-        ["Box", "Box.Side", "Box.Area"],
-    ),
     "a.ex": (
         "defmodule Geo.Box do\n  defp side(n) when n > 0, do: n\n"
         "  def area(n) do\n    41\n  end\nend\n",

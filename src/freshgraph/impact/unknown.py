@@ -25,7 +25,9 @@ def rows(
 
 def _only_lists_packages(path: str) -> bool:
     language = owner_of(path)
-    return not language or base_name(path) not in (*language.manifests, *language.workspace_files)
+    if language is None:
+        return True
+    return not language.is_manifest(path) and base_name(path) not in language.workspace_files
 
 
 def _reason(base: CodeIndex, head: CodeIndex, path: str) -> str:

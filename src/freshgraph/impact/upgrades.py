@@ -11,7 +11,7 @@ from freshgraph.index.file_kinds import is_lock_file
 from freshgraph.index.packages import PackageUse, owner_of
 from freshgraph.languages.base import Language
 from freshgraph.languages.packaging import Manifest
-from freshgraph.paths import ancestors, base_name, folder_of, within
+from freshgraph.paths import ancestors, folder_of, within
 
 
 class Route(NamedTuple):
@@ -96,7 +96,7 @@ def _line_naming(text: str, name: str) -> int:
 
 def _project_folder(index: CodeIndex, path: str, language: Language) -> str:
     """The nearest folder with code in it, since a list of requirements may lie apart."""
-    if base_name(path) in language.manifests:
+    if language.is_manifest(path):
         return folder_of(path)
     code = index.languages.get(language, [])
     return next((f for f in ancestors(path) if any(within(each, f) for each in code)), "")

@@ -25,7 +25,6 @@ from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE, Outline
 from freshgraph.outline.draft import empty
 from freshgraph.outline.name_index import NameIndex, longest_word, words_of
-from freshgraph.paths import nearest
 from freshgraph.workspace import Workspace
 
 
@@ -45,6 +44,7 @@ class CodeIndex(Program):
         self.imports = Imports(self)
         self.packages = Packages(self)
         self._resolvers: dict[str, Resolver] = {}
+        self._implied: dict[Language, dict[str, list[str]]] = {}
         self._checks: dict[str, Checks] = {}
         self._frameworks: dict[str, list[Framework]] = {}
         self._selection_rules: dict[str, SelectionRules] = {}
@@ -331,11 +331,11 @@ class CodeIndex(Program):
         if not self.ws.settings.scope:
             return inside
         manifests = [name for language in LANGUAGES for name in language.manifests]
-        projects = {nearest(self.files, path, *manifests) for path in inside.files}
+        projects = {self.nearest(path, *manifests) for path in inside.files}
         tests = [
             path
             for path in self.files
-            if self.kind(path) == "test" and nearest(self.files, path, *manifests) in projects
+            if self.kind(path) == "test" and self.nearest(path, *manifests) in projects
         ]
         return self.tree.only({*inside.files, *tests})
 
@@ -378,6 +378,22 @@ class CodeIndex(Program):
             ]
         self.load(paths)
         return paths
+
+    def implying(self, word: str, like: str) -> list[str]:
+        if self._indexes_every_file:
+            return self.mentions.using(word)
+        language = language_of(like)
+        if language not in self._implied:
+            table = self._implied[language] = {}
+            paths = [path for path in self.files if language_of(path) is language]
+            for path, text in zip(paths, self.texts(paths), strict=True):
+                for each in set(language.implied_words(text)):
+                    table.setdefault(each, []).append(path)
+        return self._implied[language].get(word, [])
+
+    @cached_property
+    def _indexes_every_file(self) -> bool:
+        return len(self.visible.files) == len(self.files)
 
     def _holding(self, words: set[str]) -> set[str]:
         mentions = self.mentions

@@ -11,8 +11,8 @@ from freshgraph.languages.registry import LANGUAGES, language_of
 from freshgraph.paths import base_name
 
 _TEST_FOLDER = re.compile(
-    r"(?:^|/)(?:__(?:tests|mocks|fixtures)__|tests?|testdata|specs?|e2e|\w+[-_]tests?|\w+Test"
-    r"|(?:[\w.]+\.\w*)?Tests)/"
+    r"(?:^|/)(?:__(?:tests|mocks|fixtures)__|tests?|testdata|specs?|e2e|\w+[-_]tests?|[\w.]+Test"
+    r"|(?:[\w.]+\.\w*|[A-Z]\w+)?Tests)/"
 )
 _EXAMPLE_FOLDER = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|bench(?:es|marks?)?)/")
 _DOCS_FOLDER = re.compile(r"(?:^|/)docs?/")
@@ -190,7 +190,7 @@ def _settings_files(language: Language) -> re.Pattern[str]:
 
 
 def marks_project(path: str) -> bool:
-    """Whether it is the manifest of a project in a basic language."""
+    """Whether it is the manifest of a project, by `Language.project_files`."""
     return _any_language("project_files").fullmatch(base_name(path).lower()) is not None
 
 

@@ -12,7 +12,7 @@ from freshgraph.languages.program import Program
 from freshgraph.languages.registry import LANGUAGES, language_of
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import Import
-from freshgraph.paths import ancestors, base_name, folder_of, join
+from freshgraph.paths import ancestors, folder_of, join
 
 
 class OwnPackage(NamedTuple):
@@ -80,9 +80,7 @@ class Packages:
     @cached_property
     def own(self) -> list[OwnPackage]:
         """Each manifest that names a package, whatever that is for."""
-        paths = [
-            path for path, language in self.files.items() if base_name(path) in language.manifests
-        ]
+        paths = [path for path, language in self.files.items() if language.is_manifest(path)]
         self._program.texts(paths)
         named = (path for path in paths if self.read(path).name)
         return [OwnPackage(self.read(p).name, folder_of(p), p, self.files[p]) for p in named]
@@ -105,11 +103,11 @@ class Packages:
         return self._published[key]
 
     def _guess_published(self, path: str) -> bool:
-        language, files = language_of(path), self._program.files
+        language = language_of(path)
         packaging = self.packaging(language)
         for folder in ancestors(path):
-            manifests = [join(folder, name) for name in language.manifests]
-            verdicts = {self.read(each).published for each in manifests if each in files}
+            manifests = self._program.manifests_in(folder, *language.manifests)
+            verdicts = {self.read(each).published for each in manifests}
             if verdicts - {None}:
                 return False not in verdicts
             if verdicts:

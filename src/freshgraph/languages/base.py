@@ -1,6 +1,7 @@
 """The interface that every language has. Its defaults describe a file that nothing is known of."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING
 
 from freshgraph.outline import Definition, Import, Outline
@@ -134,7 +135,8 @@ class Language:
 
     # Files
 
-    manifests: Sequence[str] = ()  # the names of files that mark the root of a project
+    # The names of files that mark the root of a project. One may start with `*`.
+    manifests: Sequence[str] = ()
     # Regular expressions for a whole file name. They are tried on files of every language.
     build_files = ""  # they set how code is built or tested
     project_files = ""  # for a basic language, they mark the root of a project
@@ -144,6 +146,9 @@ class Language:
     # A regular expression for the end of a path: the manifests and lock files of `packaging`.
     package_files = ""
     workspace_files: Sequence[str] = ()  # they list a workspace's members, and are no manifests
+
+    def is_manifest(self, path: str) -> bool:
+        return any(fnmatchcase(base_name(path), name) for name in self.manifests)
 
     def packaging(self, program: "Program") -> "Packaging":
         from freshgraph.languages.packaging import Packaging

@@ -64,6 +64,10 @@ class BreakRules:
         """`ASSIGNMENT_CREATES`, for a language whose dialects differ in it."""
         return self.ASSIGNMENT_CREATES
 
+    def names_resting_on_file(self, path: str) -> Iterable[str]:
+        """The same for what a changed file has outside its definitions, such as its imports."""
+        return ()
+
     def takers(self, interface: Symbol) -> Iterator[str]:
         """The names of an interface, its heirs, and the functions and variables that take one."""
         wanted = {each.definition.short for each in (interface, *self.head.descendants(interface))}
@@ -82,6 +86,10 @@ class BreakRules:
         `was` is what the same look-up found in the base.
         """
         return missing.owner is not None and missing.name in self.UNIVERSAL_MEMBERS
+
+    def is_in_doubt(self, user: Symbol, missing: Target, was: Target) -> bool:
+        """Whether something outside could stand in for a lost name, which makes it a suspect."""
+        return False
 
     def may_be_global(self, name: str) -> bool:
         """Whether a bare name may still work after its import from outside is dropped."""

@@ -4,6 +4,7 @@ from freshgraph import limits
 from freshgraph.languages import (
     basic,
     components,
+    csharp,
     dart,
     go,
     java,
@@ -22,6 +23,7 @@ LANGUAGES: tuple[Language, ...] = (
     go.Go(),
     rust.Rust(),
     java.Java(),
+    csharp.CSharp(),
     components.Components(),
     dart.Dart(),
     markdown.Markdown(),

@@ -116,6 +116,10 @@ class SelectionRules:
         """The lines that compute a name which may be that of a definition, or of a module."""
         return ()
 
+    def concerned_by(self, added: Symbol) -> Iterable[Symbol]:
+        """The code whose meaning a new definition may change, beside the users of its name."""
+        return ()
+
     # When a definition runs
 
     def runs_on_import(self, symbol: Symbol) -> bool:

@@ -108,6 +108,7 @@ class Sources(ABC):
         self._outlines: dict[tuple[str, str], Outline] = share._outlines if share else {}
         self._names: dict[tuple[str, str], Names] = share._names if share else {}
         self._texts: dict[tuple[str, str], str] = share._texts if share else {}
+        self._by_ending: dict[str, dict[str, list[str]]] = {}
 
     @abstractmethod
     def _read_outlines(self, paths: list[str]) -> Mapping[str, Outline]:
@@ -127,6 +128,13 @@ class Sources(ABC):
         """The files that define or use one of the names, loaded.
 
         With `like`, only the fully analysed files whose code can use that file's.
+        """
+
+    @abstractmethod
+    def implying(self, word: str, like: str) -> list[str]:
+        """The files of a language that may have one of its `implied_words`, not loaded.
+
+        Unlike `mentioning`, this looks outside the user's scope too.
         """
 
     def outline(self, path: str) -> Outline:
@@ -180,6 +188,28 @@ class Sources(ABC):
     @cached_property
     def _sorted_paths(self) -> list[str]:
         return sorted(self.files)
+
+    def manifests_in(self, folder: str, *names: str) -> list[str]:
+        """The files of a folder that have one of these names. A name may start with `*`."""
+        paths: list[str] = []
+        for name in names:
+            if name.startswith("*"):
+                paths += self._ending_with(name[1:]).get(folder, ())
+            elif (path := f"{folder}/{name}" if folder else name) in self.files:
+                paths.append(path)
+        return paths
+
+    def nearest(self, path: str, *names: str) -> str | None:
+        """The closest such file beside or above a path."""
+        found = (each for folder in ancestors(path) for each in self.manifests_in(folder, *names))
+        return next(found, None)
+
+    def _ending_with(self, ending: str) -> dict[str, list[str]]:
+        if ending not in self._by_ending:
+            by_folder = self._by_ending[ending] = {}
+            for path in sorted(path for path in self.files if path.endswith(ending)):
+                by_folder.setdefault(folder_of(path), []).append(path)
+        return self._by_ending[ending]
 
     def called(self, name: str) -> list[str]:
         """Every file with this base name, outside installed packages."""

@@ -203,7 +203,7 @@ class OtherFiles:
         if not self._changes_settings(path, language):
             return Dependents(mask)
         folder = folder_of(path)
-        is_manifest = base_name(path) in language.manifests or file_kinds.marks_project(path)
+        is_manifest = language.is_manifest(path) or file_kinds.marks_project(path)
         if language.is_native or not (is_manifest or self._holds_code(folder, language)):
             folder = self._static.projects.around(path)
         cause = "it sets how code is built or tested"

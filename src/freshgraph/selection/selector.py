@@ -269,11 +269,11 @@ class Selector:
             return self._of_old(symbol)
         if symbol.definition.test:
             return 0
+        mask = union(map(self._of_old, rules.concerned_by(symbol)))
         if symbol.definition.parent and (owner := self._head.owner(symbol)):
-            return self._of_old(owner)
-        mask = 0
+            return mask | self._of_old(owner)
         if self._base.mentions.using(symbol.definition.short):
-            mask = self._of_users(self._head.references_to(symbol, guesses=True, graph=False))
+            mask |= self._of_users(self._head.references_to(symbol, guesses=True, graph=False))
         if symbol.definition.parent or any(rules.triggers(symbol)) or rules.runs_on_import(symbol):
             mask |= self._static.of(path, MODULE)
         return mask

@@ -53,6 +53,8 @@ class _Check:
         self._touched = self._scope.lost_names() | self._scope.reshaped_names()
         for symbol in self._scope.altered():
             self._touched.update(self._missing.rules(symbol.path).names_resting_on(symbol))
+        for path in filter(base.files.__contains__, paths):
+            self._touched.update(self._missing.rules(path).names_resting_on_file(path))
 
     def faults(self) -> Iterator[tuple[str, Fault]]:
         head = self._head
@@ -142,7 +144,7 @@ class _Check:
 
     def _in_definition(self, user: Symbol, touched: set[str]) -> Iterator[Fault]:
         twin = self._scope.twin(user)
-        is_edited = twin is None or _code(twin.definition) != _code(user.definition)
+        is_edited = twin is None or _is_edited(twin.definition, user.definition)
         is_concerned = bool(touched) and not touched.isdisjoint(_words(user))
         if is_edited or is_concerned:
             yield from self._uses(user, twin, touched)
@@ -271,8 +273,14 @@ class _Check:
                     yield path, fault
 
 
-def _code(definition: Definition) -> tuple[str, str, str]:
-    return definition.short, definition.signature_hash, definition.body_hash
+def _is_edited(old: Definition, new: Definition) -> bool:
+    return old != new and _code(old) != _code(new)
+
+
+def _code(definition: Definition) -> tuple[object, ...]:
+    # Its hashes leave out the functions inside it, but their uses and calls are its own.
+    inner = [use.chain for use in definition.uses], [call.shape for call in definition.calls]
+    return definition.short, definition.signature_hash, definition.body_hash, inner
 
 
 def _words(symbol: Symbol) -> list[str]:

@@ -42,7 +42,8 @@ class Missing:
         elif was.owner:
             name = f"{was.owner.definition.name}.{name}"
         reason = _still_used(self._fate(name, missing, was), path, line, verb)
-        return Fault("missing", name, line, reason)
+        is_in_doubt = self.rules(path).is_in_doubt(user, missing, was)
+        return Fault("missing", name, line, reason, certain=not is_in_doubt)
 
     def unknown_name(
         self, user: Symbol, use: Use | None, missing: Target, line: int

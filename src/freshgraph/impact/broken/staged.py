@@ -44,9 +44,17 @@ class LocalIndex(CodeIndex):
     def _searched(self) -> dict[str, list[str]]:
         return {}
 
+    @cached_property
+    def _is_outlined(self) -> bool:
+        """A build outlines every file, so after one the index of names costs little."""
+        return bool(self.ws.state.published().key) and not self.absent
+
+    @cached_property
+    def _indexes_every_file(self) -> bool:
+        return self._is_outlined and super()._indexes_every_file
+
     def _holding(self, words: set[str]) -> set[str]:
-        # A build outlines every file, so after one the index of names costs little.
-        if self.ws.state.published().key and not self.absent:
+        if self._is_outlined:
             return super()._holding(words)
         if new := words - self._searched.keys():
             self._search(new)

@@ -21,7 +21,6 @@ class Unresolved(Language):
 class Basic(Unresolved):
     titles = {
         "cpp": "C++",
-        "csharp": "C#",
         "objc": "Objective-C",
         "php": "PHP",
         "powershell": "PowerShell",
@@ -61,10 +60,6 @@ class Native(Basic):
     is_native = True
 
 
-class DotNet(Basic):
-    build_files = r"directory\.\w+\.(?:props|targets)"
-
-
 class Sql(GraphOnly):
     is_auxiliary = True
 
@@ -81,7 +76,6 @@ LANGUAGES = (
     Shell("bash", "sh bash"),
     Native("c", "c", project=r"cmakelists\.txt|meson\.build"),
     Native("cpp", "cpp cc cxx h hh hpp cu cuh metal", platform="c"),
-    DotNet("csharp", "cs", "c_sharp", "dotnet", project=r".*\.(?:cs|fs|vb)proj"),
     Basic("elixir", "ex exs", project=r"mix\.exs"),
     Native("fortran", "f f90 f95 f03 f08"),
     Basic("groovy", "groovy gradle", platform="jvm"),

@@ -28,12 +28,6 @@ _DEFINITIONS: dict[str, dict[Kind, str]] = {
         "class": _C["class"] + " class_interface class_implementation",
         "interface": "protocol_declaration",
     },
-    "csharp": {
-        "function": "method_declaration constructor_declaration",
-        "class": "class_declaration struct_declaration enum_declaration record_declaration",
-        "interface": "interface_declaration",
-        "attribute": "property_declaration enum_member_declaration",
-    },
     "elixir": {
         "function": "def defp defmacro defmacrop defguard",
         "class": "defmodule defprotocol",

@@ -56,7 +56,8 @@ class JavaScriptBreaks(DynamicBreakRules):
             for each in self.head.outline(path).code():
                 if name not in (*each.names, *each.attributes):
                     continue
-                is_taken = name in words_of(each.packed_parameters) or each.has("annotated")
+                types = " ".join(parameter.type for parameter in each.parameters)
+                is_taken = name in words_of(types) or each.has("annotated")
                 if is_taken or each.kind == "type":
                     yield each.name.removesuffix(".constructor").rpartition(".")[2]
 

@@ -20,7 +20,7 @@ from freshgraph.outline.draft import Draft
 from freshgraph.outline.model import UNKNOWN
 from freshgraph.outline.nodes import child, field, line_of, parts
 from freshgraph.outline.scanner import unescaped
-from freshgraph.outline.scopes import INHERITED, joined
+from freshgraph.outline.scopes import INHERITED, called, joined
 from freshgraph.text import word_set
 
 _ARITHMETIC = word_set("+ - * / % ** << >> >>> & | ^ < <= > >=")
@@ -187,6 +187,34 @@ class CallReader(ValueReader):
                 chain = _SUBSCRIPT.sub(".<index>", re.sub(r"[\s?!]", "", self.flat(left)))
                 self.implied_call(link, operator, operator).append(Argument("", chain))
             link = left
+
+    def on_if_statement(self, node: Node) -> None:
+        """After `value instanceof Type`, a variable of unknown type is of that one."""
+        consequence = field(node, "consequence")
+        self.tokens.append(node.type)
+        for part in node.children:
+            if part == consequence:
+                with self.scoped("narrowed"):
+                    self._narrow(next(iter(parts(field(node, "condition"))), None))
+                    self.visit(part)
+            else:
+                self.visit(part)
+        self.tokens.append(")")
+
+    def _narrow(self, test: Node | None) -> None:
+        while test and self.text(field(test, "operator")) == "&&":
+            test = field(test, "left")
+        left, right = field(test, "left"), field(test, "right")
+        if not (test and left and right) or self.text(field(test, "operator")) != "instanceof":
+            return
+        binding = self.scope.find(self.text(left), left.start_byte)
+        if self.is_typed and binding and right.type == "identifier":
+            name, offset = self.text(left), left.start_byte
+            if self.scope.expand(name, offset) == UNKNOWN:
+                instance = called(self.text(right))
+                self.declare(name, instance, offset)
+                # It may be of a subtype, which is why a fault there is only a suspect.
+                self.implied_call(test, "instanceof", "instanceof").append(Argument("", instance))
 
     # JSX
 

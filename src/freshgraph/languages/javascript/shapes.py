@@ -109,13 +109,31 @@ def unimplemented(program: Program, owner: Symbol) -> Iterator[Fault]:
                 and member.parent != definition.name
             ):
                 yield _lacks(definition, name, member.parent)
-    if not is_complete:
-        return
+    yield from _redeclared(program, owner, line[1:])
     for base in program.bases(owner)[1 if definition.has("extends") else 0 :]:
         shape = shape_of(program, list(base.symbols))
         for name in shape.required if shape else ():
-            if shape and name not in provided:
+            is_absent = name not in provided and is_complete
+            if shape and (
+                is_absent or (name in provided and _is_hidden(provided[name].definition))
+            ):
                 yield _lacks(definition, name, shape.name)
+
+
+def _is_hidden(member: Definition) -> bool:
+    # A setter may be private beside a public getter.
+    return (member.has("private") or member.has("protected")) and not member.has("accessor")
+
+
+def _redeclared(program: Program, owner: Symbol, superclasses: list[Symbol]) -> Iterator[Fault]:
+    """The members that a superclass keeps private."""
+    inherited = [member for each in superclasses for member in _members(program, each)]
+    private = {each.short: each for each in inherited if each.has("private") and _is_hidden(each)}
+    for member in _members(program, owner):
+        if member.short in private and member.short != "constructor":
+            name = private[member.short].name
+            reason = f"`{name}` is private, so `{owner.definition.short}` cannot have its own."
+            yield Fault("missing", name, member.line, reason)
 
 
 def _lacks(owner: Definition, name: str, source: str) -> Fault:

@@ -1,0 +1,188 @@
+"""Whether C# fits together."""
+
+from collections.abc import Iterator
+from typing import cast
+
+from freshgraph.languages.checks import Checks, Fault
+from freshgraph.languages.csharp import library
+from freshgraph.languages.csharp.calls import Calls
+from freshgraph.languages.csharp.conversions import TASK, Conversions
+from freshgraph.languages.csharp.inheritance import Inheritance
+from freshgraph.languages.csharp.namespaces import ANY_FILE
+from freshgraph.languages.csharp.resolver import CSharpResolver
+from freshgraph.languages.csharp.visibility import Visibility
+from freshgraph.languages.program import Program
+from freshgraph.languages.resolver import TYPES
+from freshgraph.languages.target import Symbol, Target
+from freshgraph.outline import Use
+from freshgraph.outline.calls import Call
+from freshgraph.outline.model import SELF
+
+# Those that have no extension methods for every type, and no static members to import.
+_PLAIN_NAMESPACES = ("System", "Microsoft", "Xunit", "NUnit", "JetBrains", "BenchmarkDotNet")
+
+
+def resolver_of(program: Program) -> CSharpResolver:
+    return cast(CSharpResolver, program.resolver(ANY_FILE))
+
+
+class CSharpChecks(Checks):
+    def __init__(self, program: Program) -> None:
+        super().__init__(program)
+        self._resolver = resolver = resolver_of(program)
+        self._calls, self._inheritance = Calls(resolver), Inheritance(resolver)
+        self._conversions, self._visibility = Conversions(resolver), Visibility(resolver)
+
+    def is_expected(self, path: str, line: int) -> bool:
+        return not self._resolver.projects.of(path).compiles(path)
+
+    # Names that never existed
+
+    def is_conclusive(self, user: Symbol, use: Use | None, missing: Target) -> bool:
+        resolver, name = self._resolver, missing.name
+        if self.program.outline(user.path).problem or not resolver.projects.of(user.path).path:
+            return False
+        if missing.module:
+            return bool(missing.module.place) and self._is_all_here(user.path, missing.module.place)
+        if use is None:
+            return False
+        if missing.owner:
+            is_on_value = use.receiver == SELF or resolver.value(user, use.receiver).instance
+            if not is_on_value or use.kind != "call":
+                return True
+            if resolver.has_outside_extensions(missing.owner, name):
+                return False
+            return self._has_plain_usings(user) and not self._shares_root(user)
+        # Any other bare name may be a type from outside.
+        is_made = any(call.name.startswith(f"{name}`") for call in user.definition.calls)
+        is_member = (use.kind in ("call", "write") and not is_made) or name[0] == "_"
+        if not is_member or use.kind == "type":
+            return False
+        if not all(each.symbols for each in resolver.static_usings(user)):
+            return False
+        if any(name.startswith(("LanguageExt", "Nuke")) for name in self._packages(user.path)):
+            return False  # they bring static usings of their own
+        return all(resolver.is_closed(each, name) for each in resolver.around(user))
+
+    def is_probable(self, user: Symbol, use: Use | None, missing: Target) -> bool:
+        """A type of ours, with a particular name, whose namespace the file has not opened."""
+        if use is None or use.receiver or use.kind == "read" or missing.name in library.TYPES:
+            return False
+        is_ours = any(
+            self._resolver.projects.sees(user.path, each.path)
+            for home, types in self._resolver.namespaces.types(missing.name).items()
+            if home.partition(".")[0] not in library.BORROWED_NAMESPACES
+            for each in types
+        )
+        if not is_ours or missing.name[1:].islower():
+            return False
+        usings = self._resolver.namespaces.usings(user.path)
+        return all(
+            each.has("implicit")
+            or each.module.startswith(("System", "Xunit"))
+            or self._resolver.imported(user.path, each).found
+            for each in usings
+        )
+
+    def _has_plain_usings(self, user: Symbol) -> bool:
+        resolver = self._resolver
+        return all(
+            each.module.partition(".")[0] in _PLAIN_NAMESPACES
+            or resolver.imported(user.path, each).found
+            for each in resolver.namespaces.usings(user.path)
+        )
+
+    def _packages(self, path: str) -> list[str]:
+        projects = self._resolver.projects.seen_from(path).values()
+        return [name for project in projects for name in project.packages]
+
+    def _shares_root(self, user: Symbol) -> bool:
+        """Whether a package may add to the namespaces that a definition sees."""
+        places = (each for level in self._resolver.namespaces.levels(user) for each in level)
+        roots = {each.partition(".")[0] for each in places} - set(_PLAIN_NAMESPACES)
+        return any(name.partition(".")[0] in roots for name in self._packages(user.path))
+
+    def _is_all_here(self, path: str, namespace: str) -> bool:
+        """Whether no package and no generator adds to a namespace of ours."""
+        projects = self._resolver.projects.seen_from(path).values()
+        root = namespace.partition(".")[0]
+        if any(project.may_generate for project in projects):
+            return False
+        if any(root.lower() in name.lower() for name in self._packages(path)):
+            return False
+        # A project may as well add to a namespace of a package that it does not name.
+        return any(root.lower() in project.path.lower() for project in projects)
+
+    # Uses
+
+    def use(self, user: Symbol, use: Use, target: Target) -> Fault | None:
+        resolver = self._resolver
+        if not target.symbols:
+            return None
+        options = list(target.symbols)
+        if options[0].definition.kind not in TYPES:
+            members, is_closed = resolver.candidates(user, use.receiver, use.name)
+            options = [*options, *members] if is_closed else []
+        elif not use.receiver and use.name in library.TYPES:
+            return None
+        fault = self._visibility.fault(user, options, use.line) or self._unsettable(
+            user, use, options
+        )
+        return fault if fault and resolver.is_exact(user, use.receiver) else None
+
+    def _unsettable(self, user: Symbol, use: Use, members: list[Symbol]) -> Fault | None:
+        if use.kind != "write" or not members:
+            return None
+        for each in members:
+            if not each.definition.has("unsettable") or each.definition.has("variant"):
+                return None
+            if self._visibility.is_inside(user, self._resolver.around(each)[0]):
+                return None
+            if each.definition.has("override"):  # it may inherit a setter
+                return None
+        name = members[0].definition.name
+        return Fault("missing", name, use.line, f"`{name}` has no setter that may be used here.")
+
+    def call(self, caller: Symbol, call: Call, target: Target) -> Fault | None:
+        if call.has("new"):
+            return self._calls.construction(caller, call, target)
+        return self._calls.method(caller, call, target) or self._member_of_task(caller, call)
+
+    def _member_of_task(self, caller: Symbol, call: Call) -> Fault | None:
+        """Only a property counts, since packages have many extension methods for tasks."""
+        result = f"{call.chain}()"
+        is_task = self._conversions.type_of(caller, result) == TASK
+        for use in caller.definition.uses if is_task else ():
+            is_property = use.receiver == result and use.kind != "call" and not use.guarded
+            if is_property and use.name not in library.TASK_MEMBERS | library.NULLABLE_MEMBERS:
+                name = self._resolver.chain(caller, call.chain).symbols[0].definition.name
+                reason = f"`{name}` returns a task, which has no `{use.name}`. It needs `await`."
+                return Fault("call", name, use.line, reason)
+        return None
+
+    # Types
+
+    def definition(self, symbol: Symbol) -> Iterator[Fault]:
+        definition = symbol.definition
+        if definition.kind != "class" or not definition.bases or definition.has("conditional"):
+            return
+        yield from self._inheritance.unimplemented(symbol)
+        yield from self._inheritance.stale(symbol)
+        yield from self._implied_base_call(symbol)
+
+    def _implied_base_call(self, owner: Symbol) -> Iterator[Fault]:
+        """A constructor that calls no other calls `base()`, and so does the default one."""
+        resolver, definition = self._resolver, owner.definition
+        base = resolver.chain(owner, definition.bases[0])
+        if not base.symbols or definition.has("partial") or definition.has("variant"):
+            return
+        members = resolver.declared_members(owner, definition.short)
+        constructors = [each.definition for each in members if not each.definition.has("static")]
+        if definition.has("primary") or not constructors:
+            constructors = [definition]
+        for each in constructors:
+            if not any(map(each.has, ("delegating", "variant", "conditional", "bodiless"))):
+                implied = Call("", "", each.line, [], "delegates new")
+                if fault := self._calls.construction(owner, implied, base):
+                    reason = f"`{definition.name}` implies `base()`, which `{fault.name}` lacks."
+                    yield Fault("call", fault.name, each.line, reason)
