@@ -35,15 +35,27 @@ def claims(root: Path, hint: Path, text: str) -> Iterator[tuple[str, bool]]:
     def locate(name: str) -> Path | None:
         return next((path for path in (hint.parent / name, root / name) if path.exists()), None)
 
-    entry = None
+    entry, section = None, ""
     for line in text[text.index("\n# ") :].split("\n"):
         names = _SPAN.findall(line.partition("outside `")[0].partition(", run `")[0])
-        if line.startswith("Left out"):
+        section = line if line.startswith("## ") else section
+        if line.startswith("Left out") or not names:
             continue
-        if ", run `" in line:
-            words = shlex.split(_SPAN.findall(line)[-1])
-            yield from ((word, (root / word).exists()) for word in words if "/" in word)
-        if re.match(r"- `[^`]+`(, start)? in ", line):
+        if ", run `" in line or section == "## To run a test file":
+            yield from command_claims(root, _SPAN.findall(line)[-1])
+        if section == "## To run a test file":
+            continue
+        if line.startswith("Signature"):
+            yield names[0], holds(entry, names[0])
+        elif line.startswith("Handles"):
+            yield from ((name, defines(root, entry, name.split(".")[-1])) for name in names[1:])
+        elif line.startswith("Implements"):
+            yield from ((n, defines(root, locate(names[1]), n)) for n in (names[0], *names[2:]))
+        elif section == "## Entry points":
+            yield names[0], locate(names[0]) is not None
+        elif line.startswith("- To add") or re.match(r"- `[^`]*[ -][^`]*`.*, start in", line):
+            yield from ((name, locate(name) is not None) for name in names[1:])
+        elif re.match(r"- `[^`]+`(, start)? in ", line):
             yield names[0], defines(root, locate(names[1]), names[0])
         elif line.startswith(("- ", "### ")):
             entry = locate(names[0])
@@ -55,6 +67,20 @@ def claims(root: Path, hint: Path, text: str) -> Iterator[tuple[str, bool]]:
             yield from ((name, defines(root, entry, name)) for name in names)
         else:
             yield from ((name, locate(name) is not None) for name in names)
+
+
+def command_claims(root: Path, command: str) -> Iterator[tuple[str, bool]]:
+    """The paths in a test command, which may start in another folder."""
+    words = shlex.split(command.strip("()"))
+    if words[0] == "cd":
+        root, words = root / words[1], words[3:]
+    yield from ((word, (root / word).exists()) for word in words if "/" in word)
+
+
+def holds(file: Path | None, signature: str) -> bool:
+    """Whether the words of a signature come in the file in that order."""
+    words = iter(re.findall(r"\w+", file.read_text("utf-8", "replace")) if file else ())
+    return all(word in words for word in re.findall(r"\w+", signature))
 
 
 def defines(root: Path, file: Path | None, name: str) -> bool:

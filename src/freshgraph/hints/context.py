@@ -29,6 +29,8 @@ class Match(NamedTuple):
     symbols: list[str]  # those that match the query
     dependents: list[str]
     tests: list[str]
+    more_dependents: int  # beyond those listed
+    more_tests: int
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ def bundle(ws: Workspace, query: str, budget: int) -> Bundle:
 def _match(file: File, symbols: list[str]) -> Match:
     purpose = f"{code(file.main)}: {file.purpose}" if file.main else file.purpose
     lists = file.dependents[:_MOST_PATHS], file.tests[:_MOST_PATHS]
-    return Match(file.path, purpose, file.model_written, symbols, *lists)
+    more = (max(0, len(each) - _MOST_PATHS) for each in (file.dependents, file.tests))
+    return Match(file.path, purpose, file.model_written, symbols, *lists, *more)
 
 
 def _pairs(ws: Workspace, matches: list[Match]) -> tuple[list[str], list[str]]:
@@ -87,5 +90,12 @@ def _pairs(ws: Workspace, matches: list[Match]) -> tuple[list[str], list[str]]:
 def _entry(match: Match) -> list[str]:
     mark = " (model-written)" if match.model_written else ""
     lines = [f"- {code(match.path)}{mark}{': ' if match.purpose else ''}{match.purpose}"]
-    lists = ("Symbols", match.symbols), ("Used by", match.dependents), ("Tests", match.tests)
-    return lines + [f"  {title}: {', '.join(map(code, items))}" for title, items in lists if items]
+    for title, items, more in (
+        ("Symbols", match.symbols, 0),
+        ("Used by", match.dependents, match.more_dependents),
+        ("Tests", match.tests, match.more_tests),
+    ):
+        if items:
+            rest = f" +{more} more" if more else ""
+            lines.append(f"  {title}: {', '.join(map(code, items))}{rest}")
+    return lines

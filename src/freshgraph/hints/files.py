@@ -4,22 +4,25 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from functools import cached_property
 
 from freshgraph.hints.answers import Answer
-from freshgraph.hints.model import File
-from freshgraph.hints.purpose import sentence
+from freshgraph.hints.model import EntryPoint, File
+from freshgraph.hints.purpose import says_generated, sentence
 from freshgraph.index.code_index import CodeIndex
-from freshgraph.index.file_kinds import is_configuration
+from freshgraph.index.file_kinds import is_configuration, is_fixture
 from freshgraph.index.file_references import FileReferences
 from freshgraph.languages.registry import language_of
 from freshgraph.languages.target import Target
-from freshgraph.outline import Outline
-from freshgraph.paths import base_name, distance, folder_of
-from freshgraph.selection.likeness import likeness, subject
+from freshgraph.outline import MODULE, Outline
+from freshgraph.paths import base_name, distance, folder_of, stem_of
+from freshgraph.selection.likeness import likeness, name_words, subject
 from freshgraph.selection.ranking import Ranking
 
 _README = re.compile(r"readme(?:\.\w+)?", re.IGNORECASE)
 _TITLE = re.compile(r"^# +(.+)|^(\S.*)\n={3,} *$", re.MULTILINE)
+_START_STEMS = ("main", "__main__", "manage", "server", "wsgi", "asgi")
+_MOST_SIGNATURES, _LONGEST_SIGNATURE = 3, 160
 
 
 def is_code(path: str) -> bool:
@@ -75,13 +78,18 @@ class Files:
     def file(self, path: str) -> File:
         name = path.rpartition("/")[2]
         if not is_code(path):
-            return File(path, name, purpose=_title(self.texts.get(path, "")))
+            title = _title(self.texts.get(path, ""))
+            is_repeat = name_words(title) <= name_words(name)
+            return File(path, name, purpose="" if is_repeat else title, fixture=is_fixture(path))
         source, demand = self.index.outline(path), self.demand(path)
         test = self._is_test(path)
         exports = [] if test else self._exports(path)
         blob = self.index.files[path]
         answer = self._answers.get(blob) or self._by_surface.get(surface(path, source))
         purpose, main = (answer.purpose, "") if answer else _purpose(path, source, exports, demand)
+        generated = self.index.kind(path) == "generated" or says_generated(source.doc)
+        dependents = self._dependents(path)
+        is_used = any(map(self.index.is_shipped, dependents))
         packages = self._outside(path)
         standard = list(filter(language_of(path).is_standard, packages))
         covers = self._covers(path) if test else []
@@ -98,12 +106,38 @@ class Files:
             imports=self._imports(path),
             outside=[package for package in packages if package not in standard],
             standard=standard,
-            dependents=self._dependents(path),
+            dependents=dependents,
             tests=[] if test or path not in self.users else self._ranking.of_file(path),
             covers=covers,
             namesake=next((used for used in covers[:1] if likeness(path, used)), ""),
             weight=len(self.users.get(path, ())),
+            generated=generated,
+            fixture=is_fixture(path),
+            start=stem_of(path) in _START_STEMS and not is_used and self.index.is_shipped(path),
+            signatures=[] if generated else self._signatures(path, exports),
+            entry_points=self._entry_points.get(path, []),
         )
+
+    @cached_property
+    def _entry_points(self) -> dict[str, list[EntryPoint]]:
+        """By the file of their handler, in its order."""
+        by_path: dict[str, list[EntryPoint]] = defaultdict(list)
+        entries = sorted(self.index.entry_points, key=lambda entry: entry.line)
+        for kind, label, (path, handler), *_ in entries:
+            entry = EntryPoint(kind, label, "" if handler.name == MODULE else handler.name)
+            if entry not in by_path[path]:
+                by_path[path].append(entry)
+        return by_path
+
+    def _signatures(self, path: str, exports: list[str]) -> list[str]:
+        """Those of its functions that other files use most, where they say more than the name."""
+        demand, names = self.demand(path), self.index.names(path)
+        signatures = []
+        for name in filter(demand.get, exports):
+            for definition in names.named(name)[-1:]:
+                if definition.kind == "function" and definition.packed_parameters:
+                    signatures.append(definition.signature)
+        return [each for each in signatures if len(each) <= _LONGEST_SIGNATURE][:_MOST_SIGNATURES]
 
     def _exports(self, path: str) -> list[str]:
         """Its own before those that it passes on, and the most depended on first."""
@@ -114,7 +148,24 @@ class Files:
             home, definition = export[1].symbols[0]
             return home != path, -self.demand(home)[definition.name], definition.kind == "variable"
 
-        return [name for name, _ in sorted(self.index.exports(path).items(), key=worth)]
+        exports = sorted(self.index.exports(path).items(), key=worth)
+        if not self.index.outline(path).lists_exports:
+            exports = [each for each in exports if not self._is_incidental(each[1])] or exports
+        names = (
+            _name_of_default(target) if name == "default" else name for name, target in exports
+        )
+        return [name for name in dict.fromkeys(names) if name]
+
+    def _is_incidental(self, export: Target) -> bool:
+        """Whether it is an object that a file makes for its own use, such as a logger."""
+        if not export.symbols:
+            return False
+        home, definition = export.symbols[0]
+        if definition.kind != "variable" or not definition.makes_calls:
+            return False
+        users = (u for u, names in self.users.get(home, {}).items() if definition.name in names)
+        # The application object of a program's first file is used by a server, and by tests.
+        return all(self._is_test(user) and stem_of(home) not in _START_STEMS for user in users)
 
     def _dependents(self, path: str) -> list[str]:
         users = (user for user in self.users.get(path, ()) if not self._is_test(user))
@@ -150,6 +201,12 @@ class Files:
     def _covers(self, test: str) -> list[str]:
         used = self.uses.get(test, {})
         return sorted(used, key=lambda path: (-likeness(test, path), -used[path], path))
+
+
+def _name_of_default(export: Target) -> str:
+    """The name that a default export has in its own file; "" if it has none."""
+    names = (definition.short for _, definition in export.symbols)
+    return next((name for name in names if name not in ("default", MODULE)), "")
 
 
 def is_readme(path: str) -> bool:

@@ -1,30 +1,27 @@
 """The facts about each folder, from those of its files."""
 
-import os
+import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from freshgraph.git.tree import Tree
 from freshgraph.hints.answers import Answer
 from freshgraph.hints.config import MapSettings
 from freshgraph.hints.files import Files, is_readme
-from freshgraph.hints.model import File, Folder, Symbol, Workflow
-from freshgraph.hints.purpose import sentence
+from freshgraph.hints.model import File, Folder, Protocol, Symbol
+from freshgraph.hints.protocols import protocols
+from freshgraph.hints.purpose import introduction, shorten
+from freshgraph.hints.workflows import Workflows
 from freshgraph.index.code_index import CodeIndex
-from freshgraph.index.file_kinds import sample_of, test_folder_of
+from freshgraph.index.file_kinds import is_fixture, is_script, test_folder_of
 from freshgraph.languages.registry import language_of
 from freshgraph.paths import ancestors, folder_of, within
-from freshgraph.selection.likeness import likeness, name_words
-from freshgraph.selection.runners import Runners
 from freshgraph.settings import matcher
-from freshgraph.shell import shell_line
-from freshgraph.text import word_set
 from freshgraph.workspace import Workspace
 
-_FILLER = word_set(
-    "add all and base default for from get has index init main new set test the util"
-)
 _MOST_SYMBOLS = 8
+_MOST_PROTOCOLS = 3
 
 
 def covered(ws: Workspace, tree: Tree, settings: MapSettings) -> list[str]:
@@ -47,12 +44,13 @@ class _Survey:
         self.below: dict[str, list[File]] = defaultdict(list, {"": []})
         self.children: dict[str, list[str]] = defaultdict(list)
         self.symbols: dict[str, list[Symbol]] = {}
-        self.commands: dict[tuple[str, ...], str] = {}
-        self.runners = Runners(self.files.index)
-        for path in paths:
-            self._enter(files.file(path))
+        facts = {path: files.file(path) for path in paths}
+        self.workflows = Workflows(files.index, facts)
+        for file in facts.values():
+            self._enter(file)
         for folder in sorted(filter(None, self.below)):
             self.children[folder_of(folder)].append(folder)
+        self.protocols = self._protocols({p for p, f in facts.items() if self._is_product(f)})
         self.all: dict[str, Folder] = {}
         for folder in sorted(self.below, reverse=True):  # children before their parent
             self.all[folder] = self._folder(folder)
@@ -61,78 +59,85 @@ class _Survey:
         for folder in ancestors(file.path):
             self.below[folder].append(file)
         if file.code:
-            demand = self.files.demand(file.path).items()
-            self.symbols[file.path] = [Symbol(name, file.path, users) for name, users in demand]
+            self.symbols[file.path] = [
+                Symbol(name, file.path, users)
+                for name, users in self.files.demand(file.path).items()
+                if users > 1 and name in file.exports
+            ]
+
+    def _is_product(self, file: File) -> bool:
+        is_written = not (file.generated or file.fixture)
+        return file.code and is_written and self.files.index.kind(file.path) == "source"
+
+    def _protocols(self, paths: set[str]) -> dict[str, list[Protocol]]:
+        """By folder. A protocol is named where its implementations meet, and not further up."""
+        by_folder: dict[str, list[Protocol]] = defaultdict(list)
+        for protocol in protocols(self.files.index, paths):
+            inside: dict[str, list[str]] = defaultdict(list)
+            for path in protocol.files:
+                for folder in ancestors(path):
+                    inside[folder].append(path)
+            for folder, files in inside.items():
+                if files[1:] and all(inside.get(each) != files for each in self.children[folder]):
+                    by_folder[folder].append(replace(protocol, files=files))
+        return {f: sorted(each, key=lambda p: -len(p.files)) for f, each in by_folder.items()}
 
     def _folder(self, path: str) -> Folder:
-        below = self.below[path]
-        code = [file for file in below if file.code]
+        below, fixtures = self.below[path], is_fixture(f"{path}/")
+        code = [file for file in below if file.code and not file.fixture]
         direct = [file for file in below if folder_of(file.path) == path]
+        children = [self.all[child] for child in self.children[path]]
+        tests_only = any(file.test for file in code) and all(
+            file.test or test_folder_of(file.path) for file in code
+        )
+        own = [file for file in code if self._is_product(file)] or code
         symbols = sorted(
-            (symbol for file in code for symbol in self.symbols[file.path]),
+            (symbol for file in own for symbol in self.symbols[file.path]),
             key=lambda symbol: (-symbol.dependents, symbol.path, symbol.name),
         )
         known = self.files.users
         users = {user for file in code for user in known.get(file.path, ())}
         used = {target for file in code for target in self.files.uses.get(file.path, ())}
         outsiders = [user for user in users if not within(user, path)]
+        implemented = self.protocols.get(path, [])[:_MOST_PROTOCOLS]
+        nearby = [p for f, some in self.protocols.items() if within(f, path) for p in some]
+        nearby.sort(key=lambda each: (-len(each.files), each.path, each.name))
+        starts = [file for file in own if file.entry_points or file.start]
+        starts.sort(key=lambda f: (is_script(f.path), not f.start, -len(f.entry_points)))
         return Folder(
             path,
             path.rpartition("/")[2],
             purpose=self._purpose(path, direct),
-            tags=_tags(code, symbols)[: self.settings.tag_cap],
+            tags=_tags(own)[: self.settings.tag_cap],
             weight=len(outsiders),
             files=direct,
-            folders=[self.all[child] for child in self.children[path]],
+            folders=children,
             symbols=symbols[:_MOST_SYMBOLS],
-            workflows=self._workflows(path, code, symbols),
+            workflows=self.workflows.of(path, code, nearby, self.settings.workflow_hint_cap),
             dependents=_folders(user for user in outsiders if self.files.index.is_shipped(user)),
             dependencies=_folders(target for target in used if not within(target, path)),
-            kinds=_commonest(os.path.splitext(file.name)[1] for file in below),
-            tests_only=any(file.test for file in code)
-            and all(file.test or test_folder_of(file.path) for file in code),
+            kinds=_commonest(posixpath.splitext(file.name)[1] for file in below),
+            tests_only=tests_only,
+            code=bool(code),
+            generated=bool(code) and all(file.generated for file in code),
+            fixtures=fixtures,
+            contents=_contents(children, direct),
+            starts=starts,
+            protocols=implemented,
+            tested_in=_folders(file.tests[0] for file in own if file.tests and not tests_only),
+            tests_of=_common_folder([file.namesake for file in code if file.namesake]),
+            commands=self.workflows.commands(path, code),
         )
 
     def _purpose(self, folder: str, files: list[File]) -> str:
-        readmes = (sentence(self.files.texts[file.path]) for file in files if is_readme(file.path))
+        texts = (self.files.texts[file.path] for file in files if is_readme(file.path))
         entries = (
             file.purpose
             for file in files
             if file.code and language_of(file.path).describes_folder(file.path)
             if not (file.main or file.model_written or file.test)
         )
-        return next(filter(None, (*entries, *readmes)), "")
-
-    def _workflows(self, folder: str, code: list[File], symbols: list[Symbol]) -> list[Workflow]:
-        """Return what to edit and run, for each of the files that most code depends on."""
-        files = {file.path: file for file in code}
-        found: dict[str, Workflow] = {}
-        for symbol in symbols:
-            if len(found) == self.settings.workflow_hint_cap:
-                break
-            path = symbol.path
-            aside = test_folder_of(path.removeprefix(folder)) or sample_of(path) != sample_of(
-                f"{folder}/"
-            )
-            if path not in found and files[path].tests and not aside:
-                tests = _first_tests(files[path])
-                found[path] = Workflow(symbol.name, path, tests, self._command(tuple(tests)))
-        return list(found.values())
-
-    def _command(self, tests: tuple[str, ...]) -> str:
-        if tests not in self.commands:
-            found = self.runners.commands(tests)
-            self.commands[tests] = shell_line(found[0]) if found else ""
-        return self.commands[tests]
-
-
-def _first_tests(file: File) -> list[str]:
-    """Return the test named after the file, or else up to two tests of one folder."""
-    first, *rest = file.tests
-    if likeness(first, file.path) == 1:
-        return [first]
-    beside = [test for test in rest if folder_of(test) == folder_of(first)]
-    return [first, *beside[:1]]
+        return next(filter(None, (*entries, *map(introduction, texts))), "")
 
 
 def _commonest(items: Iterable[str]) -> list[str]:
@@ -144,18 +149,23 @@ def _folders(paths: Iterable[str]) -> list[str]:
     return _commonest(f"{folder_of(path) or '.'}/" for path in paths)
 
 
-def tag_words(name: str) -> list[str]:
-    return [word for word in name_words(name) if word[2:] and word not in _FILLER]
+def _common_folder(paths: list[str]) -> str:
+    """With a slash at its end; "" if they have only the root in common."""
+    shared = posixpath.commonpath([folder_of(path) for path in paths]) if paths else ""
+    return shared and f"{shared}/"
 
 
-def _tags(code: list[File], symbols: list[Symbol]) -> list[str]:
-    """The words of the names that other files depend on, and then those of the files' names."""
-    weights: Counter[str] = Counter()
-    for symbol in symbols:
-        weights.update(dict.fromkeys(tag_words(symbol.name), symbol.dependents))
-    for file in code:
-        weights.update(dict.fromkeys(tag_words(file.name.partition(".")[0]), 1))
-    chosen: dict[str, str] = {}
-    for word in sorted(weights, key=lambda word: (-weights[word], word)):
-        chosen.setdefault(word.removesuffix("s"), word)
-    return list(chosen.values())
+def _contents(folders: list[Folder], files: list[File]) -> list[str]:
+    """Folders of code, files of code, and then the rest. Each group has the most used first."""
+    names = [(not each.code, 0, -each.weight, f"{each.name}/") for each in folders]
+    for file in files:
+        is_telling = file.code and bool(file.exports or file.start or file.test)
+        if is_telling or not language_of(file.path).describes_folder(file.path):
+            names.append((not is_telling, 1, -file.weight, file.name))
+    return [name for *_, name in sorted(names)] or [file.name for file in files]
+
+
+def _tags(code: list[File]) -> list[str]:
+    concepts = _commonest(concept for file in code for concept in file.concepts)
+    packages = _commonest(shorten(package) for file in code for package in file.outside)
+    return list(dict.fromkeys([*concepts, *packages]))

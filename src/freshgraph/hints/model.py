@@ -4,6 +4,23 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
+class EntryPoint:
+    kind: str  # http, command, task or page
+    label: str  # "PUT /api/items/{id}"
+    name: str  # of its handler; "" for one without a name
+
+
+@dataclass(frozen=True)
+class Protocol:
+    """An interface or a base class that several files implement."""
+
+    name: str
+    path: str
+    members: list[str]  # its public methods
+    files: list[str]
+
+
+@dataclass(frozen=True)
 class File:
     path: str
     name: str
@@ -22,6 +39,11 @@ class File:
     covers: list[str] = field(default_factory=list)  # of a test: the files that it uses
     namesake: str = ""  # of a test: the one of those that it is named after
     weight: int = 0  # how many files depend on it
+    generated: bool = False
+    fixture: bool = False  # material that tests work on
+    start: bool = False  # it is named like a program's first file, and no shipped code uses it
+    signatures: list[str] = field(default_factory=list)  # of the functions that are used most
+    entry_points: list[EntryPoint] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -37,6 +59,9 @@ class Workflow:
     path: str
     tests: list[str]
     command: str  # "" when no runner is known
+    adds: str = ""  # a protocol, of which `path` is an example
+    registry: str = ""  # the file that lists all of that protocol's implementations
+    entry_points: list[str] = field(default_factory=list)  # the labels of those in `path`
 
 
 @dataclass(frozen=True)
@@ -44,7 +69,7 @@ class Folder:
     path: str  # "" for the root
     name: str
     purpose: str
-    tags: list[str]
+    tags: list[str]  # a model's concepts, then the outside packages that its code uses most
     weight: int  # how many files outside it depend on it
     files: list[File]
     folders: list["Folder"]
@@ -54,3 +79,12 @@ class Folder:
     dependencies: list[str]
     kinds: list[str]  # the endings of its files' names, commonest first
     tests_only: bool  # all of its code is tests and their helpers
+    code: bool  # it holds some
+    generated: bool  # all of its code is
+    fixtures: bool
+    contents: list[str]  # the names of its folders and files, the most important first
+    starts: list[File]  # of all that it holds, those with entry points or that start a program
+    protocols: list[Protocol]  # each with only the files in this folder
+    tested_in: list[str]  # folders, each ending in "/"
+    tests_of: str  # the folder, ending in "/", of the files that its tests are named after
+    commands: list[str]  # for each runner and project below it, one that runs a test file

@@ -67,12 +67,18 @@ def _by_worth(folder: Folder, name: str) -> list[File | Folder]:
     files = sorted(folder.files, key=lambda file: (not file.code, file.test, -file.weight))
     folders = sorted(folder.folders, key=lambda child: -child.weight)
     if name == MAP:
-        linked = (child for child in folders if child.dependencies or child.dependents)
-        return [*(file for file in files if file.code), *linked]
+        linked = (f for f in folders if f.dependencies or f.dependents or f.tested_in or f.tags)
+        return [*filter(_has_facts, files), *linked]
     return [*folders, *files]
 
 
-def _helpers(folder: str, share: float) -> dict[str, Callable[..., str]]:
+def _has_facts(file: File) -> bool:
+    """Whether a map has more to say of a file than its name."""
+    links = file.imports or file.outside or file.covers or file.dependents or file.tests
+    return file.code and bool(links or file.purpose or file.exports or file.entry_points)
+
+
+def _helpers(folder: str, share: float) -> dict[str, Callable[..., object]]:
     def near(path: str) -> str:
         """A file of this folder goes by its name, so one of the root needs more than that."""
         parent, _, name = path.rpartition("/")
@@ -80,13 +86,17 @@ def _helpers(folder: str, share: float) -> dict[str, Callable[..., str]]:
             return name
         return path if parent else "../" * (folder.count("/") + 1) + name
 
+    def scaled(most: int) -> int:
+        return max(round(most * share), min(most, 2))
+
     def listed(write: Callable[[str], str], items: Sequence[str], most: int = 10) -> str:
-        most = max(round(most * share), min(most, 2))
+        most = scaled(most)
         more = f" +{len(items) - most} more" if len(items) > most else ""
         return ", ".join(map(write, items[:most])) + more
 
     return {
         "code": code,
+        "most": scaled,
         "names": partial(listed, code),
         "paths": partial(listed, lambda path: code(near(path))),
         "words": partial(listed, shorten),

@@ -15,6 +15,7 @@ from freshgraph.workspace import Workspace
 
 _FOREIGN = "freshgraph did not write it; delete or rename it"
 _ENTRY = re.compile(r"^(?:- |### )`([^`]+)`(?:$|:| \()", re.MULTILINE)
+_OTHER_LISTS = re.compile(r"^## (?:Entry points|To run a test file)\n(?:.+\n)*", re.MULTILINE)
 _CONFLICT = re.compile(r"^(?:<{7}|>{7}) ", re.MULTILINE)
 
 
@@ -87,4 +88,4 @@ def _difference(
 
 def _entries(text: str) -> set[str]:
     """The files and folders that a hint gives an entry."""
-    return set(_ENTRY.findall(text))
+    return set(_ENTRY.findall(_OTHER_LISTS.sub("", text)))

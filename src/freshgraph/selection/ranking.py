@@ -243,6 +243,9 @@ class Ranking:
                 level += others[:_MOST_FOLLOWED]
             strength.update(further)
         del strength[path]
+        if not strength:
+            # Tests of a route go through a client, so no import leads from them to its file.
+            strength.update(test for test in namesakes if _mirrors(test, path))
         return strength
 
     def _users(self, path: str) -> tuple[dict[str, int], list[str]]:
@@ -273,6 +276,16 @@ class Ranking:
         for test in filter(subject, self._index.tests):
             tests.setdefault(subject(test), set()).add(test)
         return tests
+
+
+def _mirrors(test: str, path: str) -> bool:
+    """Whether a test lies in a folder of the same name as the file's, and in its language."""
+    one, other = folder_of(test), folder_of(path)
+    return (
+        one != other
+        and base_name(one) == base_name(other)
+        and language_of(test) is language_of(path)
+    )
 
 
 def best_of(candidates: Iterable[Candidate]) -> list[Candidate]:
