@@ -7,19 +7,23 @@ example, benchmark or document. Both tools answer from the same graph with their
 and an answer counts by the first five distinct files that it names. "Source only" drops all other
 files from both answers first, so that ranking tests low earns nothing.
 
-Each question takes a build. `--keep` holds the snapshots and Graphify's answers for the next run.
+Graphify takes a build for each question. `--keep` holds the snapshots and Graphify's answers for the next run.
 """
 
 import argparse
-import json
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from common import FRESHGRAPH, GRAPHIFY, clone, git, measure, print_table
+
+from freshgraph.errors import NoMatch
+from freshgraph.operations.query import query
+from freshgraph.workspace import Workspace
 
 FIRST = 5
 _CODE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|java)$")
@@ -58,18 +62,19 @@ def theirs(root: Path, question: Question) -> list[str]:
 
 
 def ours(root: Path, question: Question) -> list[str]:
-    options = ("--json", "--rev", f"{question.commit}^", "--", question.subject)
-    answer = json.loads(measure([*FRESHGRAPH, "query", *options], root, ok=(0, 4)).output)
-    return [match["path"] for match in answer.get("matches", [])]
+    with Workspace.open(root) as ws, suppress(NoMatch):
+        found = query(ws, question.subject, rev=f"{question.commit}^", source=False)
+        return [match.path for match in found.matches]
+    return []
 
 
 def hit(question: Question, paths: list[str]) -> bool:
     return bool(question.changed.intersection(list(dict.fromkeys(paths))[:FIRST]))
 
 
-def score(root: Path, asked: list[Question]) -> list[int]:
+def score(root: Path, asked: list[Question], tools: list[Callable[..., list[str]]]) -> list[int]:
     """Hits of ours and of theirs, then the same with source files only."""
-    answers = [[tool(root, question) for question in asked] for tool in (theirs, ours)][::-1]
+    answers = [[tool(root, question) for question in asked] for tool in tools[::-1]][::-1]
     answers += [[list(filter(is_source, paths)) for paths in each] for each in answers]
     return [sum(map(hit, asked, each)) for each in answers]
 
@@ -79,7 +84,9 @@ def main() -> None:
     parser.add_argument("repositories", nargs="+", type=Path)
     parser.add_argument("--commits", type=int, default=100)
     parser.add_argument("--keep", type=Path, help="a folder to work in and leave behind")
+    parser.add_argument("--alone", action="store_true", help="without Graphify and its builds")
     options = parser.parse_args()
+    tools = {"freshgraph": ours} if options.alone else {"freshgraph": ours, "Graphify": theirs}
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve()
@@ -89,8 +96,7 @@ def main() -> None:
             if not root.exists():
                 clone(source, root)
             asked = list(islice(questions(root), options.commits))
-            rows.append([root.name, len(asked), *score(root, asked)])
-    tools = ("freshgraph", "Graphify")
+            rows.append([root.name, len(asked), *score(root, asked, list(tools.values()))])
     print_table(["", "questions", *tools, *(f"{tool}, source only" for tool in tools)], rows)
 
 

@@ -125,7 +125,7 @@ def test_a_path_limits_hints_to_a_folder_and_the_way_there(shop, cli):
 
 
 def test_reinit_of_a_folder_touches_only_it_and_its_ancestors(hinted, cli):
-    hinted.write({**NEW, "docs/more.md": "# More\n"})
+    hinted.write({**NEW, "docs/README.md": "# Manual\n"})
     done = cli(hinted, "hints", "reinit", "docs", "--json").json
     assert done["written"] == [INDEX, f"docs/{INDEX}"]
 

@@ -102,6 +102,7 @@ class _Survey:
         implemented = self.protocols.get(path, [])[:_MOST_PROTOCOLS]
         nearby = [p for f, some in self.protocols.items() if within(f, path) for p in some]
         nearby.sort(key=lambda each: (-len(each.files), each.path, each.name))
+        namesakes = [file.namesake for file in code if file.namesake]
         starts = [file for file in own if file.entry_points or file.start]
         starts.sort(key=lambda f: (is_script(f.path), not f.start, -len(f.entry_points)))
         return Folder(
@@ -125,7 +126,7 @@ class _Survey:
             starts=starts,
             protocols=implemented,
             tested_in=_folders(file.tests[0] for file in own if file.tests and not tests_only),
-            tests_of=_common_folder([file.namesake for file in code if file.namesake]),
+            tests_of=_common_folder([each for each in namesakes if not test_folder_of(each)]),
             commands=self.workflows.commands(path, code),
         )
 
@@ -157,7 +158,9 @@ def _common_folder(paths: list[str]) -> str:
 
 def _contents(folders: list[Folder], files: list[File]) -> list[str]:
     """Folders of code, files of code, and then the rest. Each group has the most used first."""
-    names = [(not each.code, 0, -each.weight, f"{each.name}/") for each in folders]
+    names = [
+        (not each.code or each.tests_only, 0, -each.weight, f"{each.name}/") for each in folders
+    ]
     for file in files:
         is_telling = file.code and bool(file.exports or file.start or file.test)
         if is_telling or not language_of(file.path).describes_folder(file.path):

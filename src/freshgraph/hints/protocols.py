@@ -22,7 +22,7 @@ def protocols(index: CodeIndex, paths: Collection[str]) -> list[Protocol]:
     return [
         Protocol(base.definition.name, base.path, _methods(index, base), sorted(files[key]))
         for key, base in sorted(bases.items(), key=lambda item: (-len(files[item[0]]), item[0]))
-        if len(files[key]) >= _FEWEST_FILES
+        if len(files[key]) >= _FEWEST_FILES and _methods(index, base)
     ]
 
 

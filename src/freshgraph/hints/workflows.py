@@ -8,6 +8,7 @@ from itertools import islice
 from freshgraph.hints.model import File, Protocol, Workflow
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.index.file_kinds import sample_of, test_folder_of
+from freshgraph.languages.runner import argument
 from freshgraph.paths import folder_of
 from freshgraph.selection.likeness import likeness
 from freshgraph.selection.runners import Assignment, Runners
@@ -26,9 +27,9 @@ class Workflows:
         self, folder: str, code: list[File], protocols: list[Protocol], most: int
     ) -> list[Workflow]:
         """Add an implementation, change a route or command, change the code that leads the work."""
-        tested = [file for file in code if file.tests and self._is_own(file, folder)]
+        own = [file for file in code if not file.test and self._is_own(file, folder)]
         chosen: dict[str, Workflow] = {}
-        for workflow in self._tasks(tested, protocols):
+        for workflow in self._tasks(own, protocols):
             if len(chosen) == most:
                 break
             chosen.setdefault(workflow.path, workflow)
@@ -47,29 +48,43 @@ class Workflows:
                 examples.setdefault(assigned, path)
         return [self._command((path,)) for path in islice(examples.values(), _MOST_COMMANDS)]
 
-    def _tasks(self, tested: list[File], protocols: list[Protocol]) -> Iterator[Workflow]:
+    def _tasks(self, files: list[File], protocols: list[Protocol]) -> Iterator[Workflow]:
+        tested = list(filter(self._is_tested, files))
         implementing = set(protocols[0].files) if protocols else set()
         if examples := [file for file in tested if file.path in implementing]:
             example = self._workflow(min(examples, key=lambda f: (not _has_own_test(f), f.path)))
             yield replace(example, adds=protocols[0].name, registry=self._registry(protocols[0]))
-        handlers = [file for file in tested if file.entry_points]
+        handlers = [file for file in files if file.entry_points and self._index.tests]
         for file in sorted(handlers, key=lambda f: -len(f.entry_points))[:_MOST_ENTRY_FILES]:
             labels = [entry.label for entry in file.entry_points]
-            yield replace(self._workflow(file), entry_points=labels)
+            workflow = replace(self._workflow(file), entry_points=labels)
+            if not (file.tests and _has_own_test(file)):
+                # Routes are tested through a client, so the tests that import the file are few.
+                command = shell_line(["freshgraph", "tests", "--run", argument(file.path)])
+                workflow = replace(workflow, command=command)
+            yield workflow
         others = [
             file
             for file in tested
             if file.exports and not file.entry_points and file.path not in implementing
-            if file.dependents or _has_own_test(file)
+            if file.dependents or likeness(file.tests[0], file.path)
         ]
         # The files that use most others lead the work. The most used ones are only its helpers.
         others.sort(key=lambda f: (not f.dependents, not _has_own_test(f), -len(f.imports)))
         yield from map(self._workflow, others)
 
     def _workflow(self, file: File) -> Workflow:
-        tests = _first_tests(file)
+        tests = _first_tests(file) if file.tests else []
         symbol = file.exports[0] if file.exports else file.name
         return Workflow(symbol, file.path, tests, self._command(tuple(tests)))
+
+    def _is_tested(self, file: File) -> bool:
+        """False if its first test only reaches it from afar."""
+        if not file.tests:
+            return False
+        first = file.tests[0]
+        uses_it = first in self._files and file.path in self._files[first].covers
+        return uses_it or first == file.path or likeness(first, file.path) > 0
 
     def _is_own(self, file: File, folder: str) -> bool:
         """False for what is not to be edited, and for the tests and samples that lie below."""
