@@ -7,7 +7,7 @@ example, benchmark or document. Both tools answer from the same graph with their
 and an answer counts by the first five distinct files that it names. "Source only" drops all other
 files from both answers first, so that ranking tests low earns nothing.
 
-Graphify takes a build for each question. `--keep` holds the snapshots and Graphify's answers for the next run.
+Graphify takes a build for each question. `--keep` holds those and its answers for the next run.
 """
 
 import argparse

@@ -135,7 +135,7 @@ class Files:
         signatures = []
         for name in filter(demand.get, exports):
             for definition in names.named(name)[-1:]:
-                if definition.kind == "function" and definition.packed_parameters:
+                if definition.kind == "function" and definition.parameters:
                     signatures.append(definition.signature)
         return [each for each in signatures if len(each) <= _LONGEST_SIGNATURE][:_MOST_SIGNATURES]
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from freshgraph.hints.model import Protocol
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.target import Symbol
+from freshgraph.outline import Definition
 
 _FEWEST_FILES = 2  # with one, it is no pattern to follow
 _FEWEST_MEMBERS = 2  # one name in common is too often chance
@@ -35,8 +36,12 @@ def _implementations(index: CodeIndex, path: str) -> Iterator[tuple[Symbol, str]
         if definition.kind in ("class", "impl") and definition.bases and not definition.test:
             for target in index.bases(symbol):
                 yield from ((base, path) for base in target.symbols[:1])
-        if definition.kind == "interface" or "Protocol" in definition.packed_bases:
+        if definition.kind == "interface" or _is_protocol(definition):
             yield from ((symbol, other) for other in _fitting(index, symbol))
+
+
+def _is_protocol(definition: Definition) -> bool:
+    return any(base.rpartition(".")[2] == "Protocol" for base in definition.bases)
 
 
 def _fitting(index: CodeIndex, interface: Symbol) -> Iterator[str]:
