@@ -52,7 +52,7 @@ def main() -> None:
             project = Project(root, git(root, "ls-files", "-z").strip("\0").split("\0"), settings)
             _score(project, language, options, scores)
     scores["All"] = sum(scores.values(), Counter())
-    rows = ([kind, *(score[column] for column in _COLUMNS)] for kind, score in scores.items())
+    rows = ([kind, *(int(score[column]) for column in _COLUMNS)] for kind, score in scores.items())
     print_table(["Mistake", "Confirmed", "broken", "broken or suspect", language.CHECKER], rows)
 
 

@@ -205,6 +205,8 @@ def test_the_commit_check_names_a_file_that_was_never_added(cli, repo):
         ('F = TypeVar("F")\n    def wrap(f: F) -> F: ...', ["use.py:2 call charge"]),
         ("def wrap[F](f: F) -> F: ...", ["use.py:2 call charge"]),
         ("def wrap(f: Callable) -> Callable: ...", []),
+        ("from tenacity import retry as wrap", ["use.py:2 call charge"]),
+        ("from celery import shared_task as wrap", []),
         ("def wrap(f): ...", []),
     ],
 )

@@ -12,6 +12,17 @@ from freshgraph.text import word_set
 # Decorators that leave a function's parameters as they are, and its being async.
 _TRANSPARENT = word_set("abstractmethod classmethod final override staticmethod")
 _SAME_PARAMETERS = _TRANSPARENT | word_set("asynccontextmanager cache contextmanager lru_cache")
+# Libraries' decorators that pass every argument on unchanged, by the start of their full name.
+_PASSING_ON = (
+    "backoff.on_",
+    "django.contrib.auth.decorators.",
+    "django.db.transaction.atomic",
+    "django.views.decorators.",
+    "flask_login.login_required",
+    "tenacity.retry",
+    "typing_extensions.deprecated",
+    "warnings.deprecated",
+)
 _COROUTINE_MEMBERS = ("close", "send", "throw", "cr_", "__", "<")
 
 
@@ -52,7 +63,7 @@ def _check_function(program: Program, caller: Symbol, call: Call, callee: Symbol
     problems = [misfit(call, each) for each in _readings(program, caller, call, callee.definition)]
     if all(problems):
         return _fault(callee, call, problems[0], certain=decorators <= _SAME_PARAMETERS)
-    if not decorators <= _TRANSPARENT:
+    if not _decorators(callee.definition) <= _TRANSPARENT:
         return None
     problem, certain = _misuse(caller.definition, call, callee.definition)
     return _fault(callee, call, problem, certain)
@@ -125,9 +136,11 @@ def _is_function(definition: Definition) -> bool:
 
 
 def _opaque_decorators(program: Program, callee: Symbol) -> set[str]:
-    """Its decorators, but for those of ours that declare to give back the type that they take."""
+    """Its decorators, but for those that are known, or declare, to keep what they wrap."""
     names = set()
     for name in callee.definition.decorator_names:
+        if program.outside_name(callee, name).startswith(_PASSING_ON):
+            continue
         found = program.lookup(*callee, name).symbols
         if not found or not all(_keeps_type(program, each) for each in found):
             names.add(name.rpartition(".")[2])
