@@ -64,6 +64,8 @@ def used(make_repo, code):
         ("Line('a', total=2)", "`Line` has no parameter `total`."),
         ("Point(y=1)", "`Point` has no parameter `y`."),
         ("fetch() + 1", "`fetch` is async, but its result is not awaited."),
+        ("if other and fetch(): pass", "`fetch` is async, but its result is not awaited."),
+        ("print(1 if fetch() else 2)", "`fetch` is async, but its result is not awaited."),
         ("fetch()", "`fetch` is async, but its result is not awaited."),
         ("await shop.cart.total()", "`total` is not async, but its result is awaited."),
         ("till.rng(1)", "`Till` has no `rng`."),
@@ -87,7 +89,7 @@ def test_new_code_that_cannot_work(make_repo, code, reason):
 HARMLESS = """
     charge(*other); charge(**other); charge(amount=1); Till.ring(till, 1); till.open(1)
     Line('a', 2, []); Point(1).count(1); other.anything(1); other.ring()
-    await fetch(); task = fetch(); print(fetch())
+    await fetch(); task = fetch(); print(fetch()); await (other or fetch())
     if hasattr(till, 'extra'): till.extra()
     with pytest.raises(TypeError): charge()
     other.assertRaises(TypeError, lambda: charge())
@@ -249,3 +251,28 @@ def test_a_folder_in_a_package_has_only_the_modules_in_git(make_repo):
     new = "import shop.parts.carts\nimport plugins.carts\nimport shop.parts.cart\n"
     breaks = breaks_after(make_repo, text, ("use.py", None, new))
     assert places(breaks.broken) == ["use.py:1 missing shop.parts.carts"]
+
+
+def test_a_caught_exception_has_its_class_and_a_test_supplies_no_attribute(make_repo):
+    text = """
+    --- errors.py
+    class Refused(Exception):
+        def __init__(self): self.reply = 1
+    --- shop.py
+    import errors
+    def sell():
+        try: pass
+        except errors.Refused as error: return error.reply
+    --- tests/test_shop.py
+    def test_it(fake): fake.reply = 2
+    """
+    breaks = breaks_after(make_repo, text, ("errors.py", "reply", "answer"))
+    assert places(breaks.broken) == ["shop.py:4 missing Refused.reply"]
+
+
+@pytest.mark.parametrize(("name", "rows"), [("Slack", 1), ("SlackMixin", 0)])
+def test_an_unknown_method_of_a_class_that_nothing_calls_is_a_suspect(make_repo, name, rows):
+    text = "--- base.py\nclass Transport:\n    def post(self): pass\n"
+    new = f"import base\nclass {name}(base.Transport):\n    def go(self): self.psot()\n"
+    broken, suspect = breaks_after(make_repo, text, ("slack.py", None, new))
+    assert (broken, places(suspect)) == ([], [f"slack.py:3 missing {name}.psot"] * rows)

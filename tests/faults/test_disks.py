@@ -103,6 +103,9 @@ def test_a_garbled_store_heals_itself(rich, cli, tmp_path):
         for file in sorted(home.glob("st*/**/*")):
             if file.is_file() and rng.random() < 0.7:
                 damage(file, rng)
-        assert [cli(rich, *command).out for command in commands] == expected, seed
+        # With the snapshot lost, `explain` answers without a build and names the file as unseen.
+        answers = [cli(rich, *command).out for command in commands]
+        assert [each.replace('"unseen": ["a.py"]', '"unseen": []') for each in answers] == expected
         cli(rich, "sync")
+        assert [cli(rich, *command).out for command in commands] == expected, seed
         assert (rich.root / "graphify-out/graph.json").read_bytes() == graph, seed

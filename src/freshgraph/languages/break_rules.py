@@ -127,13 +127,18 @@ class DynamicBreakRules(BreakRules):
 
     def __init__(self, base: Program, head: Program) -> None:
         super().__init__(base, head)
-        self._assignments: dict[tuple[Program, str], int] = {}
+        self._assignments: dict[tuple[Program, str], list[str]] = {}
 
     def may_exist(self, path: str, missing: Target, was: Target) -> bool:
         name = missing.name
         # Assignments that the base had beside a declaration never stood in for it.
-        before = self._count_assignments(self.base, path, name) if self.is_declaration(was) else 0
-        if self._count_assignments(self.head, path, name) > before:
+        before = self._assigners(self.base, path, name) if self.is_declaration(was) else []
+        after = self._assigners(self.head, path, name)
+        if was.found and not self.head.looks_like_test(path):
+            # A test that still sets the old name is stale itself, and supplies no shipped code.
+            before = [each for each in before if not self.base.looks_like_test(each)]
+            after = [each for each in after if not self.head.looks_like_test(each)]
+        if len(after) > len(before):
             return True
         if super().may_exist(path, missing, was):
             return True
@@ -151,16 +156,19 @@ class DynamicBreakRules(BreakRules):
         """Whether a member was more than a default that assignments may replace."""
         return any(each.definition.kind in ("method", "function") for each in was.symbols)
 
-    def _count_assignments(self, side: Program, like: str, name: str) -> int:
-        """How often code sets an attribute of that name, on what may be the same thing."""
+    def _assigners(self, side: Program, like: str, name: str) -> list[str]:
+        """The file of each assignment to an attribute of that name, on what may be the same."""
         if (side, name) not in self._assignments:
-            total = 0
+            paths = []
             for path in side.mentioning([name], like):
-                total += sum(self.sets_by_name(code, name) for code in side.outline(path).code())
+                paths += [
+                    path for code in side.outline(path).code() if self.sets_by_name(code, name)
+                ]
                 for code, use in side.names(path).uses_of(name):
-                    if use.kind == "write" and use.receiver:
-                        total += not _sets_own_field(side, Symbol(path, code), use)
-            self._assignments[side, name] = total
+                    is_write = use.kind == "write" and use.receiver
+                    if is_write and not _sets_own_field(side, Symbol(path, code), use):
+                        paths.append(path)
+            self._assignments[side, name] = paths
         return self._assignments[side, name]
 
 

@@ -103,6 +103,15 @@ class PythonChecks(Checks):
             return False
         return name not in _AMBIENT and not self._is_run_by_a_host(user)
 
+    def is_probable(self, user: Symbol, use: Use | None, missing: Target) -> bool:
+        """A call on `self` in a class that nothing calls, as when a registry loads it by name."""
+        if use is None or missing.owner is None or (use.receiver, use.kind) != (SELF, "call"):
+            return False
+        owner = missing.owner.definition
+        if "__" in use.name or self._is_silenced(user.path, use.line):
+            return False
+        return bool(owner.bases) and not _INCOMPLETE.search(owner.short)
+
     def _is_closed_module(self, path: str, module: Module, name: str) -> bool:
         if not module.files or modules.may_make_modules(self.program, module.place):
             return False

@@ -36,7 +36,8 @@ _USAGES = {
     **dict.fromkeys(
         word_set("""
             assert_statement binary_operator elif_clause for_in_clause for_statement if_statement
-            as_pattern list_splat not_operator unary_operator while_statement with_item
+            as_pattern if_clause list_splat not_operator unary_operator while_statement
+            with_item
         """),
         "operand",
     ),
@@ -83,7 +84,11 @@ class ValueReader(ModuleReader):
     on_for_in_clause = on_for_statement
 
     def on_as_pattern_target(self, node: Node) -> None:
-        self.target(node, None)
+        pattern, names = node.parent, parts(node)
+        if pattern and pattern.parent and pattern.parent.type == "except_clause" and names:
+            self.target(names[0], called(self._chain_of(parts(pattern)[0])))
+        else:
+            self.target(node, None)
 
     def on_named_expression(self, node: Node) -> None:
         name, inner = field(node, "name"), self.scope
@@ -259,6 +264,12 @@ def _usage(call: Node) -> str:
         call, parent = parent, parent.parent
     if parent is None:
         return ""
+    if parent.type == "boolean_operator":
+        # The left side is tested for truth; the right side is the value of the whole.
+        is_tested = field(parent, "left") == call or _usage(parent) == "operand"
+        return "operand" if is_tested else ""
+    if parent.type == "conditional_expression" and parts(parent)[1:2] == [call]:
+        return "operand"
     is_unpacked = parent.type == "assignment" and parent.children[0].type in GROUPS
     if is_unpacked or (parent.type == "subscript" and field(parent, "value") == call):
         return "operand"

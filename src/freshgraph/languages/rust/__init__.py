@@ -1,11 +1,11 @@
 """Rust."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from freshgraph.languages.base import Language
-from freshgraph.outline import Definition, Import, Outline
+from freshgraph.languages.rust.doctests import has_doctest
+from freshgraph.outline import Import, Outline
 from freshgraph.text import word_set
 
 if TYPE_CHECKING:
@@ -17,15 +17,6 @@ if TYPE_CHECKING:
     from freshgraph.languages.resolver import Resolver
     from freshgraph.languages.runner import Runner
     from freshgraph.languages.selection_rules import SelectionRules
-
-_FENCE = re.compile(r"^ *```+(.*)", re.MULTILINE)
-_COMPILED = re.compile(r"(?:rust|no_run|should_panic|compile_fail|edition\d+|[, ])*")
-
-
-def has_doctest(definition: Definition) -> bool:
-    """Whether its documentation has an example that `cargo test` compiles."""
-    opening_fences = _FENCE.findall(definition.doc)[::2]
-    return any(map(_COMPILED.fullmatch, opening_fences))
 
 
 class Rust(Language):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from freshgraph.languages.manifests import drop, read_toml, table
 from freshgraph.languages.nodes import CallGraph, Node, member_event, name_event, node_of
-from freshgraph.languages.rust import has_doctest
+from freshgraph.languages.rust.doctests import has_doctest
 from freshgraph.languages.selection_rules import SelectionRules
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import Definition
