@@ -31,7 +31,7 @@ Verdict = tuple[str, str, object, object]  # the check, its subject, and the two
 
 def verdicts(ws: Workspace, sample: int | None = None) -> Iterator[Verdict]:
     view = GraphView(ws)
-    folders = survey(ws, view.index.tree, MapSettings(), {})
+    folders = survey(view.index, MapSettings(), {})
     hints = {file.path: file for folder in folders.values() for file in folder.files if file.code}
     paths = [path for path in sorted(hints) if view.index.kind(path) != "test"]
     symbols = [symbol for path in paths for symbol in view.index.symbols_in(path)]

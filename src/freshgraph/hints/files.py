@@ -61,9 +61,7 @@ class Files:
             for user, names in users.items():
                 self.uses[user][path] = len(names)
         wanted = [path for path in paths if language_of(path).is_document or is_readme(path)]
-        self.texts = {
-            path: language_of(path).decode(data or b"") for path, data in index.tree.read(wanted)
-        }
+        self.texts = dict(zip(wanted, index.texts(wanted), strict=True))
 
     def demand(self, path: str) -> Counter[str]:
         """For each top-level name of a file, how many other files use it."""

@@ -31,11 +31,11 @@ def covered(ws: Workspace, tree: Tree, settings: MapSettings) -> list[str]:
 
 
 def survey(
-    ws: Workspace, tree: Tree, settings: MapSettings, answers: Mapping[str, Answer]
+    index: CodeIndex, settings: MapSettings, answers: Mapping[str, Answer]
 ) -> dict[str, Folder]:
     """Every folder that holds a covered file, by path."""
-    paths = covered(ws, tree, settings)
-    return _Survey(Files(CodeIndex(ws, tree), paths, answers), paths, settings).all
+    paths = covered(index.ws, index.tree, settings)
+    return _Survey(Files(index, paths, answers), paths, settings).all
 
 
 class _Survey:

@@ -4,17 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from freshgraph.git.tree import Tree
 from freshgraph.hints import answers, config, markers
 from freshgraph.hints.folder_facts import survey
 from freshgraph.hints.markers import INDEX, MAP
 from freshgraph.hints.model import File, Folder
 from freshgraph.hints.purpose import shorten
 from freshgraph.hints.sandbox import Templates
+from freshgraph.index.code_index import CodeIndex
 from freshgraph.paths import within
 from freshgraph.report.markup import code
 from freshgraph.report.options import fit, size
-from freshgraph.workspace import Workspace
 
 CAPS = {INDEX: 4000, MAP: 12_000}  # bytes
 ROOT_CAP = 3990  # for each of the two, so that the pair is under 8 KB however that is counted
@@ -23,10 +22,11 @@ _SHARES = (1, 0.6, 0.3)  # lists get shorter before any entry goes
 _CUT = "\n\nThe rest was left out to fit."
 
 
-def render_all(ws: Workspace, tree: Tree, chosen: list[str], *, tracked: bool) -> dict[str, str]:
+def render_all(index: CodeIndex, chosen: list[str], *, tracked: bool) -> dict[str, str]:
     """Tracked hints hold nothing model-written: every clone has to make the same bytes."""
-    settings, templates = config.load(ws.root), Templates(ws, len(tree.files))
-    folders = survey(ws, tree, settings, {} if tracked else answers.load(ws))
+    ws = index.ws
+    settings, templates = config.load(ws.root), Templates(ws, len(index.files))
+    folders = survey(index, settings, {} if tracked else answers.load(ws))
     return {
         markers.inside(path, name): _hint(templates, name, folders[path], chosen)
         for path in sorted(folders)

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -82,8 +83,22 @@ def generate(ws: Workspace, tree: Tree, folders: list[str], *, tracked: bool) ->
     """Return the text of every hint of a tree, by path."""
     # Every refresh imports this module, and most have no use for Jinja.
     from freshgraph.hints.render import render_all
+    from freshgraph.index.code_index import CodeIndex
 
-    return render_all(ws, tree, folders, tracked=tracked)
+    return render_all(CodeIndex(ws, tree), folders, tracked=tracked)
+
+
+def _generate_or_reuse(ws: Workspace, tree: Tree) -> dict[str, str]:
+    """The local hints. They are made again only if a file that they were made from has changed."""
+    from freshgraph.hints.render import render_all
+    from freshgraph.index.code_index import CodeIndex
+    from freshgraph.index.reuse import reused
+
+    index, folders = CodeIndex(ws, tree), chosen_folders(ws)
+    context = (markers.FORMAT, folders, _settings_signatures(ws))
+    render = partial(render_all, index, folders, tracked=False)
+    texts: dict[str, str] = reused(index, "hints", context, render)
+    return texts
 
 
 def rewrite(
@@ -117,7 +132,7 @@ def follow(ws: Workspace, tree: Tree, *, write_tracked: bool) -> list[str]:
         if record.get("stamp") == stamp and record.get("root") == signature(ws.root / INDEX):
             return []
         held = {} if write_tracked else hintfiles.recorded(ws.repo)
-        wanted = generate(ws, tree, chosen_folders(ws), tracked=False)
+        wanted = _generate_or_reuse(ws, tree)
         exclude(ws.repo, "hints", _EXCLUDED)
         changes = _apply(ws, wanted, stamp, lambda path: path not in held)
     return sorted([*changes.written, *changes.removed])
@@ -216,11 +231,16 @@ def _apply(
 
 def _stamp(ws: Workspace, tree: Tree) -> str:
     """Return a digest of everything that the hints are made from."""
-    inputs = [ws.root / config.FILE, ws.keep / answers.FILE, _switch(ws.repo)]
+    parts = (__version__, ws.key(tree), tree.id, ws.settings, _settings_signatures(ws))
+    return hashlib.sha256(ascii([*parts, signature(_switch(ws.repo))]).encode()).hexdigest()
+
+
+def _settings_signatures(ws: Workspace) -> list[object]:
+    """Of the files outside the tree that the hints are made from."""
+    inputs = [ws.root / config.FILE, ws.keep / answers.FILE]
     if folder := ws.settings.hint_templates:
         inputs += sorted((ws.root / plain_path(folder)).glob("*.j2"))
-    parts = (__version__, ws.key(tree), tree.id, ws.settings, [*map(signature, inputs)])
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+    return [(path, signature(path)) for path in inputs]
 
 
 def _switch(repo: Repo) -> Path:

@@ -55,6 +55,10 @@ class GraphEdges:
             return ws.latest() or Snapshot.empty(ws.store.cache)
         return ws.snapshot(commit if commit in alike and commit.files else tree)
 
+    @property
+    def was_read(self) -> bool:
+        return "snapshot" in vars(self)
+
     def build(self) -> None:
         """Answer from the tree's own graph from now on."""
         self.snapshot = self._ws.snapshot(self._program.tree)

@@ -166,6 +166,10 @@ class Sources(ABC):
                 self._texts[path, self.files[path]] = text
         return [self._texts.get((path, self.files[path]), "") for path in paths]
 
+    def files_read(self) -> set[str]:
+        """The files whose outline or text has been asked for so far."""
+        return {path for path, _ in (*self._outlines, *self._texts)}
+
     @cached_property
     def folders(self) -> dict[str, list[str]]:
         """The files directly in each folder; a folder that holds only folders has none."""

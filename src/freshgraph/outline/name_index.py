@@ -36,6 +36,9 @@ class NameIndex:
     def uses_any(self, path: str, words: set[str]) -> bool:
         return path in self._rows and not words.isdisjoint(self._rows[path].used.split())
 
+    def row(self, path: str) -> Row | None:
+        return self._rows.get(path)
+
     def defined(self, path: str) -> str:
         """The unqualified names that a file defines, with spaces between."""
         return self._rows[path].defined if path in self._rows else ""

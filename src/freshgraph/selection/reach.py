@@ -12,7 +12,7 @@ from freshgraph.files import write_atomic
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.nodes import BlindSpot
 
-_FORMAT = 4
+FORMAT = 4
 _TABLES_KEPT = 3
 
 
@@ -81,6 +81,6 @@ def save_reach(index: CodeIndex, reach: Reach) -> None:
 
 def _file_of(index: CodeIndex) -> Path:
     settings = index.ws.settings
-    about = (_FORMAT, __version__, outline.VERSION, index.tree.id, settings.scope)
+    about = (FORMAT, __version__, outline.VERSION, index.tree.id, settings.scope)
     key = json.dumps([*about, settings.exclude, settings.test_patterns]).encode()
     return index.ws.store.derived / "reach" / hashlib.sha256(key).hexdigest()[:32]

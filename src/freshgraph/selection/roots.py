@@ -1,20 +1,21 @@
 """Where each test file starts, and from there the table of what it reaches."""
 
 from freshgraph.index.code_index import CodeIndex
+from freshgraph.index.reuse import reused
 from freshgraph.languages import nodes
 from freshgraph.languages.nodes import AT_IMPORT, EVERY, PACKAGE, SCRIPT, Node
 from freshgraph.languages.selection_rules import SelectionRules
 from freshgraph.outline import MODULE
 from freshgraph.paths import ancestors
 from freshgraph.selection.call_graph import CallGraphBuilder
-from freshgraph.selection.reach import Reach, load_reach, save_reach
+from freshgraph.selection.reach import FORMAT, Reach, load_reach, save_reach
 
 
 def reach_of(index: CodeIndex) -> Reach:
     """The table of a tree, from the store if it is there."""
     reach = load_reach(index)
     if reach is None:
-        reach = compute(index)
+        reach = Reach(*reused(index, "reach", FORMAT, lambda: compute(index)))
         save_reach(index, reach)
     return reach
 
