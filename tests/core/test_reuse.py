@@ -50,6 +50,18 @@ def test_a_result_follows_what_it_read(kind, make_repo):
     assert ask(repo, QUESTIONS[kind])[0] != before
 
 
+def test_a_result_follows_routes_that_came_from_the_store(make_repo):
+    def labels(index):
+        return [entry.label for entry in index.routes.entries]
+
+    app = "import flask\napp = flask.Flask('a')\n@app.get('/a b')\ndef view(): pass\n"
+    repo = make_repo({"app.py": app})
+    ask(repo, labels, context="fills the store")
+    assert ask(repo, labels)[0] == ["GET /a b"]
+    repo.commit({"app.py": app.replace("/a b", "/a c")})
+    assert ask(repo, labels)[0] == ["GET /a c"]
+
+
 def test_a_result_outlives_changes_to_the_rest_but_not_to_its_context(make_repo):
     repo = make_repo(FILES)
     assert ask(repo, QUESTIONS["outline"]) == (["f"], True)
@@ -91,5 +103,6 @@ def test_files_are_read_through_the_index():
         if path.startswith(("index/", "languages/", "selection/", "hints/"))
         if any(map(is_read, ast.walk(tree)))
     }
-    # Neither of the last two has a part in hints or in the table.
-    assert readers == {"index/code_index.py", "index/targets.py", "hints/describe.py"}
+    noted = {"index/code_index.py", "index/routes.py"}  # see `CodeIndex.files_read`
+    unrelated = {"index/targets.py", "hints/describe.py"}  # no part of hints or of the table
+    assert readers == noted | unrelated

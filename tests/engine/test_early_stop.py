@@ -145,6 +145,15 @@ REFUSED = {
         },
         {"lib.ts": swap("  stop() {},\n", "  stop() {},\n  ...{},\n")},
     ),
+    "a Go method is called on its receiver": (
+        {**OTHERS, "m.go": "package app\n\nfunc (t T) Run() {\n}\n"},
+        {"m.go": swap("{\n", "{\n\tt.Helper()\n")},
+    ),
+    "a Rust function is called by its path": (
+        {**OTHERS, "src/n.rs": "pub fn n() {\n}\n"},
+        {"src/n.rs": swap("{\n", "{\n    m::h();\n")},
+    ),
+    "lines move in C": (OTHERS, {"c/a.c": down()}),
     "a Java package changes": (OTHERS, {"k/B.java": swap("package k", "package q")}),
     "a Go test joins another package": (OTHERS, {"a_test.go": swap("app", "app_test")}),
     "a module is renamed": (OTHERS, {"go.mod": swap("app", "other")}),

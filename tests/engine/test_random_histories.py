@@ -63,8 +63,30 @@ def go(rng):
     return (
         f'package util\n\nimport "{rng.choice(GO_PACKAGES)}"\n\n'
         f"type {own} struct{{ next *util.{rng.choice(CLASSES)} }}\n\n"
-        f"func {defined}() {{ util.{called}(); {called}() }}\n\n"
-        f"func (s *{own}) {called}() {{ s.next.{defined}() }}\n"
+        f"func {defined}() int {{ util.{called}(); return {called}() }}\n\n"
+        f"func (self *{own}) {called}() int {{ return self.next.{defined}() }}\n"
+    )
+
+
+def rust(rng):
+    called, defined = rng.sample(FUNCTIONS, 2)
+    own, other = rng.sample(CLASSES, 2)
+    return (
+        f"mod a;\nuse crate::{rng.choice(['a', 'b'])}::{{{called}, {other}}};\n\n"
+        f"pub struct {own};\n\nimpl {own} {{\n"
+        f"    fn {defined}(&self) {{ return self.{called}(); }}\n}}\n\n"
+        f"pub fn {defined}() {{ return {other}::{called}({called}()); }}\n"
+    )
+
+
+def java(rng):
+    called, defined = rng.sample(FUNCTIONS, 2)
+    own, other = rng.sample(CLASSES, 2)
+    return (
+        f"package {rng.choice('jk')};\n\nimport {rng.choice('jk')}.{other};\n\n"
+        f"public class {own} extends {other} {{\n"
+        f"  int {defined}({other} x) {{ return x.{called}(); }}\n"
+        f"  int {defined}() {{ return {called}(); }}\n}}\n"
     )
 
 
@@ -95,7 +117,7 @@ def ignore(rng):
 
 def call(rng):
     """A call that may link to something, or only look as if it could."""
-    name = rng.choice([*FUNCTIONS, *CLASSES, "print", "unheard_of"])
+    name = rng.choice([*FUNCTIONS, *CLASSES, "Load", "Save", "print", "unheard_of"])
     receivers = ["self.", "x.", "json.", "other.", "all.", "whole.", "pkg.a.", "list.", "Store."]
     return f"{rng.choice(['', '', *receivers])}{name}()"
 
@@ -122,12 +144,15 @@ WRITERS = {
     typescript: "web/a.ts web/a.tsx web/a/index.ts web/b.ts web/c.js web/lib/a.ts web/lib/b.ts "
     "packages/ui/index.ts",
     go: "main.go util/u.go util/v.go",
+    rust: "src/lib.rs src/a.rs src/b.rs",
+    java: "j/Store.java k/Store.java k/View.java",
     markdown: "README.md docs/a.md docs/note.md docs/deep/note.md",
     tsconfig: "tsconfig.json web/tsconfig.json base.json",
     package: "package.json packages/ui/package.json",
     go_mod: "go.mod util/go.mod",
     ignore: ".graphifyignore .gitignore web/.gitignore",
 }
+MOVABLE = (python, typescript, go, rust, java, markdown)
 FILES = {path: writer for writer, paths in WRITERS.items() for path in paths.split()}
 
 
@@ -154,7 +179,7 @@ class History:
         self.commit(self.new_texts())
 
     def small_edit(self):
-        code = [p for p in self.some(len(FILES)) if FILES[p] in (python, typescript, go, markdown)]
+        code = [path for path in self.some(len(FILES)) if FILES[path] in MOVABLE]
         texts = {path: (self.repo.root / path).read_text() for path in code[:2]}
         self.commit({path: nudged(self.rng, path, text) for path, text in texts.items()})
 

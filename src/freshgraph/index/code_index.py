@@ -404,6 +404,14 @@ class CodeIndex(Program):
         """The files that are to be left unread."""
         return set()
 
+    def files_read(self) -> set[str]:
+        if not self.routes.was_read:
+            return super().files_read()
+        # The routes may have come from the store, so find them to learn what they rest on.
+        _ = self.entry_points
+        clients = {path for path in self.files if language_of(path).makes_requests}
+        return super().files_read() | clients
+
     def _read_outlines(self, paths: list[str]) -> Mapping[str, Outline]:
         outlines = self.ws.outlines(self.tree, (path for path in paths if path not in self.absent))
         return {path: outlines.get(path) or empty("", self._why_unread(path)) for path in paths}

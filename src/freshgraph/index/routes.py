@@ -62,6 +62,10 @@ class Routes:
             for row in rows
         ]
 
+    @property
+    def was_read(self) -> bool:
+        return "entries" in vars(self) or bool(self._in_file)
+
     def warm(self) -> None:
         if self._labels:
             self._requests_in(self._program.visible.files)
