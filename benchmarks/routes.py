@@ -74,6 +74,7 @@ def main() -> None:
     command = commands.add_parser("samples")
     command.add_argument("gopath", type=Path)
     command.add_argument("node_modules", type=Path)
+    command.add_argument("--only", default="*", help="one sample's name")
     command.set_defaults(run=check_samples)
     command = commands.add_parser("speed")
     command.add_argument("other", type=Path)
@@ -110,7 +111,7 @@ def compare(options: argparse.Namespace) -> None:
 
 
 def check_samples(options: argparse.Namespace) -> None:
-    for sample in sorted(SAMPLES.glob("*.txt")):
+    for sample in sorted(SAMPLES.glob(f"{options.only}.txt")):
         parts = (each.partition("\n") for each in f"\n{sample.read_text('utf-8')}".split("\n--- "))
         files = {path: text + "\n" for path, _, text in parts if path}
         expected = files.pop("table").splitlines()
@@ -123,7 +124,8 @@ def check_samples(options: argparse.Namespace) -> None:
                 table = _table_of_go(root, options.gopath, uses_modules="\ngo " in files["go.mod"])
             else:
                 table = _table_of_next(root, options.node_modules)
-                expected = sorted({label.rpartition(" ")[2] for label in expected})
+                listed = (label for label in expected if not label.startswith("ANY "))
+                expected = sorted({label.rpartition(" ")[2] for label in listed})
         if table != expected:
             sys.exit(f"{sample.stem}: the router lists {table}, and the tests expect {expected}.")
         print(f"{sample.stem}: {len(table)} routes, as expected")
@@ -136,7 +138,10 @@ def _table_of_go(root: Path, gopath: Path, uses_modules: bool) -> list[str]:
 
 
 def _table_of_next(root: Path, node_modules: Path) -> list[str]:
-    """The paths in the types that Next.js generates for its routes. They have no methods."""
+    """The paths in the types that Next.js generates for its routes.
+
+    They have no methods, and leave out `pages/api`.
+    """
     (root / "node_modules").symlink_to(node_modules.resolve())
     command = ["node", root / "node_modules/next/dist/bin/next", "typegen"]
     measure(command, root, env={"NEXT_TELEMETRY_DISABLED": "1"})
