@@ -1,8 +1,12 @@
 """Routes as targets, the code that requests them, and templates that are named by a string."""
 
+from unittest import mock
+
 import pytest
 
 from freshgraph.index.addresses import serving
+from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.python.frameworks.fastapi import FastAPI
 from freshgraph.languages.registry import dialect_of, language_of
 from tests.support.change import project
 
@@ -114,3 +118,32 @@ def test_views_lead_through_their_includes_to_routes(make_repo, reached):
     assert reached(repo, "views/partials/foot.ejs", "Bye", "Ciao") == {"GET /": "affected"}
     layout = "src/main/resources/templates/fragments/layout.html"
     assert reached(repo, layout, "Clinic", "Vet") == {"GET /pets": "affected"}
+
+
+def test_stored_routes_are_reused_only_while_all_that_they_rest_on_is_the_same(make_repo):
+    files = project("""
+        --- app.py
+        from fastapi import FastAPI
+        from paths import ROOT
+        app = FastAPI()
+        @app.get(ROOT)
+        def home(): ...
+        --- paths.py
+        ROOT = "/a"
+        --- other.py
+        value = 1
+    """)
+    repo = make_repo(files)
+
+    def labels():
+        with repo.workspace() as ws:
+            return [each.label for each in CodeIndex(ws, ws.worktree()).routes.entries]
+
+    assert labels() == ["GET /a"]
+    repo.write({"other.py": "value = 2\n"})
+    with mock.patch.object(FastAPI, "entry_points", side_effect=AssertionError):
+        assert labels() == ["GET /a"]
+    repo.write({"paths.py": 'ROOT = "/b"\n'})
+    assert labels() == ["GET /b"]
+    repo.write({"other.py": 'from app import app\n@app.put("/c")\ndef save(): ...\n'})
+    assert labels() == ["GET /b", "PUT /c"]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from freshgraph.languages.routing.values import UNKNOWN_TEXT
+from freshgraph.languages.routing.labels import UNKNOWN_TEXT
 
 _PARAMETER = re.compile(r"[{<:*(\[…]")
 # A client's base URL often holds these, so that its calls leave them out.

@@ -14,6 +14,7 @@ from freshgraph.index.name_cache import load_name_index
 from freshgraph.index.packages import Packages
 from freshgraph.index.references import OutlineReferences
 from freshgraph.index.routes import Routes
+from freshgraph.index.watching import Inputs, Watching
 from freshgraph.languages.base import Language
 from freshgraph.languages.checks import Checks
 from freshgraph.languages.framework import EntryPoint, Framework, Link
@@ -39,7 +40,7 @@ class CodeIndex(Program):
         self.ws = ws
         self.outline_references = OutlineReferences(self)
         self.link_references = LinkReferences(self)
-        self.routes = Routes(ws, self, lambda: self.entry_points)
+        self.routes = Routes(ws, self, self._watch_entry_points)
         self.graph = GraphEdges(ws, self)
         self.imports = Imports(self)
         self.packages = Packages(self)
@@ -267,12 +268,16 @@ class CodeIndex(Program):
         """
         distinct: dict[tuple[str, str, str, int], EntryPoint] = {}
         for language in self.languages:
-            for framework in self.frameworks(language):
+            for framework in (*self.frameworks(language), *(r(self) for r in language.routers())):
                 for entry in framework.entry_points():
                     distinct.setdefault(
                         (entry.kind, entry.label, entry.handler.key, entry.line), entry
                     )
         return [distinct[key] for key in sorted(distinct)]
+
+    def _watch_entry_points(self) -> tuple[list[EntryPoint], Inputs]:
+        watched = _WatchedIndex(self)
+        return watched.entry_points, watched.inputs
 
     def selection_rules(self, path: str) -> SelectionRules:
         language = language_of(path)
@@ -426,3 +431,10 @@ class CodeIndex(Program):
     def _read_texts(self, paths: list[str]) -> Iterator[tuple[str, str]]:
         for path, data in self.tree.read(path for path in paths if path not in self.absent):
             yield path, language_of(path).decode(data or b"")
+
+
+class _WatchedIndex(Watching, CodeIndex):
+    def __init__(self, index: CodeIndex) -> None:
+        CodeIndex.__init__(self, index.ws, index.tree, index)
+        self.visible, self.languages, self.absent = index.visible, index.languages, index.absent
+        self.mentions = self.watched(index.mentions)

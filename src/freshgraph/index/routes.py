@@ -3,10 +3,11 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from freshgraph import __version__, outline
 from freshgraph.index.addresses import serving
+from freshgraph.index.watching import Inputs
 from freshgraph.languages.framework import EntryKind, EntryPoint, Request, Span
 from freshgraph.languages.program import Program
 from freshgraph.languages.registry import dialect_of, language_of
@@ -14,7 +15,8 @@ from freshgraph.languages.target import Reference, Symbol
 from freshgraph.store.database import digest, encode
 from freshgraph.workspace import Workspace
 
-_FORMAT = 1
+_FORMAT = 2
+_RECORDS_KEPT = 3  # for one list of files: a base, and the last edits to it
 _ENTRIES, _REQUESTS = "entry points", "requests"
 
 
@@ -42,7 +44,7 @@ class Entry(NamedTuple):
 
 class Routes:
     def __init__(
-        self, ws: Workspace, program: Program, find: Callable[[], list[EntryPoint]]
+        self, ws: Workspace, program: Program, find: Callable[[], tuple[list[EntryPoint], Inputs]]
     ) -> None:
         self._ws, self._program, self._find = ws, program, find
         self._served: dict[tuple[str, str], set[str]] = {}
@@ -50,13 +52,7 @@ class Routes:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        program, cache = self._program, self._ws.store.cache
-        about = _FORMAT, __version__, outline.VERSION, program.tree.id, program.visible.id
-        key = digest(encode(about))
-        if (stored := cache.get(_ENTRIES, key)) is None:
-            stored = encode(list(map(_row, self._find())))
-            cache.put(_ENTRIES, key, stored)
-        rows = map(Entry._make, json.loads(stored))
+        rows = map(Entry._make, self._stored_rows())
         return [
             row._replace(spans=list(map(Span._make, row.spans)), registered=Span(*row.registered))
             for row in rows
@@ -65,6 +61,19 @@ class Routes:
     @property
     def was_read(self) -> bool:
         return "entries" in vars(self) or bool(self._in_file)
+
+    def _stored_rows(self) -> list[list[Any]]:
+        """Most changes touch no file that the search has read, so its result is reused."""
+        program, cache = self._program, self._ws.store.cache
+        paths = sorted(program.files), sorted(program.visible.files)
+        key = digest(encode([_FORMAT, __version__, outline.VERSION, *paths]))
+        records = json.loads(cache.get(_ENTRIES, key) or b"[]")
+        rows = next((rows for inputs, rows in records if Inputs(*inputs).hold_in(program)), None)
+        if rows is None:
+            entry_points, inputs = self._find()
+            rows = json.loads(encode(list(map(_row, entry_points))))
+            cache.put(_ENTRIES, key, encode([[inputs, rows], *records][:_RECORDS_KEPT]))
+        return list(rows)
 
     def warm(self) -> None:
         if self._labels:

@@ -101,6 +101,10 @@ class Language:
     def frameworks(self) -> Sequence[type["Framework"]]:
         return ()
 
+    def routers(self) -> Sequence[type["Framework"]]:
+        """The frameworks that only add entry points. Most answers need not load them."""
+        return ()
+
     makes_requests = False  # `requests` may find some
 
     def requests(self, dialect: str, text: str) -> Sequence["Request"]:

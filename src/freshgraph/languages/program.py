@@ -111,6 +111,14 @@ class Program(Sources):
         """A member of a type, its own or inherited."""
         return self.resolver(owner.path).in_type(owner, name)
 
+    def all_members(self, owner: Symbol) -> list[Symbol]:
+        """The members of a type and of its ancestors, nearest first, with the overridden ones."""
+        return [
+            Symbol(path, member)
+            for path, each in (owner, *self.ancestors(owner)[0])
+            for member in self.names(path).members(each.name)
+        ]
+
     def owner(self, symbol: Symbol) -> Symbol | None:
         """The type that a member belongs to, which in Go and Rust may be in another file."""
         return next(iter(self.resolver(symbol.path).owner(symbol).symbols), None)

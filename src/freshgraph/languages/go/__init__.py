@@ -64,9 +64,16 @@ class Go(Language):
         return GoChecks(program)
 
     def frameworks(self) -> Sequence[type["Framework"]]:
-        from freshgraph.languages.go.frameworks import FRAMEWORKS
+        from freshgraph.languages.views import Views
 
-        return FRAMEWORKS
+        return (Views,)
+
+    def routers(self) -> Sequence[type["Framework"]]:
+        from freshgraph.languages.go.frameworks.chi import Chi
+        from freshgraph.languages.go.frameworks.gin import Gin
+        from freshgraph.languages.go.frameworks.net_http import NetHTTP
+
+        return Chi, Gin, NetHTTP
 
     def break_rules(self, base: "Program", head: "Program") -> "BreakRules":
         from freshgraph.languages.go.breaks import GoBreaks

@@ -84,6 +84,11 @@ class JavaScript(Language):
 
         return FRAMEWORKS
 
+    def routers(self) -> Sequence[type["Framework"]]:
+        from freshgraph.languages.javascript.frameworks.routers import ROUTERS
+
+        return ROUTERS
+
     def requests(self, dialect: str, text: str) -> Sequence["Request"]:
         from freshgraph.languages.javascript.syntax import JavaScriptSyntax
         from freshgraph.languages.routing.requests import requests_in

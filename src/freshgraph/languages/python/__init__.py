@@ -98,6 +98,11 @@ class Python(Language):
 
         return FRAMEWORKS
 
+    def routers(self) -> Sequence[type["Framework"]]:
+        from freshgraph.languages.python.frameworks.routers import ROUTERS
+
+        return ROUTERS
+
     def requests(self, dialect: str, text: str) -> Sequence["Request"]:
         from freshgraph.languages.python.syntax import PythonSyntax
         from freshgraph.languages.routing.requests import requests_in

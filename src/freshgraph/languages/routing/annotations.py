@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple, TypeAlias, TypeGuard
 
 from freshgraph.languages.program import Program
-from freshgraph.languages.routing.values import UNKNOWN_TEXT
+from freshgraph.languages.routing.labels import UNKNOWN_TEXT
 from freshgraph.languages.target import Symbol
 
 _TOKEN = re.compile(

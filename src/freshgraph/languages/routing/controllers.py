@@ -40,15 +40,6 @@ class ControllerFramework(Framework):
     def texts(self, user: Symbol, values: Sequence[Written]) -> list[str]:
         return [text_of(self.program, user, value) for value in values]
 
-    def members(self, owner: Symbol) -> list[Symbol]:
-        """The members of a class and of its ancestors, nearest first."""
-        lineage = (owner, *self.program.ancestors(owner)[0])
-        return [
-            Symbol(path, member)
-            for path, each in lineage
-            for member in self.program.names(path).members(each.name)
-        ]
-
     def entry(
         self, kind: EntryKind, label: str, handler: Symbol, others: Iterable[Symbol] = ()
     ) -> EntryPoint:
@@ -62,7 +53,7 @@ class ControllerFramework(Framework):
         holders = [handler]
         for holder in holders:  # it grows
             for model in self._types_in(holder):
-                members = self.members(model)
+                members = self.program.all_members(model)
                 fields = [m for m in members if m.definition.kind == "attribute"]
                 holders += [each for each in fields if each not in holders]
         return iter(holders[1:])
@@ -119,7 +110,7 @@ class ControllerFramework(Framework):
         return not self.COMPONENTS.isdisjoint(self.annotations(symbol))
 
     def _starters(self, owner: Symbol) -> list[Symbol]:
-        return list(filter(self._is_starter, self.members(owner)))
+        return list(filter(self._is_starter, self.program.all_members(owner)))
 
     def _is_starter(self, member: Symbol) -> bool:
         definition = member.definition

@@ -12,8 +12,8 @@ from tree_sitter import Node
 from freshgraph.languages.framework import Span
 from freshgraph.languages.program import Program
 from freshgraph.languages.routing import expressions as ex
+from freshgraph.languages.routing.labels import UNKNOWN_TEXT
 from freshgraph.languages.routing.values import (
-    UNKNOWN_TEXT,
     Applied,
     Attribute,
     Closure,

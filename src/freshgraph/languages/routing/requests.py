@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from freshgraph.languages.framework import Request
 from freshgraph.languages.routing import expressions as ex
-from freshgraph.languages.routing.values import UNKNOWN_TEXT
+from freshgraph.languages.routing.labels import UNKNOWN_TEXT
 from freshgraph.outline.nodes import line_of
 from freshgraph.outline.parse import reparse
 

@@ -11,9 +11,9 @@ from freshgraph.languages.program import Program
 from freshgraph.languages.routing.expressions import Syntax
 from freshgraph.languages.routing.handlers import entry_point
 from freshgraph.languages.routing.interpreter import Interpreter
+from freshgraph.languages.routing.labels import ANY, UNKNOWN_TEXT, http_label
 from freshgraph.languages.routing.setup_code import SetupCode, importers
 from freshgraph.languages.routing.values import (
-    UNKNOWN_TEXT,
     Applied,
     Attribute,
     Mount,
@@ -26,8 +26,6 @@ from freshgraph.languages.routing.values import (
 )
 from freshgraph.languages.target import Symbol
 
-HTTP_METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "trace")
-ANY = "ANY"
 _MOST_ROUTES = 50_000  # routers that mount each other many times over multiply their routes
 
 # Each is given the framework first. A method also gets its router, and both get the call and
@@ -295,8 +293,3 @@ def _covering(path: str, middleware: list[Value]) -> list[Value]:
         if re.match(pattern.replace(r"\*", ".*") + "(?:/|$)", path):
             covering.append(each.middleware)
     return covering
-
-
-def http_label(method: str, path: str) -> str:
-    path = re.sub(f"(?:^|{UNKNOWN_TEXT})(?:/?{UNKNOWN_TEXT})+", UNKNOWN_TEXT, path)
-    return f"{method} {path}" if path.startswith(("/", UNKNOWN_TEXT)) else f"{method} /{path}"

@@ -9,8 +9,6 @@ from freshgraph.languages.framework import Span
 from freshgraph.languages.routing.expressions import Function
 from freshgraph.languages.target import Module, Symbol
 
-UNKNOWN_TEXT = "…"  # stands for a part of a string that cannot be worked out
-
 
 @dataclass(frozen=True)
 class Outside:

@@ -56,7 +56,7 @@ class Rust(Language):
 
         return RustResolver(program)
 
-    def frameworks(self) -> Sequence[type["Framework"]]:
+    def routers(self) -> Sequence[type["Framework"]]:
         from freshgraph.languages.rust.frameworks.axum import Axum
 
         return (Axum,)

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from freshgraph.languages.go.frameworks.handlers import GoRouters
-from freshgraph.languages.routing.routers import ANY, HTTP_METHODS, Method
+from freshgraph.languages.routing.labels import ANY, HTTP_METHODS
+from freshgraph.languages.routing.routers import Method
 from freshgraph.languages.routing.values import Applied, Router, Value
 
 

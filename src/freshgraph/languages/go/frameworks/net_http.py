@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import ClassVar
 
 from freshgraph.languages.go.frameworks.handlers import GoRouters
-from freshgraph.languages.routing.routers import ANY, Function, Method
+from freshgraph.languages.routing.labels import ANY
+from freshgraph.languages.routing.routers import Function, Method
 from freshgraph.languages.routing.values import Applied, Router, Value
 
 

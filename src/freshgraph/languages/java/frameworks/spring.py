@@ -7,7 +7,7 @@ from itertools import product
 from freshgraph.languages.framework import EntryPoint
 from freshgraph.languages.routing.annotations import Group, Word
 from freshgraph.languages.routing.controllers import ControllerFramework
-from freshgraph.languages.routing.routers import ANY, http_label
+from freshgraph.languages.routing.labels import ANY, http_label
 from freshgraph.languages.target import Symbol
 from freshgraph.text import word_set
 
@@ -40,7 +40,7 @@ class Spring(ControllerFramework):
             yield self.entry("task", task.definition.name, task)
 
     def _routes(self, controller: Symbol) -> Iterator[EntryPoint]:
-        members = self.members(controller)
+        members = self.program.all_members(controller)
         around = [each for each in members if _AROUND_HANDLERS & self.annotations(each).keys()]
         lineage = (controller, *self.program.ancestors(controller)[0])
         outer_methods, prefixes = next(filter(None, map(self._mapping, lineage)), ([], [""]))

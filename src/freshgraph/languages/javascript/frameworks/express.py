@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from freshgraph.languages.javascript.syntax import JavaScriptSyntax
-from freshgraph.languages.routing.routers import ANY, HTTP_METHODS, Method, RouterFramework
-from freshgraph.languages.routing.values import UNKNOWN_TEXT, Applied, Router, Scoped, Value
+from freshgraph.languages.routing.labels import ANY, HTTP_METHODS, UNKNOWN_TEXT
+from freshgraph.languages.routing.routers import Method, RouterFramework
+from freshgraph.languages.routing.values import Applied, Router, Scoped, Value
 
 
 class ChainedRouters(RouterFramework):

@@ -5,8 +5,9 @@ from typing import ClassVar
 
 from freshgraph.languages.javascript.frameworks.express import ChainedRouters
 from freshgraph.languages.program import Program
-from freshgraph.languages.routing.routers import HTTP_METHODS, Method
-from freshgraph.languages.routing.values import UNKNOWN_TEXT, Applied, Router, Value
+from freshgraph.languages.routing.labels import HTTP_METHODS, UNKNOWN_TEXT
+from freshgraph.languages.routing.routers import Method
+from freshgraph.languages.routing.values import Applied, Router, Value
 
 
 class Hono(ChainedRouters):

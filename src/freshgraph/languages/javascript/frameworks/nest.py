@@ -7,7 +7,7 @@ from itertools import product
 from freshgraph.languages.framework import EntryPoint
 from freshgraph.languages.routing.annotations import Group, Word, Written, calls_in
 from freshgraph.languages.routing.controllers import ControllerFramework, joined
-from freshgraph.languages.routing.routers import ANY, HTTP_METHODS, http_label
+from freshgraph.languages.routing.labels import ANY, HTTP_METHODS, http_label
 from freshgraph.languages.target import Symbol
 from freshgraph.paths import ancestors
 from freshgraph.text import word_set
@@ -30,7 +30,7 @@ class Nest(ControllerFramework):
         for controller in self.marked("Controller"):
             shared = [*self._hooks_of(controller), *self._global_hooks(controller)]
             seen = set()
-            for member in self.members(controller):
+            for member in self.program.all_members(controller):
                 if member.definition.short not in seen:
                     seen.add(member.definition.short)
                     for label in self._labels(controller, member):
@@ -151,7 +151,10 @@ class Nest(ControllerFramework):
 
     def _hooks(self, named: Iterable[Symbol]) -> list[Symbol]:
         members = (
-            m for each in named if each.definition.kind == "class" for m in self.members(each)
+            m
+            for each in named
+            if each.definition.kind == "class"
+            for m in self.program.all_members(each)
         )
         return [each for each in members if each.definition.short in _HOOKS]
 

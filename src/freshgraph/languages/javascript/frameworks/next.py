@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from freshgraph.languages.framework import EntryKind, EntryPoint, Framework
-from freshgraph.languages.routing.routers import ANY, HTTP_METHODS
+from freshgraph.languages.routing.labels import ANY, HTTP_METHODS
 from freshgraph.languages.target import Symbol
 from freshgraph.paths import ancestors, folder_of, join, nearest
 

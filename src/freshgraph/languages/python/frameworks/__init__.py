@@ -1,13 +1,8 @@
 """Python's frameworks, and the parts of its standard library that work like one."""
 
-from freshgraph.languages.python.frameworks.celery import Celery
-from freshgraph.languages.python.frameworks.commands import Click, ConsoleScripts, Typer
 from freshgraph.languages.python.frameworks.django_models import DjangoModels
 from freshgraph.languages.python.frameworks.django_settings import DjangoSettings
-from freshgraph.languages.python.frameworks.django_urls import Django
-from freshgraph.languages.python.frameworks.fastapi import FastAPI
 from freshgraph.languages.python.frameworks.fastapi_injection import FastAPIInjection
-from freshgraph.languages.python.frameworks.flask import Flask
 from freshgraph.languages.python.frameworks.mock import Mock
 from freshgraph.languages.python.frameworks.packaging import Packaging
 from freshgraph.languages.python.frameworks.pydantic import Pydantic
@@ -20,15 +15,9 @@ from freshgraph.languages.python.frameworks.templates import Templates
 from freshgraph.languages.registries import Registries
 
 FRAMEWORKS = (
-    Celery,
-    Click,
-    ConsoleScripts,
-    Django,
     DjangoModels,
     DjangoSettings,
-    FastAPI,
     FastAPIInjection,
-    Flask,
     Mock,
     Packaging,
     Pydantic,
@@ -39,5 +28,4 @@ FRAMEWORKS = (
     Standard,
     TemplateCode,
     Templates,
-    Typer,
 )

@@ -20,9 +20,8 @@ def view_class(view: Value) -> tuple[Symbol, Applied] | None:
 def members_of(program: Program, view: Symbol) -> dict[str, Symbol]:
     """The members that a class has from itself and from its ancestors of ours."""
     members: dict[str, Symbol] = {}
-    for path, owner in (view, *program.ancestors(view)[0]):
-        for member in program.names(path).members(owner.name):
-            members.setdefault(member.short, Symbol(path, member))
+    for member in program.all_members(view):
+        members.setdefault(member.definition.short, member)
     return members
 
 

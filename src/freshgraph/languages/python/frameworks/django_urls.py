@@ -10,16 +10,9 @@ from freshgraph.languages.python import modules
 from freshgraph.languages.python.frameworks import django_views
 from freshgraph.languages.python.syntax import PythonSyntax
 from freshgraph.languages.routing.handlers import entry_point
-from freshgraph.languages.routing.routers import Method, RouterFramework, http_label
-from freshgraph.languages.routing.values import (
-    UNKNOWN_TEXT,
-    Applied,
-    Attribute,
-    Named,
-    Outside,
-    Router,
-    Value,
-)
+from freshgraph.languages.routing.labels import UNKNOWN_TEXT, http_label
+from freshgraph.languages.routing.routers import Method, RouterFramework
+from freshgraph.languages.routing.values import Applied, Attribute, Named, Outside, Router, Value
 from freshgraph.languages.target import Module, Symbol
 
 _PATHS = ("django.urls.path", "django.urls.conf.path")

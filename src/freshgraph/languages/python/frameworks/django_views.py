@@ -7,7 +7,7 @@ from typing import NamedTuple
 from freshgraph.languages.program import Program
 from freshgraph.languages.python.frameworks import class_views
 from freshgraph.languages.routing.interpreter import Interpreter
-from freshgraph.languages.routing.routers import ANY, HTTP_METHODS
+from freshgraph.languages.routing.labels import ANY, HTTP_METHODS
 from freshgraph.languages.routing.values import Named, Value
 from freshgraph.languages.target import Symbol
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from freshgraph.languages.python.syntax import PythonSyntax
-from freshgraph.languages.routing.routers import HTTP_METHODS, Method, RouterFramework
+from freshgraph.languages.routing.labels import HTTP_METHODS
+from freshgraph.languages.routing.routers import Method, RouterFramework
 from freshgraph.languages.routing.values import Applied, Attribute, Router, Value
 
 

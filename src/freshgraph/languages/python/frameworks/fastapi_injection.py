@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from freshgraph.languages.framework import Framework, Link, link_to
-from freshgraph.languages.python.frameworks.class_views import members_of
 from freshgraph.languages.python.frameworks.pydantic import BASES
-from freshgraph.languages.routing.routers import HTTP_METHODS
+from freshgraph.languages.routing.labels import HTTP_METHODS
 from freshgraph.languages.target import Symbol
 from freshgraph.outline.calls import Call
 from freshgraph.outline.name_index import words_of
@@ -112,7 +111,8 @@ class FastAPIInjection(Framework):
         """The fields and validators of a model, and of the models that its fields hold."""
         models = [model]
         for each in models:  # it grows
-            for member in filter(_is_part_of_model, members_of(self.program, each).values()):
+            nearest = {m.definition.short: m for m in reversed(self.program.all_members(each))}
+            for member in filter(_is_part_of_model, nearest.values()):
                 if "Relationship" in member.definition.names:  # SQLModel leaves these out
                     continue
                 yield member

@@ -5,7 +5,8 @@ from typing import ClassVar
 
 from freshgraph.languages.python.frameworks.class_views import members_of, shared_code, view_class
 from freshgraph.languages.python.syntax import PythonSyntax
-from freshgraph.languages.routing.routers import HTTP_METHODS, Method, RouterFramework
+from freshgraph.languages.routing.labels import HTTP_METHODS
+from freshgraph.languages.routing.routers import Method, RouterFramework
 from freshgraph.languages.routing.values import Applied, Named, Router, Value
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
-from freshgraph.languages.routing.routers import ANY, HTTP_METHODS, Method, RouterFramework
+from freshgraph.languages.routing.labels import ANY, HTTP_METHODS
+from freshgraph.languages.routing.routers import Method, RouterFramework
 from freshgraph.languages.routing.values import Applied, Attribute, Router, Value
 from freshgraph.languages.rust.syntax import RustSyntax
 from freshgraph.languages.target import Symbol
