@@ -68,7 +68,10 @@ class WarmCompiler:
 class Seeds:
     """Makes seeds for one language. `sources` matches the paths that mistakes are put in."""
 
-    def __init__(self, grammar: str, sources: str) -> None:
+    def __init__(
+        self, grammar: str, sources: str, repair: Callable[[bytes], bytes] = bytes
+    ) -> None:
+        self._repair = repair  # it keeps every offset
         module = importlib.import_module(f"tree_sitter_{grammar}")
         self._parser = Parser(Language(module.language()))
         self._sources = re.compile(sources)
@@ -82,7 +85,11 @@ class Seeds:
     def _parse(self, project: Project) -> dict[str, list[tuple[str, Node]]]:
         nodes: dict[str, list[tuple[str, Node]]] = {}
         for path in self.paths(project):
-            pending = [self._parser.parse(project.text(path).encode()).root_node]
+            # A node takes its text from the buffer that was parsed, so the original goes back in.
+            original = project.text(path).encode()
+            buffer = bytearray(self._repair(original))
+            pending = [self._parser.parse(buffer).root_node]
+            buffer[:] = original
             for node in pending:
                 nodes.setdefault(node.type, []).append((path, node))
                 pending += node.named_children

@@ -29,7 +29,12 @@ def _interface_name(node: Node) -> Node | None:
 
 
 def _callee(node: Node) -> Node | None:
-    function = node.child_by_field_name("function")
+    function, file = node.child_by_field_name("function"), node
+    while file.parent:
+        file = file.parent
+    package = text_of(function and function.child_by_field_name("operand"))
+    if package.isidentifier() and re.search(rf'(?m)^\s+"(?:\w+/)*{package}"$', text_of(file)):
+        return None  # it is the standard library's
     return function and (function.child_by_field_name("field") or function)
 
 

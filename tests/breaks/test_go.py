@@ -25,6 +25,7 @@ SHOP = """
     func Sum(first int, rest ...int) int { return first }
     func Pair() (int, int) { return 1, 2 }
     func Open(s Store) {}
+    func Each(visit func(a, b int) int) {}
     func All() []Order { return nil }
     --- pay/internal/key/key.go
     package key
@@ -65,6 +66,7 @@ func use(order pay.Order, log pay.Log) {
     for _, each := range pay.All() {
         _ = each.Price // missing Order.Price
     }
+    pay.Each(pay.Charge) // call Charge
     helper() // missing helper
 }
 """

@@ -4,7 +4,59 @@ import pytest
 
 from tests.support.change import mutate, project, selected
 
+_KOTLIN = """
+    --- src/main/kotlin/Money.kt
+    package shop
+    class Money(val cents: Int)
+    fun other() = 1
+    {code}
+    --- src/test/kotlin/yes/MoneyTest.kt
+    package shop
+    class MoneyTest {{ @Test fun works() {{ {use} }} }}
+    --- src/test/kotlin/OtherTest.kt
+    package shop
+    class OtherTest {{ @Test fun works() {{ other() }} }}
+"""
+
 CASES = {
+    **{
+        f"kotlin: {use}": _KOTLIN.format(code=code, use=use)
+        for code, use in [
+            ("fun String.shout() = EDIT", "library().name.shout()"),
+            ("val Money.euros get() = EDIT", "with(library()) { euros }"),
+            ("fun tax() = EDIT", "library { tax() }"),
+            ("fun tax() = EDIT", "val tax = 1; tax()"),
+            ("fun tax() = EDIT", "library(::tax)"),
+            ("object Rates { val tax = EDIT }", 'print("${Rates.tax}")'),
+            ("class Bill(val due: Int = EDIT)", "library<Bill>(1)"),
+            ("class Bill { companion object { operator fun invoke(a: Int) = EDIT } }", "Bill(1)"),
+        ]
+    },
+    "kotlin: an operator that is imported": """
+        --- src/main/kotlin/Money.kt
+        package shop.sums
+        operator fun String.minus(other: Int) = EDIT
+        --- src/test/kotlin/yes/SumTest.kt
+        import shop.sums.*
+        class SumTest { @Test fun works() { "a" - 1 } }
+        --- src/test/kotlin/OtherTest.kt
+        class OtherTest { @Test fun works() {} }
+    """,
+    "java through kotlin to java": """
+        --- src/main/java/shop/Scale.java
+        package shop;
+        public class Scale { public static int tare() { return EDIT; } }
+        --- src/main/kotlin/weigh.kt
+        package shop
+        val net: Int get() = Scale.tare()
+        --- src/test/java/shop/yes/NetTest.java
+        package shop.yes;
+        import static shop.WeighKt.getNet;
+        class NetTest { @Test void works() { getNet(); } }
+        --- src/test/java/shop/OtherTest.java
+        package shop;
+        class OtherTest { @Test void works() {} }
+    """,
     "typescript through a barrel": """
         --- a.ts
         export const work = () => 'EDIT'

@@ -38,14 +38,14 @@ CASES = {
         --- settings.gradle.kts
         include(":core-data", ":shop", ":mail")
         --- core-data/build.gradle.kts
-        --- core-data/src/main/kotlin/Money.kt
+        --- core-data/src/main/scala/Money.scala
         val unit = "EDIT"
         --- shop/build.gradle.kts
         dependencies { implementation(projects.coreData) }
-        --- shop/src/test/kotlin/yesTest.kt
+        --- shop/src/test/scala/yesTest.scala
         --- mail/build.gradle.kts
-        --- mail/src/main/kotlin/Sender.kt
-        --- mail/src/test/kotlin/SenderTest.kt
+        --- mail/src/main/scala/Sender.scala
+        --- mail/src/test/scala/SenderTest.scala
     """,
     "the logic of a build": """
         --- buildSrc/build.gradle.kts

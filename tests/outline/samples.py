@@ -375,6 +375,39 @@ enum State : byte { [Obsolete] Open = 1, Closed }
 delegate void Notify<T>(T sender);
 """
 
+KOTLIN = """\
+@file:JvmName("Orders")
+package com.shop
+
+import com.shop.pay.Till as Register
+import java.util.*
+
+@Target(AnnotationTarget.CLASS)
+annotation class Audited
+
+/** An order at the café. */
+@Audited
+data class Order<T>
+private constructor(@get:Keep val id: Int, vararg tags: String) : Base(id), Store by disks.first() {
+    private var set = 0
+    val lines: List<Line> get() = load<Line>(id)
+
+    fun total(tax: Int = 0): Int = lines.sumOf { it.price } + tax
+
+    companion object { const val LIMIT = 3 }
+}
+
+enum class Mode(val code: Char) { OPEN('o') { override fun shut() {} }, SHUT('s') }
+
+@JvmName("describe") suspend fun Order<*>.label(name: String?): String {
+    if (!lines.isEmpty()) open(Register())
+    return when (val known = name) {
+        is String if known.isBlank() -> "$LIMIT of ${total(tax = 1)}"
+        else -> name ?: error("none")
+    }
+}
+"""
+
 MARKDOWN = """\
 ---
 title: x
@@ -406,5 +439,6 @@ ALL = {
     "a.rs": RUST,
     "A.java": JAVA,
     "a.cs": CSHARP,
+    "a.kt": KOTLIN,
     "a.md": MARKDOWN,
 }

@@ -34,7 +34,7 @@ SAMPLES = {
         "module Geo\nstruct Box\n  n\nend\nfunction area(b::Box)\n  41\nend\nend\n",
         ["Geo", "Geo.Box", "Geo.area"],
     ),
-    "a.kt": ("class Box {\n  fun area(): Int {\n    return 41\n  }\n}\n", ["Box", "Box.area"]),
+    "a.kts": ("class Box {\n  fun area(): Int {\n    return 41\n  }\n}\n", ["Box", "Box.area"]),
     "a.lua": (
         "local function side() end\nfunction M.area(n)\n  return 41\nend\n",
         ["side", "M.area"],

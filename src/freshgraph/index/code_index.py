@@ -146,8 +146,6 @@ class CodeIndex(Program):
 
     def _unresolved_references_to(self, symbol: Symbol, graph: bool) -> list[Reference]:
         platform = language_of(symbol.path).platform
-        if platform not in self._platforms_unresolved:
-            return []
         if (symbol, graph) not in self._unresolved:
             references = self._unresolved[symbol, graph] = []
             for language in self.languages:

@@ -181,6 +181,8 @@ def configured_language(path: str) -> Language | None:
     for language in LANGUAGES:
         if _settings_files(language).fullmatch(name):
             return language
+    if is_build_logic(path) and is_code(path):
+        return language_of(path)
     return owner_of(path)
 
 

@@ -56,6 +56,8 @@ def _allow_nesting() -> None:
 def _syntax_tree(
     reader: type[Walker], grammar: tree_sitter.Language, source: bytes
 ) -> tree_sitter.Node:
+    if reader.ALWAYS_REPAIRS:
+        return syntax_tree(grammar, reader.repair(source))
     root = syntax_tree(grammar, source)
     if root.has_error and (repaired := reader.repair(source)) != source:
         second = syntax_tree(grammar, repaired)

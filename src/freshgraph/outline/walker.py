@@ -43,6 +43,7 @@ _Use = tuple[Draft, Scope, int, int, str, str, str]
 
 class Walker(Scanner):
     LEVEL: ClassVar[Level] = "full"
+    ALWAYS_REPAIRS: ClassVar[bool] = False  # the grammar misreads some code without an error
 
     @staticmethod
     def repair(source: bytes) -> bytes:

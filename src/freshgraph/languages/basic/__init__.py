@@ -21,6 +21,7 @@ class Unresolved(Language):
 class Basic(Unresolved):
     titles = {
         "cpp": "C++",
+        "kts": "Kotlin script",
         "objc": "Objective-C",
         "php": "PHP",
         "powershell": "PowerShell",
@@ -80,7 +81,7 @@ LANGUAGES = (
     Native("fortran", "f f90 f95 f03 f08"),
     Basic("groovy", "groovy gradle", platform="jvm"),
     Basic("julia", "jl", project=r"project\.toml"),
-    Basic("kotlin", "kt kts", platform="jvm"),
+    Basic("kts", "kts", grammar="kotlin", platform="jvm"),
     Basic("lua", "lua luau"),
     Native("objc", "m mm", platform="c"),
     Basic("php", "php", grammar="php:language_php", project=r"composer\.json"),

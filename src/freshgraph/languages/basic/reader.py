@@ -47,7 +47,7 @@ _DEFINITIONS: dict[str, dict[Kind, str]] = {
         "class": "struct_definition abstract_definition",
         "module": "module_definition",
     },
-    "kotlin": {"function": "function_declaration", "class": "class_declaration object_declaration"},
+    "kts": {"function": "function_declaration", "class": "class_declaration object_declaration"},
     "lua": {"function": "function_declaration"},
     "php": {
         "function": "function_definition method_declaration",

@@ -170,6 +170,27 @@ class GoChecks(Checks):
             return Fault("call", name, call.line, f"`{name}` is not variadic, but is given `...`.")
         return None
 
+    def _callbacks(self, caller: Symbol, call: Call) -> Fault | None:
+        """Whether each function that is passed has as many parameters as its place asks for."""
+        target = self.program.lookup(*caller, call.chain)
+        if len(target.symbols) != 1 or self._is_method_expression(caller, call):
+            return None
+        parameters = target.symbols[0].definition.parameters
+        for parameter, argument in zip(parameters, call.arguments, strict=False):
+            is_name = not argument.chain.endswith(("?", ")", ">"))
+            if not is_name or not parameter.type.startswith("func("):
+                continue
+            symbols = self.program.lookup(*caller, argument.chain).symbols
+            passed = [each.definition for each in symbols]
+            paths = [each.path for each in (*symbols, *target.symbols)]
+            if len(passed) == 1 and passed[0].kind == "function":
+                wanted = parameter.type.removeprefix("func(").partition(")")[0]
+                if "(" not in wanted and len(passed[0].parameters) != _item_count(wanted):
+                    reason = f"`{passed[0].name}` is passed as `{parameter.type}`, which it is not."
+                    certain = all(self._is_current(caller.path, each) for each in paths)
+                    return Fault("call", passed[0].name, call.line, reason, certain)
+        return None
+
     def _is_method_expression(self, caller: Symbol, call: Call) -> bool:
         """Whether it is written `Type.Method(value)`, with the receiver as an argument."""
         if call.receiver in ("", SELF):
@@ -201,6 +222,8 @@ class GoChecks(Checks):
         if not self._is_built(symbol.path):
             return
         for call in symbol.definition.calls:
+            if fault := self._callbacks(symbol, call):
+                yield fault
             for wanted, chain in self._conversions(symbol, call):
                 interface = _only_type(wanted)
                 if interface is None or interface.definition.kind != "interface":
@@ -282,7 +305,10 @@ def _result_count(function: Definition) -> int:
     text = function.returns
     if not text.startswith("("):
         return 1 if text else 0
-    text = text[1:-1]
+    return _item_count(text[1:-1])
+
+
+def _item_count(text: str) -> int:
     while (shorter := _BRACKETS.sub("_", text)) != text:
         text = shorter
     return text.count(",") + 1 if text else 0

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from freshgraph.languages.break_rules import BreakRules
+from freshgraph.languages.java.resolver import property_names
 from freshgraph.languages.target import Symbol, Target
 from freshgraph.outline import Definition, Import
 
@@ -27,6 +28,7 @@ class JavaBreaks(BreakRules):
         path, method = changed
         if method.kind != "method" or method.has("static") or method.has("private"):
             return
+        yield from property_names(method.short)  # what Kotlin calls it
         names = self.head.names(path)
         is_gone = method not in names.definitions(method.name)
         for definition in names.definitions(method.parent):

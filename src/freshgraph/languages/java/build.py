@@ -1,10 +1,12 @@
-"""Java: whether a build may add classes that no Java file of the tree shows."""
+"""Java: whether a build may add classes that no source file of the tree shows."""
 
 import re
 from functools import cached_property
 
 from freshgraph.languages.program import Program
 from freshgraph.paths import base_name
+
+NOT_COMPILED = re.compile(r"(?:^|/)(?:src/\w+/resources|testdata|testData)/")
 
 _BUILD_FILE = re.compile(r"pom\.xml|.*\.gradle(?:\.kts)?|.*\.versions\.toml")
 # Builds whose dependencies and generators cannot be read.
@@ -13,10 +15,11 @@ _SCHEMA = re.compile(
     r".*\.(?:aidl|avdl|avsc|cup|fbs|flex|g4?|graphqls?|jflex|jjt?|mdo|proto|smithy|sq|thrift|wsdl"
     r"|java\.\w+|template|xjb)"
 )
-_OTHER_LANGUAGE = (".kt", ".scala", ".groovy", ".clj", ".aj")
+_OTHER_LANGUAGE = (".scala", ".groovy", ".clj", ".aj")
 _GENERATOR = re.compile(
     r"generated?[-_/ ]?(?:sources?|src)|codegen|-generator|\.generator|com\.android"
-    r"|jaxb2|xjc|jooq|jsonschema2pojo|templating|buildconfig|localizer",
+    r"|jaxb2|xjc|jooq|jsonschema2pojo|templating|buildconfig|localizer"
+    r"|\bk(?:apt|sp)\b|android\.(?:application|library)|compose\.components\.resources",
     re.IGNORECASE,
 )
 _TEST_GENERATOR = re.compile(r"generated?[-_/ ]?test", re.IGNORECASE)

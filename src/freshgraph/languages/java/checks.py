@@ -6,8 +6,8 @@ from typing import cast
 
 from freshgraph.languages.arity import Arity, arity_of, wrong_count
 from freshgraph.languages.checks import Checks, Fault
-from freshgraph.languages.java.build import Build
-from freshgraph.languages.java.resolver import JavaResolver
+from freshgraph.languages.java.build import NOT_COMPILED, Build
+from freshgraph.languages.java.resolver import JavaResolver, is_kotlin
 from freshgraph.languages.java.types import Type, Types
 from freshgraph.languages.program import Program
 from freshgraph.languages.resolver import TYPES
@@ -17,7 +17,6 @@ from freshgraph.outline.calls import Call
 from freshgraph.outline.model import SELF
 from freshgraph.paths import folder_of, stem_of
 
-_NOT_COMPILED = re.compile(r"(?:^|/)(?:src/\w+/resources|testdata|testData)/")
 _ANONYMOUS_METHOD = re.compile(r"(defines|overrides)=([\w$]+)/(\d+)")
 
 
@@ -29,7 +28,7 @@ class JavaChecks(Checks):
         self._build = Build(program)
 
     def is_expected(self, path: str, line: int) -> bool:
-        return _NOT_COMPILED.search(path) is not None
+        return NOT_COMPILED.search(path) is not None
 
     # Names
 
@@ -132,6 +131,8 @@ class JavaChecks(Checks):
     # Calls
 
     def call(self, caller: Symbol, call: Call, target: Target) -> Fault | None:
+        if all(is_kotlin(each.path) for each in target.symbols):
+            return self._of_kotlin(caller, call, target)
         if call.has("new") or call.has("delegates"):
             is_class = len(target.symbols) == 1 and target.symbols[0].definition.kind == "class"
             return self._construction(caller, call, target.symbols[0]) if is_class else None
@@ -156,6 +157,24 @@ class JavaChecks(Checks):
         if is_coined and not any(each.definition.has("override") for each in members):
             return fault._replace(certain=False)
         return None
+
+    def _of_kotlin(self, caller: Symbol, call: Call, target: Target) -> Fault | None:
+        is_class = target.symbols[0].definition.kind in TYPES
+        if is_class != (call.has("new") or call.has("delegates")):
+            return None
+        # A bare name, or one of a Java subclass, may have further overloads.
+        receivers = self._resolver.value(caller, call.receiver or "?").symbols
+        if not is_class and (len(receivers) != 1 or not is_kotlin(receivers[0].path)):
+            return None
+        if not is_class and not self._resolver.is_exact(caller, call.receiver):
+            return None
+        kotlin = self._resolver.resolver_of(target.symbols[0].path)
+        options = [kotlin.arities_in_java(each) for each in target.symbols]
+        arities, given = [each for some in options for each in some], len(call.arguments)
+        if not all(options) or any(each.takes(given) for each in arities):
+            return None
+        name = target.symbols[0].definition.name
+        return Fault("call", name, call.line, wrong_count(name, arities, given))
 
     def _construction(self, caller: Symbol, call: Call, owner: Symbol) -> Fault | None:
         path, definition = owner

@@ -20,7 +20,9 @@ from freshgraph.outline.walker import Walker
 
 LAMBDA = "<lambda>"  # the chain of a lambda or a method reference
 
-_TESTS = frozenset({"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"})
+TEST_ANNOTATIONS = frozenset(
+    {"Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate"}
+)
 _HERITAGE = ("superclass", "super_interfaces", "extends_interfaces")
 _INTERFACES = ("interface_declaration", "annotation_type_declaration")
 # A record's component stands for its accessor.
@@ -74,7 +76,7 @@ class Reader(Walker):
             draft.flags.update(_KIND_FLAGS.get(node.type, ()))
             if any(text.startswith("lombok.") for text in draft.decorators):
                 self.flags.add("lombok")
-            draft.flags.update(["test"] if names & _TESTS else [])
+            draft.flags.update(["test"] if names & TEST_ANNOTATIONS else [])
             draft.flags.update(["override"] if "Override" in names else [])
             if "private" not in words and "local" not in draft.flags:
                 draft.flags.add("exported")

@@ -1,11 +1,17 @@
-"""Java: packages, imports, and the members that a bare name reaches."""
+"""Java: packages, imports, and the members that a bare name reaches.
+
+Another language of the platform subclasses this resolver. A chain is always resolved by the rules
+of the file that it is written in.
+"""
 
 import re
 from collections.abc import Mapping
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, cast
 
+from freshgraph.languages.arity import Arity
 from freshgraph.languages.java.library import ENUM_MEMBERS, JAVA_LANG, MEMBERS_OF, OBJECT_METHODS
+from freshgraph.languages.program import Program
 from freshgraph.languages.resolver import TYPES, Resolver
 from freshgraph.languages.target import (
     FOREIGN,
@@ -35,6 +41,29 @@ class JavaResolver(Resolver):
         "optional": dict.fromkeys(["get", "orElse", "orElseGet", "orElseThrow"], "call"),
     }
 
+    # Other languages
+
+    def resolver_of(self, path: str) -> "JavaResolver":
+        return cast(JavaResolver, cast(Program, self.sources).resolver(path))
+
+    def chain(self, symbol: Symbol, chain: str) -> Target:
+        own = self.resolver_of(symbol.path)
+        return super().chain(symbol, chain) if own is self else own.chain(symbol, chain)
+
+    def facade(self, path: str) -> str:
+        """The class in which Java finds what a file defines outside any class."""
+        return ""
+
+    def as_seen_from_java(self, owner: Symbol, name: str) -> Target:
+        """A member of a class or a facade, by the name that it is compiled to."""
+        return UNKNOWN
+
+    def arities_in_java(self, function: Symbol) -> list[Arity]:
+        """How many arguments Java may pass to a function or a class; none if that is not known."""
+        return []
+
+    # Packages
+
     @cached_property
     def _packages(self) -> dict[str, list[str]]:
         """The files of each package, taking one file's word for its whole folder."""
@@ -52,6 +81,10 @@ class JavaResolver(Resolver):
             self.sources.load(files)
             for path in files:
                 packages.setdefault(self.sources.outline(path).package, []).append(path)
+        # Outside Java, a file's folder says nothing of its package.
+        self.sources.load(others := [path for path in self.sources.files if is_kotlin(path)])
+        for path in others:
+            packages.setdefault(self.sources.outline(path).package, []).append(path)
         return packages
 
     def _package(self, name: str) -> Module | None:
@@ -89,22 +122,27 @@ class JavaResolver(Resolver):
         return outer if outer.kind == "missing" else self.member(outer, name)
 
     def in_module(self, module: Module, name: str) -> Target:
-        files = [path for path in module.files if stem_of(path) == name]
+        files = [path for path in module.files if stem_of(path) == name and not is_kotlin(path)]
         if not files and name[:1].isupper():
             self.sources.load(files := list(module.files))
         found = [Symbol(p, d) for p in files for d in self.sources.names(p).definitions(name)]
-        if found:
+        found = [each for each in found if each.definition.kind in TYPES]
+        if found := found or self._facades(files, name):
             return Target("symbol", tuple(found))
         if inner := self._package(f"{module.place}.{name}"):
             return of_module(inner)
         # Other libraries share the first parts of a package's name, such as `com`.
         return self.absent(name, files, module) if module.files else FOREIGN
 
+    def _facades(self, files: list[str], name: str) -> list[Symbol]:
+        paths = (path for path in files if self.resolver_of(path).facade(path) == name)
+        return [Symbol(path, self.sources.outline(path).module) for path in paths]
+
     def in_scope(self, path: str, definition: Definition, name: str) -> Target:
         inherited = []
         for around in self.lineage(Symbol(path, definition)):
             # A class's own header is resolved outside it, or its bases would need themselves.
-            if around.kind in TYPES and not (around == definition and _in_header(around, name)):
+            if around.kind in TYPES and not (around == definition and is_in_header(around, name)):
                 inherited.append(self.in_type(Symbol(path, around), name))
                 if inherited[-1].found:
                     return inherited[-1]
@@ -178,8 +216,8 @@ class JavaResolver(Resolver):
         return owner.definition.kind not in TYPES or self.is_rewritten(owner.path)
 
     def is_rewritten(self, path: str) -> bool:
-        """Whether Lombok adds members to the classes of a file, or changes their visibility."""
-        return "lombok" in self.sources.outline(path).flags
+        """Whether a file's classes have other members than it shows, as with Lombok or Kotlin."""
+        return is_kotlin(path) or "lombok" in self.sources.outline(path).flags
 
     def is_implicit(self, owner: Symbol, name: str) -> bool:
         """Whether a type has a member of this name that nothing declares."""
@@ -188,6 +226,8 @@ class JavaResolver(Resolver):
         return name in ENUM_MEMBERS and owner.definition.has("enum")
 
     def _in_type(self, owner: Symbol, name: str, inherited: bool) -> Target:
+        if is_kotlin(owner.path):
+            return self.resolver_of(owner.path).as_seen_from_java(owner, name)
         found = super()._in_type(owner, name, inherited)
         return UNKNOWN if found.kind == "missing" and self.is_implicit(owner, name) else found
 
@@ -243,7 +283,7 @@ class JavaResolver(Resolver):
         """Whether no overload or namesake can give a link of a chain another type than it seems."""
         for link in re.finditer(r"([^.()]+)(\(\))?", chain):
             symbols = self.chain(user, chain[: link.end(1)]).symbols
-            if link[1] == SELF or not symbols or symbols[0].definition.kind in TYPES:
+            if link[1] == SELF or not symbols or symbols[0].definition.kind in (*TYPES, "module"):
                 continue
             receiver = chain[: link.start()].removesuffix(".")
             members, is_closed = self.candidates(user, receiver, link[1], bool(link[2]))
@@ -259,14 +299,35 @@ class JavaResolver(Resolver):
         methods = tuple(each for each in target.symbols if each.definition.kind == "method")
         if methods:
             return super()._call(target._replace(symbols=methods), name)
-        if any(each.definition.kind == "attribute" for each in target.symbols):
-            is_accessor = self.around(target.symbols[0])[0].definition.has("record")
+        if any(self.holds_value(each.definition) for each in target.symbols):
+            first = target.symbols[0]
+            is_accessor = is_kotlin(first.path) or self.around(first)[0].definition.has("record")
             return self._value(target) if is_accessor else UNKNOWN
         return super()._call(target, name)
 
     def is_public(self, symbol: Symbol) -> bool:
         internal = "/internal/" in symbol.path
         return not internal and all(found.has("pub") for found in self.lineage(symbol))
+
+
+def is_kotlin(path: str) -> bool:
+    return path.endswith(".kt")
+
+
+def accessor_names(name: str) -> list[str]:
+    """The getter and the setter of a property."""
+    if re.match("is[A-Z]", name):
+        return [f"set{name[2:]}"]
+    return [f"{verb}{name[:1].upper()}{name[1:]}" for verb in ("get", "set")]
+
+
+def property_names(accessor: str) -> list[str]:
+    """The properties that a method may be the getter or the setter of."""
+    match = re.fullmatch(r"([gs])et(([A-Z]+?)(?=[A-Z][a-z]|[^A-Z]|$)(.*))", accessor)
+    if match is None:
+        return []
+    names = [match[3].lower() + match[4], match[2]]
+    return [*names, f"is{match[2]}"] if match[1] == "s" else names
 
 
 def _return_one_type(methods: list[Symbol]) -> bool:
@@ -277,5 +338,5 @@ def _return_one_type(methods: list[Symbol]) -> bool:
     return len(set(results.values())) == 1
 
 
-def _in_header(definition: Definition, name: str) -> bool:
+def is_in_header(definition: Definition, name: str) -> bool:
     return any(base.partition(".")[0] == name for base in definition.bases)

@@ -53,8 +53,8 @@ class JavaSelection(SelectionRules):
 
     @cached_property
     def _has_other_languages(self) -> bool:
-        """Whether an import that names no Java file may still name code of ours."""
-        others = (".kt", ".scala", ".groovy")
+        """Whether an import that names no file may still name code of ours."""
+        others = (".scala", ".groovy")
         return any(path.endswith(others) and "src/" in path for path in self.program.files)
 
     def of_string(self, symbol: Symbol, text: str) -> Iterator[Node]:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from freshgraph.languages.java.library import PRIMITIVES
 from freshgraph.languages.java.reader import LAMBDA
-from freshgraph.languages.java.resolver import JavaResolver
+from freshgraph.languages.java.resolver import JavaResolver, is_kotlin
 from freshgraph.languages.resolver import TYPES
 from freshgraph.languages.target import Symbol
 from freshgraph.outline.model import SELF
@@ -29,6 +29,8 @@ class Types:
 
     def written(self, holder: Symbol, text: str) -> Type | None:
         """A type as it is written in a definition's signature."""
+        if is_kotlin(holder.path):
+            return None
         if text.endswith("]"):
             return Type("array")
         match = _PLAIN_NAME.fullmatch(text)
@@ -43,6 +45,8 @@ class Types:
         if name in PRIMITIVES:
             return Type("primitive", name)
         target = self._resolver.chain(holder, name)
+        if any(is_kotlin(each.path) for each in target.symbols):
+            return None
         if len(target.symbols) == 1 and target.symbols[0].definition.kind in TYPES:
             return Type("ours", target.symbols[0].key, target.symbols[0])
         if target.kind == "foreign" and self._resolver.is_from_library(holder.path, name):
@@ -103,7 +107,7 @@ class Types:
         lacking = []
         for path, ancestor in ancestors:
             for member in self._resolver.sources.names(path).members(ancestor.name):
-                if member.has("bodiless") and not member.local:
+                if member.has("bodiless") and not member.local and not is_kotlin(path):
                     required = Symbol(path, member)
                     if not self._is_implemented(required, ancestors):
                         lacking.append(required)

@@ -1,0 +1,28 @@
+"""Kotlin's part of the check for breaks."""
+
+from collections.abc import Iterator
+
+from freshgraph.languages.java.breaks import JavaBreaks
+from freshgraph.languages.java.resolver import accessor_names
+from freshgraph.languages.target import Symbol, Target
+
+
+class KotlinBreaks(JavaBreaks):
+    def may_exist(self, path: str, missing: Target, was: Target) -> bool:
+        if super().may_exist(path, missing, was):
+            return True
+        # An assignment or a contract can cast a value to a subclass.
+        heirs = self.head.descendants(missing.owner) if missing.owner else []
+        members = (m for heir in heirs for m in self.head.member(heir, missing.name).symbols)
+        return any(not each.definition.has("override") for each in members)
+
+    def names_resting_on(self, changed: Symbol) -> Iterator[str]:
+        """What Java calls a property, and the subclasses that may override a member."""
+        path, member = changed
+        if member.kind in ("attribute", "variable"):
+            yield from accessor_names(member.short)
+        if member.has("private") or member.has("constructor"):
+            return
+        for holder in self.head.names(path).definitions(member.parent):
+            heirs = self.head.descendants(Symbol(path, holder))
+            yield from (each.definition.short for each in heirs)

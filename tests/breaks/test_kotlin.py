@@ -1,0 +1,155 @@
+"""Kotlin: names, implicit receivers, calls, abstract members, and Java beside it."""
+
+import pytest
+
+from tests.support.breaks import breaks_after, marked, places
+
+SHOP = """
+    --- build.gradle.kts
+    --- src/pay/Till.kt
+    package pay
+    class Till
+    private constructor(val size: Int, private val secret: Int = 0) {
+        val lines: List<Line> = emptyList()
+        fun ring(cents: Int, note: String = "", vararg tags: String) = apply { audit() }
+        private fun audit() {}
+        companion object {
+            @JvmStatic fun open(size: Int): Till = Till(size)
+        }
+    }
+    data class Line(val sku: String, var count: Int = 1)
+    enum class Mode { OPEN, SHUT }
+    interface Store { fun get(key: String = ""): Int }
+    sealed class Result { class Paid(val cents: Int) : Result() }
+    fun charge(amount: Int, then: (Int) -> Unit = {}) = amount
+    fun Till.total(): Int = size
+    fun till(setup: Till.() -> Unit) {}
+    @Target(AnnotationTarget.CLASS)
+    annotation class Audited
+    --- src/pay/Scale.java
+    package pay;
+    public class Scale {
+        public int getWeight() { return 1; }
+        public void tare(int grams) {}
+    }
+    --- src/cart/Disk.kt
+    package cart
+    import pay.*
+    class Disk(private val till: Till, scale: Scale) : Store {
+        val weight = scale.weight
+        override fun get(key: String): Int {
+            till.ring(cents = 1)
+            till { ring(2) }
+            return charge(till.total()) + Line("a").count
+        }
+    }
+    --- src/cart/Legacy.java
+    package cart;
+    import pay.*;
+    class Legacy {
+        int run(Line line) {
+            Till till = Till.open(1);
+            return TillKt.total(till) + line.getCount();
+        }
+    }
+"""
+
+NEW = """package cart
+import pay.*
+import pay.refund // missing refund
+@Audited
+class Use(val till: Till, val result: Result) : Store by Disk(till, Scale()) {
+    fun use(scale: Scale) {
+        charge(1) { println(it) }
+        charge(then = {}, amount = 1)
+        charge() // call charge
+        charge(1, {}, 3) // call charge
+        charge(cents = 1) // call charge
+        till.ring(1, "a", "b", "c").total()
+        till.ring(1).close() // missing Till.close
+        till.audit() // missing Till.audit
+        Till(1) // missing Till
+        Till.open(1).let { it.drawers } // missing Till.drawers
+        till.lines.forEach { it.price } // missing Line.price
+        till.apply { ring() } // call Till.ring
+        with(till) { shut() } // missing shut
+        buildString { append(size()) }
+        Line("a").copy(count = 2)
+        Line() // call Line
+        Mode.valueOf("OPEN").ordinal
+        Mode.AJAR // missing Mode.AJAR
+        if (result is Result.Paid) result.cents
+        scale.tare(scale.weight)
+        scale.tare() // call Scale.tare
+        Disk(till, scale).get()
+        listOf<Line>(Line("a")).size
+        object : Store {} // unimplemented Store.get
+        Receipt() // missing Receipt
+    }
+    fun size() = 1
+}
+class Tape : Store // unimplemented Store.get
+"""
+
+
+def test_new_code_is_checked_in_full(make_repo):
+    breaks = breaks_after(make_repo, SHOP, ("src/cart/Use.kt", None, NEW))
+    assert places(breaks.broken) == marked("src/cart/Use.kt", NEW)
+    assert breaks.suspect == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("ring(cents:", "ring(amount:", ["Disk.kt:6 call Till.ring"]),
+        (
+            'note: String = ""',
+            "note: String",
+            ["Disk.kt:6 call Till.ring", "Disk.kt:7 call Till.ring"],
+        ),
+        ("fun charge", "private fun charge", ["Disk.kt:8 missing charge"]),
+        ("Till.total", "Till.sum", ["Disk.kt:8 missing total", "Legacy.java:6 missing total"]),
+        (
+            "var count",
+            "var units",
+            ["Disk.kt:8 missing Line.count", "Legacy.java:6 missing Line.getCount"],
+        ),
+        (
+            "open(size: Int)",
+            "open(size: Int, key: Int = 0)",
+            ["Legacy.java:5 call Till.Companion.open"],
+        ),
+        ("Store { fun", "Store { val size: Int; fun", ["Disk.kt:3 unimplemented Store.size"]),
+        ("Store { fun", "Store { fun put() {}; fun", []),
+        (
+            "fun get(",
+            "fun load(",
+            ["Disk.kt:3 unimplemented Store.load", "Disk.kt:5 missing Disk.get"],
+        ),
+    ],
+)
+def test_a_change_breaks_code_that_it_did_not_touch(make_repo, old, new, expected):
+    breaks = breaks_after(make_repo, SHOP, ("src/pay/Till.kt", old, new))
+    assert places(breaks.broken) == [f"src/cart/{place}" for place in expected]
+
+
+def test_a_java_getter_is_a_property(make_repo):
+    breaks = breaks_after(make_repo, SHOP, ("src/pay/Scale.java", "getWeight", "getMass"))
+    assert places(breaks.broken) == ["src/cart/Disk.kt:4 missing Scale.weight"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "import other.*\nfun f(till: pay.Till) = till.shouldBe(1) + helper()",
+        "import other.close\nfun f(till: pay.Till) = till.close()",
+        "import other.routing\nfun f() = routing { get(1) }",
+        "class A : other.Base() { fun f() = inherited(LIMIT, Nested()) }",
+        "fun f(till: pay.Till, step: pay.Till.() -> Unit) = till.step()",
+        "fun <T : pay.Store> f(store: T) = store.get()",
+        "fun pay.Result.f() = when (this) { is pay.Result.Paid -> cents }",
+    ],
+)
+def test_what_a_library_or_a_cast_may_provide(make_repo, code):
+    breaks = breaks_after(make_repo, SHOP, ("src/cart/Use.kt", None, f"package cart\n{code}\n"))
+    assert breaks == ([], [])
