@@ -21,6 +21,13 @@ CONDA_PACKAGES = (
 )
 # A git without config-based hooks and one with them. Neither goes on PATH.
 GITS = {"git-old": "git=2.39.2", "git-new": "git=2.56.0"}
+# What `tests --run` is tried with, each in a folder of its own. Gradle uses the machine's Java.
+RUNNERS = {
+    "go": ("go-nocgo=1.26.3",),
+    "gradle": ("--no-deps", "gradle=9.3.1"),
+    "python3.10": ("python=3.10",),
+    "python3.14": ("python=3.14",),
+}
 NPM_FOLDERS = ("npm", "npm-old")
 
 
@@ -57,7 +64,7 @@ def install_tools() -> None:
     if manager and os.name != "nt":
         create = (manager, "create", "--yes", "--quiet", "--override-channels")
         prefixes = {"conda": CONDA_PACKAGES, **{name: (git,) for name, git in GITS.items()}}
-        for name, packages in prefixes.items():
+        for name, packages in {**prefixes, **RUNNERS}.items():
             where = ("--channel", "conda-forge", "--prefix", TOOLS / name)
             _once(TOOLS / f"{name}.installed", str(packages), *create, *where, *packages)
     else:

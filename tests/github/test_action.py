@@ -59,7 +59,8 @@ def moved_python(folder):
 
 
 class Act:
-    def __init__(self, world):
+    def __init__(self, world, is_container=True):
+        self.job_variables = CONTAINER_JOB if is_container else {}
         self.world, self.folder = world, world.folder / "act"
         self.storage, source = self.folder / "storage", self.folder / "freshgraph"
         self.storage.mkdir(parents=True)
@@ -78,14 +79,19 @@ class Act:
 
     def run(self, event, inputs, *, passes=True, folder=".", before=None):
         """Returns act's log, and the outputs as the next step saw them."""
+        log = self.run_workflow(event, workflow(event.name, inputs, folder, before), passes)
+        assert (self.storage / "before").read_text() == (self.storage / "after").read_text()
+        return log, json.loads((self.storage / "outputs").read_text())
+
+    def run_workflow(self, event, text, passes=True):
         checkout = self.world.checkout(event.ref)
         (self.folder / "event.json").write_text(json.dumps(event.payload))
-        (self.folder / "ci.yml").write_text(workflow(event.name, inputs, folder, before))
+        (self.folder / "ci.yml").write_text(text)
         variables = self.world.variables()
         env = {f"GITHUB_{name}": value for name, value in variables.items() if name != "TOKEN"}
         env |= {"STORAGE": self.storage, "CHECKOUT": checkout.root, "GITHUB_REF": event.ref}
         env |= {"BASE_PYTHON": self.python}
-        env |= CONTAINER_JOB
+        env |= self.job_variables
         done = subprocess.run(
             [
                 *(need("act"), event.name, "-e", self.folder / "event.json"),
@@ -108,8 +114,7 @@ class Act:
         )
         log = done.stdout + done.stderr
         assert (done.returncode == 0) == passes, log
-        assert (self.storage / "before").read_text() == (self.storage / "after").read_text()
-        return log, json.loads((self.storage / "outputs").read_text())
+        return log
 
 
 def workflow(event, inputs, folder, before):

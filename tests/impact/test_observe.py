@@ -164,8 +164,7 @@ def test_other_files_that_changed_since(cli, observed):
     observed.commit({"test_new.py": FILES["test_right.py"]})
     assert selected(cli, observed, "left") == {*LEFT, "test_new.py"}
     observed.commit({"flags.json": "{}"})
-    found = cli(observed, "tests", "left", "--json").json
-    assert (len(found["tests"]), "set aside" in found["notes"][0]) == (4, True)
+    assert selected(cli, observed, "left") == {*ALL, "test_new.py"}
 
 
 def test_a_file_edited_after_the_run_is_left_out(cli, repo):
@@ -178,12 +177,12 @@ def test_a_file_edited_after_the_run_is_left_out(cli, repo):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [('"format":1', '"format":2'), ("{", "["), ('"ran"', '"x"')]
+    ("old", "new"), [('"format":2', '"format":3'), ("{", "["), ('"ran"', '"x"')]
 )
 def test_a_record_that_cannot_be_used_says_so(cli, observed, old, new):
     replace(observed, ".git/freshgraph/keep/observed.json", old, new)
     ran = cli(observed, "tests", "left")
-    assert (set(ran.out.split()), "Run it again" in ran.err) == (ALL, True)
+    assert (set(ran.out.split()), "was not used" in ran.err) == (ALL, True)
 
 
 def change(file, *statements):

@@ -19,6 +19,8 @@ from freshgraph.impact.model import Report
 from freshgraph.operations import core
 from freshgraph.operations.base import Result, recovering
 from freshgraph.report.gates import judge
+from freshgraph.selection import observed
+from freshgraph.share import record
 from freshgraph.text import count, one_line
 from freshgraph.workspace import Workspace
 
@@ -64,6 +66,9 @@ def run(ws: Workspace, job: Job, runner: Runner, choices: Choices) -> Finished:
     remote = Remote(ws.repo, "origin")
     commits = commit_range.find(remote, job)
     head = ws.tree(commits.head)
+    if job.on_default_branch:
+        record.to_cache(ws, head)
+    record.from_cache(ws)
     report = _analyse(ws, commits, head, seed=job.on_default_branch)
     if commits.doubt:
         runner.annotate("notice", f"Every test is selected: {commits.doubt}.")
@@ -71,7 +76,8 @@ def run(ws: Workspace, job: Job, runner: Runner, choices: Choices) -> Finished:
     delivery = Delivery(job, runner, report, context, choices.name)
 
     delivery.write_files(choices.reports)
-    values = outputs.of_report(report, choices.shards) | {
+    recorded = observed.load(ws, [])
+    values = outputs.of_report(report, choices.shards, recorded.seconds() if recorded else {}) | {
         "report-json": str(choices.reports / REPORT_FILE),
         "report-html": str(choices.reports / PAGE_FILE),
         "seeded": job.on_default_branch,
@@ -104,7 +110,8 @@ def _analyse(ws: Workspace, commits: commit_range.CommitRange, head: Tree, *, se
         return report
     safe = everything(ws, head, commits.doubt)
     first = {test.path for test in report.tests}
-    tests = [*report.tests, *(test for test in safe.tests if test.path not in first)]
+    whole = (replace(test, ids=[]) for test in report.tests)
+    tests = [*whole, *(test for test in safe.tests if test.path not in first)]
     reached = {package.path for package in report.packages}
     packages = [*report.packages, *(each for each in safe.packages if each.path not in reached)]
     report = replace(report, tests=tests, packages=packages)
@@ -181,6 +188,8 @@ def _share(ws: Workspace, remote: Remote, runner: Runner, head: Tree) -> None:
     try:
         if recovering(send)(ws, remote, head):
             runner.say(f"Shared the snapshot of {head.label[:8]}.")
+        if record.send(ws, remote, head):
+            runner.say("Shared the record of its test run.")
     except FreshgraphError as error:
         mend = "Sharing needs `contents: write`."
         runner.annotate("warning", f"The snapshot was not shared. {error.cause} {mend}")

@@ -1,16 +1,23 @@
 """What later steps and jobs get to know."""
 
 import json
+from collections.abc import Mapping
+from statistics import median
 from typing import Any
 
-from freshgraph.impact.model import Report
+from freshgraph.impact.model import Report, SelectedTest
 
 MOST_SHARDS = 256  # the jobs that GitHub allows in one matrix
 # GitHub allows 1 MB for all outputs of a job, counted as UTF-16. A tenth is left for the others.
 JOB_OUTPUT_CHARACTERS = 450_000
+_VARIABLE_CHARACTERS = 100_000  # a job gets its tests in a variable, which Linux caps at 128 KiB
+_LEAST_SECONDS = 0.01  # loading a file takes time too
 
 
-def of_report(report: Report, shards: int) -> dict[str, Any]:
+def of_report(
+    report: Report, shards: int, seconds: Mapping[str, Mapping[str, float]] | None = None
+) -> dict[str, Any]:
+    """`seconds` has the recorded time of each test of each file."""
     tests = [test.path for test in report.tests]
     return {
         "any-affected": is_consequential(report),
@@ -26,7 +33,8 @@ def of_report(report: Report, shards: int) -> dict[str, Any]:
             for row in report.packages
             if row.change != "removed"
         ],
-        "matrix": _matrix_that_fits(tests, shards),
+        "matrix": _balanced(report.tests, shards, seconds or {})
+        or _matrix_that_fits(tests, shards),
     }
 
 
@@ -50,6 +58,38 @@ def is_consequential(report: Report) -> bool:
 
 def as_text(outputs: dict[str, Any]) -> dict[str, str]:
     return {name: v if isinstance(v, str) else _as_json(v) for name, v in outputs.items()}
+
+
+def _balanced(
+    tests: list[SelectedTest], shards: int, seconds: Mapping[str, Mapping[str, float]]
+) -> dict[str, Any] | None:
+    """A matrix whose shards take about as long. None if no time is known, or it is too large."""
+    costs = {test.path: _cost(test, seconds[test.path]) for test in tests if test.path in seconds}
+    if not costs:
+        return None
+    usual = median(costs.values())
+    costs = {test.path: max(costs.get(test.path, usual), _LEAST_SECONDS) for test in tests}
+    totals = [0.0] * min(shards, len(tests))
+    shard_of = {}
+    for path in sorted(costs, key=costs.__getitem__, reverse=True):
+        shard_of[path] = lightest = totals.index(min(totals))
+        totals[lightest] += costs[path]
+    entries: list[dict[str, Any]] = [
+        {"shard": number, "tests": [], "ids": []} for number in range(1, len(totals) + 1)
+    ]
+    for test in tests:  # each shard starts with its likeliest failures
+        entries[shard_of[test.path]]["tests"].append(test.path)
+        entries[shard_of[test.path]]["ids"] += test.ids or [test.path]
+    for entry in entries:
+        if entry["ids"] == entry["tests"] or len(_as_json(entry["ids"])) > _VARIABLE_CHARACTERS:
+            del entry["ids"]
+    matrix = {"include": entries}
+    return matrix if len(_as_json(matrix)) <= JOB_OUTPUT_CHARACTERS else None
+
+
+def _cost(test: SelectedTest, seconds: Mapping[str, float]) -> float:
+    ids = [each.removeprefix(f"{test.path}::") for each in test.ids] or seconds
+    return sum(seconds.get(each, 0.0) for each in ids)
 
 
 def _matrix_that_fits(tests: list[str], shards: int) -> dict[str, Any]:

@@ -74,6 +74,7 @@ class Analysis:
         self._base, self._head = base, head
         self._notes = notes
         self.runners = Runners(head)
+        self.selector: Selector | None = None  # of the last answer
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -100,9 +101,10 @@ class Analysis:
             selector.add_package(
                 PackageChange(row.name, row.path, folder, is_new, importers, askers, unimported)
             )
+        selector.add_failures()
 
     def _pick(self) -> Picked:
-        selector = Selector(self._base, self._head)
+        selector = self.selector = Selector(self._base, self._head)
         self._select(selector)
         for path in self._head.unreadable_settings(self._unread([])):
             selector.add_unreadable_settings(path)

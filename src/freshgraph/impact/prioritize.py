@@ -75,7 +75,9 @@ def pick(selector: Selector, sides: tuple[CodeIndex, CodeIndex], edits: list[Edi
             scores[each.path] = scores.get(each.path, 0.0) + each.score / ranked[0].score
     order = sorted(reasons, key=lambda path: (path not in short, -scores.get(path, 0.0), path))
     short = short or set(() if selector.all_tests else order[:_FOR_EACH_SYMBOL])
-    tests = [SelectedTest(path, path in short, reasons[path]) for path in order]
+    tests = [
+        SelectedTest(path, path in short, reasons[path], ids=selector.ids(path)) for path in order
+    ]
     notes = list(dict.fromkeys(selector.notes))
     blind = [Blind(spot.path, spot.line, spot.reason) for spot in selector.blind]
     return Picked(tests, selector.all_tests, notes, by_edit, list(observed.values()), blind)

@@ -20,7 +20,9 @@ Tests = Mapping[str, Sequence[str]]
 class Coverage(NamedTuple):
     tests: list[str]  # the test files that ran
     sources: list[str]  # every file whose code such a run could have shown
-    ran: dict[str, dict[str, str]]  # see `selection.observed.Record`
+    # Path and function to a hexadecimal mask over `tests`. A function that ran outside any test
+    # is left out, and one that ran in a fixture's set-up has "+" before its mask.
+    ran: dict[str, dict[str, str]]
 
 
 class Suite(NamedTuple):
@@ -29,6 +31,13 @@ class Suite(NamedTuple):
     folder: str  # where the command starts
     variant: str = ""  # what else they must have in common, such as a module or build tags
     left_out: str = ""  # the setting by which the project keeps the file out of its runs
+
+
+class PlannedRun(NamedTuple):
+    suite: Suite
+    argv: Command
+    root: Path
+    scratch: Path  # an empty folder for a recorder's own use
 
 
 class Runner(ABC):
@@ -69,8 +78,8 @@ class Runner(ABC):
         """The variables to set for a run."""
         return {}
 
-    def recorder(self, suite: Suite, root: Path, scratch: Path) -> "Recorder | None":
-        """What watches a run, with an empty folder for its own use."""
+    def recorder(self, run: PlannedRun) -> "Recorder | None":
+        """None if it has none, or the run is one that cannot be recorded."""
         return None
 
     def read_coverage(self, file: Path, root: Path) -> tuple[Coverage, set[str]]:

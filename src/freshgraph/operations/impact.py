@@ -1,7 +1,7 @@
 """What a change touches: affected, tests and observe."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from freshgraph.errors import FreshgraphError
@@ -10,7 +10,9 @@ from freshgraph.impact.model import Report, SelectedTest
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.json_form import document
 from freshgraph.operations.base import Result, operation
+from freshgraph.paths import join, within
 from freshgraph.selection.runners import Runners
+from freshgraph.selection.selector import Selector
 from freshgraph.shell import shell_line
 from freshgraph.text import count, one_line
 from freshgraph.workspace import Workspace
@@ -87,26 +89,56 @@ def tests(
     runner: Annotated[str | None, "Only the files of this runner, such as pytest"] = None,
 ) -> Selected:
     """List the test files that a change can reach, likeliest first."""
-    if all and (targets or base or likely):
-        raise FreshgraphError(
-            "--all selects every test.", "Leave out targets, --base and --likely."
-        )
-    if all:
+    return select(ws, targets, base, head, staged, likely, all, runner)[0]
+
+
+def select(
+    ws: Workspace,
+    targets: Sequence[str],
+    base: str | None,
+    head: str | None,
+    staged: bool,
+    likely: bool,
+    all: bool,
+    runner: str | None,
+    only: Sequence[str] | None = None,
+) -> tuple[Selected, Selector | None]:
+    """The answer of `tests`, and the selector if it is about a change."""
+    selector = None
+    if all or only is not None:
+        if targets or base or likely:
+            cause = "--all and --only do not look at a change."
+            raise FreshgraphError(cause, "Leave out targets, --base and --likely.")
         tree = comparison.head_of(ws, head, staged)
-        found, runners = (
-            analysis.everything(ws, tree, "`--all` was given."),
-            Runners(CodeIndex(ws, tree)),
-        )
+        found = analysis.everything(ws, tree, "`--all` was given.")
+        runners = Runners(CodeIndex(ws, tree))
+        if only is not None:
+            found = replace(found, tests=_named(found.tests, only), all_tests=None)
     else:
         asked = _ask(ws, targets, base, head, staged)
         found, runners = asked.tests(likely), asked.runners
+        selector = None if targets else asked.selector
     if runner is not None:
         runners.check_name(runner)
     rows = [test for test in found.tests if runner in (None, test.runner)]
     chosen = {test.path: test.ids for test in rows}
     commands = [batch.from_root() for batch in runners.batches(chosen, ws.root)]
     notes = [*found.notes, *_without_command(runners, list(chosen))]
-    return Selected(found.base, found.head, rows, found.all_tests, commands, notes)
+    return Selected(found.base, found.head, rows, found.all_tests, commands, notes), selector
+
+
+def _named(every: list[SelectedTest], names: Sequence[str]) -> list[SelectedTest]:
+    """The tests that a list of files, folders and ids stands for, in its order."""
+    by_path, chosen = {test.path: test for test in every}, dict[str, list[str]]()
+    for name in names:
+        path, is_id, _ = name.partition("::")
+        paths = [path] if path in by_path else [p for p in by_path if within(p, join(name))]
+        if not paths:
+            raise FreshgraphError(f"`{one_line(name)}` is no test here.", "Check the list.")
+        for path in paths:
+            is_whole = not is_id or chosen.get(path) == []
+            chosen[path] = [] if is_whole else [*chosen.get(path, ()), name]
+    return [replace(by_path[path], why="is named", ids=ids) for path, ids in chosen.items()]
 
 
 def _without_command(runners: Runners, paths: list[str]) -> Iterator[str]:

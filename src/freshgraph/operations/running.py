@@ -1,6 +1,5 @@
 """`tests --run`. It runs the repository's code, so it is no `@operation`: no tool offers it."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from freshgraph.errors import FreshgraphError
@@ -8,7 +7,8 @@ from freshgraph.impact.model import SelectedTest
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.operations.base import Result
 from freshgraph.operations.impact import Selected
-from freshgraph.selection.running import CommandRun, NotRun, Run
+from freshgraph.selection.running import CommandRun, NotRun, Run, RunOptions
+from freshgraph.selection.selector import Selector
 from freshgraph.text import count, one_line
 from freshgraph.workspace import Workspace
 
@@ -44,15 +44,11 @@ class Ran(Result):
 
 
 def run_tests(
-    ws: Workspace,
-    selected: Selected,
-    extra: Sequence[str],
-    say: Callable[[str], None],
-    output: int | None = None,
+    ws: Workspace, selected: Selected, selector: Selector | None, options: RunOptions
 ) -> Ran:
-    """Run a selection on the working tree. The runners write to `output`, by default stdout."""
-    run = Run(CodeIndex(ws, ws.worktree()), extra, say, output)
-    run.run({test.path: test.ids for test in selected.tests})
+    """Run a selection on the working tree, and carry the record forward to it."""
+    run = Run(CodeIndex(ws, ws.worktree()), options)
+    run.run({test.path: test.ids for test in selected.tests}, selector)
     about = (selected.base, selected.head, selected.tests, selected.all_tests)
     return Ran(*about, run.commands, run.not_run, selected.notes)
 

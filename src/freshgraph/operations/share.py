@@ -26,10 +26,12 @@ class Pushed(Result):
     remote: str
     commit: str
     pushed: bool  # False when the remote had it already
+    record: bool = False  # the record of test runs went with it
 
     def text(self) -> str:
         remote, what = one_line(self.remote), f"the snapshot of {self.commit[:8]}"
-        return f"Pushed {what} to {remote}." if self.pushed else f"{remote} already has {what}."
+        text = f"Pushed {what} to {remote}." if self.pushed else f"{remote} already has {what}."
+        return f"{text}\nPushed the record of its test run." if self.record else text
 
 
 @operation(writes=True, mcp=False, outside="network")
@@ -37,22 +39,28 @@ def share_push(
     ws: Workspace, rev: Annotated[str, "A revision"] = "HEAD", remote: _RemoteName = None
 ) -> Pushed:
     """Push the snapshot of a commit to the git remote, which must have that commit."""
+    from freshgraph.share import record
     from freshgraph.share.exchange import send
 
     target, tree = Remote.find(ws.repo, remote), ws.tree(rev)
-    return Pushed(target.name, tree.label, send(ws, target, tree))
+    pushed = send(ws, target, tree)  # it refuses a commit that the remote lacks
+    return Pushed(target.name, tree.label, pushed, record.send(ws, target, tree))
 
 
 @dataclass(frozen=True)
 class Pulled(Result):
     remote: str
     snapshots: dict[str, str]  # commit: imported, known, absent, incompatible or damaged
+    record: bool = False  # the record of test runs was imported
 
     def text(self) -> str:
-        return "\n".join(
+        lines = [
             _WORDS[outcome].format(commit=commit[:8], remote=one_line(self.remote))
             for commit, outcome in self.snapshots.items()
-        )
+        ]
+        if self.record:
+            lines.append(f"Imported the record of test runs from {one_line(self.remote)}.")
+        return "\n".join(lines)
 
 
 @operation(writes=True, mcp=False, outside="network")
@@ -62,6 +70,7 @@ def share_pull(
     remote: _RemoteName = None,
 ) -> Pulled:
     """Import snapshots from the git remote, so that questions need no build."""
+    from freshgraph.share import record
     from freshgraph.share.exchange import receive
     from freshgraph.share.snapshot_ref import SnapshotRef
 
@@ -70,7 +79,8 @@ def share_pull(
     shared = SnapshotRef.fetch(source)
     if shared.damaged:
         ws.progress(f"warning: The index on {source.name} is damaged; `share push` replaces it.")
-    return Pulled(source.name, {commit: receive(ws, shared, ws.tree(commit)) for commit in commits})
+    snapshots: dict[str, str] = {it: receive(ws, shared, ws.tree(it)) for it in commits}
+    return Pulled(source.name, snapshots, record.receive(ws, source))
 
 
 def _usual_commits(ws: Workspace) -> list[str]:

@@ -1,87 +1,157 @@
-"""The record that `observe` keeps: which test files ran which functions, and of which code."""
+"""The record: which tests ran which functions and opened which files, and of which code.
+
+It describes one tree. A run on another tree forgets the tests that meet a difference, and puts in
+what it saw, so whatever the record says of a test holds for its tree.
+"""
 
 import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self, TypedDict
+from typing import Any, NamedTuple, get_args
 
-from freshgraph import outline
 from freshgraph.files import write_atomic
-from freshgraph.git.tree import Tree, differences
+from freshgraph.languages.recorder import WATCHED, Key, Outcome
+from freshgraph.selection.fingerprints import HEADER
 from freshgraph.workspace import Workspace
 
-FORMAT = 1
+FORMAT = 2
 
 
-class Record(TypedDict):
-    tests: list[str]
-    files: dict[str, str]  # the blob of each file of the tree; "" for one edited after the run
-    fingerprints: dict[str, dict[str, str]]  # of each file that the run could cover
-    # Path and function to a hexadecimal mask over `tests`. A function that ran outside any test
-    # is left out, and one that ran in a fixture's set-up has "+" before its mask.
-    ran: dict[str, dict[str, str]]
+class Damaged(Exception):
+    """It is no record, or one of a format that is newer than ours."""
+
+
+class RecordedTest(NamedTuple):
+    path: str
+    id: str  # inside its file; "" for all of the file
+    outcome: Outcome = "unknown"
+    seconds: float = 0.0
+    is_traced: bool = False  # see `TestRun`
+    sees_files: bool = False
+
+
+@dataclass
+class Record:
+    """A mask has a bit for each of `tests`."""
+
+    files: dict[str, str] = field(default_factory=dict)  # blobs; "" for one edited during the run
+    fingerprints: dict[str, dict[str, str]] = field(default_factory=dict)
+    tests: list[RecordedTest] = field(default_factory=list)
+    complete: set[str] = field(default_factory=set)  # the test files of which it has every test
+    met: dict[Key, int] = field(default_factory=dict)
+    shared: set[Key] = field(default_factory=set)  # met outside any test, as on import
+    in_setup: set[Key] = field(default_factory=set)  # met in a fixture whose users are not known
+
+    def mask(self, tests: Iterable[bool]) -> int:
+        """From a truth value for each test."""
+        return int("0" + "".join("1" if flag else "0" for flag in tests)[::-1], 2)
+
+    def tests_in(self, mask: int) -> Iterator[RecordedTest]:
+        flags = f"{mask:b}"[::-1]
+        return (test for test, flag in zip(self.tests, flags, strict=False) if flag == "1")
+
+    def seconds(self) -> dict[str, dict[str, float]]:
+        """For each test file, what each of its tests took."""
+        files: dict[str, dict[str, float]] = {}
+        for test in self.tests:
+            files.setdefault(test.path, {})[test.id] = test.seconds
+        return files
 
 
 def place(ws: Workspace) -> Path:
     return ws.keep / "observed.json"
 
 
-def save(ws: Workspace, record: Record) -> None:
-    document = {"format": FORMAT, "outline": outline.VERSION, **record}
-    write_atomic(place(ws), json.dumps(document, separators=(",", ":")).encode(), durable=True)
-
-
-class Observation:
-    """A record, with its masks turned to another list of test files."""
-
-    def __init__(self, record: Record, tests: list[str]) -> None:
-        self._record = record
-        bits = {test: 1 << bit for bit, test in enumerate(tests)}
-        self._bits = [bits.get(test, 0) for test in record["tests"]]
-        self.unseen = sum(bits.values()) - sum(self._bits)
-
-    @classmethod
-    def load(cls, ws: Workspace, tests: list[str], notes: list[str]) -> Self | None:
-        """None if there is none that can be used; then `notes` is told why."""
-        try:
-            document = json.loads(place(ws).read_bytes())
-        except FileNotFoundError:
-            return None
-        except (ValueError, RecursionError):
-            document = None
-        if _is_sound(document):
-            return cls(document, tests)
+def load(ws: Workspace, notes: list[str]) -> Record | None:
+    """None if there is none that can be used; then `notes` is told why."""
+    try:
+        return decode(place(ws).read_bytes())
+    except FileNotFoundError:
+        return None
+    except Damaged:
         notes.append(
-            "The record of `freshgraph observe` is damaged or from another version, and was not"
-            " used. Run it again."
+            "The record of test runs is damaged or from a newer freshgraph, and was not used."
+            " `freshgraph tests --all --run` makes a new one."
         )
         return None
 
-    def ran(self, path: str, name: str) -> int | None:
-        """None where the record cannot tell."""
-        text = self._record["ran"].get(path, {}).get(name)
-        if text is None:
-            return None
-        flags = f"{int(text, 16):b}"[::-1]
-        return sum(bit for bit, flag in zip(self._bits, flags, strict=False) if flag == "1")
 
-    def ran_in_setup(self, path: str, name: str) -> bool:
-        return self._record["ran"][path][name].startswith("+")
-
-    def drift(self, tree: Tree) -> list[str]:
-        return differences(self._record["files"], tree.files)
-
-    def fingerprints(self, path: str) -> dict[str, str]:
-        return self._record["fingerprints"].get(path, {})
+def save(ws: Workspace, record: Record) -> None:
+    write_atomic(place(ws), encode(record), durable=True)
 
 
-def _is_sound(document: Any) -> bool:
+def encode(record: Record) -> bytes:
+    met: dict[str, dict[str, str]] = {}
+    for (path, name), mask in sorted(record.met.items()):
+        met.setdefault(path, {})[name] = f"{mask:x}"
+    sets = {name: sorted(getattr(record, name)) for name in _SETS}
+    document = {"format": FORMAT, "files": record.files, "fingerprints": record.fingerprints}
+    document |= {"tests": record.tests, "ran": met, **sets}
+    return json.dumps(document, separators=(",", ":")).encode()
+
+
+def decode(data: bytes) -> Record:
     try:
-        masks = [int(text, 16) for names in document["ran"].values() for text in names.values()]
-        hashes = (text for names in document["fingerprints"].values() for text in names.values())
-        texts = [*document["tests"], *document["files"].values(), *hashes]
-        version = document["format"]
-    except (KeyError, TypeError, ValueError, AttributeError):
-        return False
-    well_typed = all(isinstance(text, str) for text in texts) and min(masks, default=0) >= 0
-    # Hashes that another release took otherwise only make code look changed, which is safe.
-    return well_typed and version == FORMAT
+        document = json.loads(data)
+        record = {1: _from_format_1, FORMAT: _from_document}[document["format"]](document)
+        _check(record)
+    except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
+        raise Damaged from error
+    return record
+
+
+_SETS = ("complete", "shared", "in_setup")
+
+
+def _from_document(document: Any) -> Record:
+    return Record(
+        document["files"],
+        document["fingerprints"],
+        [RecordedTest(*test) for test in document["tests"]],
+        set(document["complete"]),
+        _masks(document["ran"]),
+        {(path, name) for path, name in document["shared"]},
+        {(path, name) for path, name in document["in_setup"]},
+    )
+
+
+def _from_format_1(document: Any) -> Record:
+    return of_coverage(*(document[key] for key in ("files", "fingerprints", "tests", "ran")))
+
+
+def of_coverage(
+    files: dict[str, str],
+    fingerprints: dict[str, dict[str, str]],
+    tests: list[str],
+    ran: dict[str, dict[str, str]],
+) -> Record:
+    """From what a coverage file shows, which is also what format 1 holds. See `Coverage`."""
+    rows = [RecordedTest(path, "", "passed") for path in tests]
+    record = Record(files, fingerprints, rows, set(tests), _masks(ran))
+    for path, masks in ran.items():
+        record.met[path, WATCHED] = (1 << len(tests)) - 1
+        headers = (name for name in fingerprints.get(path, ()) if name.startswith(HEADER))
+        functions = (name.removeprefix(HEADER) for name in headers)
+        record.shared.update((path, name) for name in functions if name not in masks)
+        record.in_setup.update((path, name) for name in masks if masks[name].startswith("+"))
+    return record
+
+
+def _masks(ran: dict[str, dict[str, str]]) -> dict[Key, int]:
+    return {(path, name): int(ran[path][name], 16) for path in ran for name in ran[path]}
+
+
+def _check(record: Record) -> None:
+    """A record may come from a remote or a cache. Its ids become arguments of a command."""
+    hashes = (text for names in record.fingerprints.values() for text in names.values())
+    names = (text for test in record.tests for text in (test.path, test.id))
+    keys = (text for key in (*record.shared, *record.in_setup) for text in key)
+    texts = [*record.files.values(), *hashes, *names, *keys, *record.complete]
+    are_sound = (
+        all(isinstance(text, str) and "\0" not in text for text in texts),
+        all(0 <= mask < 1 << len(record.tests) for mask in record.met.values()),
+        all(test.outcome in get_args(Outcome) and test.seconds >= 0 for test in record.tests),
+    )
+    if not all(are_sound):
+        raise ValueError

@@ -10,27 +10,30 @@ from freshgraph.git.tree import differences
 from freshgraph.index import file_kinds
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.nodes import BlindSpot
+from freshgraph.languages.recorder import OPENED
 from freshgraph.languages.registry import level_of
 from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE
 from freshgraph.paths import base_name, folder_of, within
 from freshgraph.selection.fingerprints import EXPORT, HEADER, IMPORT, fingerprints, readable_docs
 from freshgraph.selection.narrowing import Narrowing
-from freshgraph.selection.observed import Observation
+from freshgraph.selection.observed import Record, load
 from freshgraph.selection.other_files import OtherFiles, PackageChange
 from freshgraph.selection.static import StaticReach, union
 from freshgraph.settings import matcher
 
 
 class Selector:
-    """Collects reasons to run tests. Masks are over the base's test files."""
+    """Collects reasons to run tests. Masks are over the base's test files: see also `Narrowing`."""
 
-    def __init__(self, base: CodeIndex, head: CodeIndex) -> None:
-        self._base, self._head = base, head
+    def __init__(self, base: CodeIndex, head: CodeIndex, record: Record | None = None) -> None:
+        """The record is the repository's own, unless one is given."""
+        self._base, self._head, self._record = base, head, record
         self._static = StaticReach(self._base)
         self._others = OtherFiles(self._static, head)
-        self._mask = 0
+        self._mask = self._failed = 0
         self.reasons: dict[str, str] = {}
+        self._whole: set[str] = set()  # the test files that run whole, whatever the mask says
         self.own: list[str] = []  # the test files that are a part of the change
         self.all_tests: str | None = None
         self.notes: list[str] = []
@@ -47,7 +50,9 @@ class Selector:
         old, new = (fingerprints(side, path) for side in (self._base, self._head))
         names = differences(old, new)
         if self._head.is_test(path) and self._changes_own_tests(path, names):
-            self._add_own(path, "changed")
+            # The record knows which tests run a function whose body is all that changed.
+            bodies = all(HEADER + name in old.keys() & new.keys() for name in names)
+            self._add_own(path, "changed", is_whole=not (names and bodies))
         if self.all_tests:
             return
         self._add_read_as_data(path, "changed")
@@ -100,7 +105,7 @@ class Selector:
         """The tests that may reach one symbol; None if that cannot be told."""
         if level_of(path) != "full" or not self._base.symbols(path, name):
             return None
-        return self._static.reach.paths(self._of_definition(path, name))
+        return self._files(self._of_definition(path, name))
 
     @property
     def opening(self) -> dict[str, list[Symbol]]:
@@ -113,12 +118,50 @@ class Selector:
 
     def ran(self, path: str, name: str) -> list[str]:
         """The tests that were seen to run a function."""
-        mask = self._narrowing.seen.ran(path, name) if self._narrowing else 0
-        return self._static.reach.paths(mask) if mask else []
+        return self._files(self._narrowing.met((path, name))) if self._narrowing else []
 
-    def _add_own(self, path: str, why: str) -> None:
+    # The record
+
+    def add_failures(self) -> None:
+        """A test that failed is selected until it passes."""
+        if not self._head.tests or not self._narrowing:
+            return
+        self._failed = self._narrowing.where(lambda test: test.outcome == "failed")
+        for test in filter(self._head.is_test, self._files(self._failed)):
+            self.reasons.setdefault(test, "failed in its last run")
+            if self._narrowing.record.files.get(test) != self._head.files[test]:
+                self._whole.add(test)  # the test may have another name by now
+
+    def ids(self, test: str) -> list[str]:
+        """The single tests to run of a selected file; none if all of it is to run."""
+        if self.all_tests or test in self._whole or not self._narrowing:
+            return []
+        ids = self._narrowing.ids(self._mask | self._failed, test)
+        return ids if ids and self._narrowing.has_every_test_of(test) else []
+
+    def rests_on(self, record: Record, head: CodeIndex) -> bool:
+        """Whether this selected for that tree, and with that record."""
+        same = self._narrowing is not None and self._narrowing.record == record
+        return same and self._head.files == head.files
+
+    def outdated(self) -> tuple[set[str], int]:
+        """What the record cannot vouch for in the head: whole files, and a mask of its tests."""
+        assert self._narrowing
+        if self.all_tests:
+            return set(self._head.tests), 0
+        files, tests = self._narrowing.split(self._mask | self._narrowing.outdated)
+        return {*files, *self._whole}, tests
+
+    def _files(self, mask: int) -> list[str]:
+        return self._narrowing.files(mask) if self._narrowing else self._static.reach.paths(mask)
+
+    # Selecting
+
+    def _add_own(self, path: str, why: str, is_whole: bool = True) -> None:
         self.reasons[path] = why
         self.own.append(path)
+        if is_whole:
+            self._whole.add(path)
 
     def _changes_own_tests(self, path: str, names: list[str]) -> bool:
         """False if a file holds both code and tests, and only the code changed."""
@@ -135,7 +178,7 @@ class Selector:
         label = base_name(path) if name.startswith("<") else name
         if not mask:
             return 0
-        for test in self._static.reach.paths(mask & ~self._mask):
+        for test in self._files(mask & ~self._mask):
             if self._head.is_test(test):
                 self.reasons.setdefault(test, f"may reach `{label}`")
         self._mask |= mask
@@ -153,6 +196,8 @@ class Selector:
         if self._head.is_test(path) and not is_followed:
             self._add_own(path, event)
         is_mapped = self._add_mapped(path)
+        if self._narrowing:
+            self._take(self._narrowing.met((path, OPENED)), path, MODULE)
         if is_followed:
             return False
         if is_mapped and not problem:
@@ -168,6 +213,9 @@ class Selector:
             self._add_unparsed(path, event, problem)
         else:
             tests, project, cause = self._others.dependents(path)
+            seen = self._narrowing.of_file(path, tests | project) if self._narrowing else None
+            if seen is not None:
+                tests, project = seen, 0
             self._take(tests, path, MODULE)
             self._take_project(project, path, event, cause)
         return True
@@ -177,6 +225,7 @@ class Selector:
         entries = [tests for matches, tests in self._test_map if matches(path)]
         for test in (test for tests in entries for test in tests):
             self.reasons.setdefault(test, f"`test_map` names it for `{path}`")
+            self._whole.add(test)
         return bool(entries)
 
     @cached_property
@@ -242,6 +291,8 @@ class Selector:
         if not before:
             return self._of_added(path, name)
         mask = self._of_definition(path, name)
+        if not after and self._narrowing and self._base.looks_like_test(path):
+            mask |= self._static.bits(self._files(mask))  # they may have inherited it as a test
         if not after:  # an import of a name that is gone fails, even if nothing goes on to use it
             mask |= self._of_users(self._base.outline_references.to_binding(path, name))
         return mask
@@ -303,12 +354,13 @@ class Selector:
         importers = self._head.references_to(module, graph=False)
         mask = self._of_users(importers) | union(map(self._of_old, rules.loaders_of(path)))
         if rules.joins_folder(path):
-            mask |= union(reach.of(other, MODULE) for other in self._base.folders.get(folder, ()))
+            others = self._base.folders.get(folder, ())
+            mask |= union(reach.of(other, MODULE) for other in others) & reach.everything
         if self._head.is_test(path):
-            return mask & reach.everything
+            return mask
         if not importers and rules.is_loadable(path):
             mask |= reach.event("dynamic")
-        return self._static.widened(path, mask)
+        return self._static.widened(path, mask) | (mask & ~reach.everything)
 
     def _of_users(self, references: Iterable[Reference]) -> int:
         return union(map(self._of_old, {each.source for each in references}))
@@ -330,5 +382,5 @@ class Selector:
 
     @cached_property
     def _narrowing(self) -> Narrowing | None:
-        seen = Observation.load(self._base.ws, self._base.tests, self.notes)
-        return Narrowing(seen, self._static, self._head, self.notes) if seen else None
+        record = self._record or load(self._base.ws, self.notes)
+        return Narrowing(record, self._static, self._head) if record else None

@@ -1,16 +1,29 @@
 """Playwright, Vitest, Jest, Mocha and `node --test`."""
 
+import os
 import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import ClassVar
 
+from freshgraph.languages.javascript.recorder import JestRecorder, VitestRecorder
 from freshgraph.languages.program import Program
-from freshgraph.languages.runner import Command, Runner, Suite, Tests, argument, relative
+from freshgraph.languages.recorder import Recorder
+from freshgraph.languages.runner import (
+    Command,
+    PlannedRun,
+    Runner,
+    Suite,
+    Tests,
+    argument,
+    relative,
+)
 from freshgraph.paths import ancestors, folder_of, join, nearest, within
+from freshgraph.process import find_program
 
 _ENDINGS = ("js", "cjs", "mjs", "ts", "cts", "mts", "json")
+_PROGRAMS = "node_modules/.bin"
 _GLOB = re.compile(r"[*?\[\]{}()!]")
 _SPECIAL = re.compile(r"[()+*?^$|{}\[\]]")
 _TEST_DIR = re.compile(r"""\btestDir\s*:\s*["'`]([^"'`$]+)""")
@@ -25,8 +38,10 @@ _MODULES = {
     "bun:test": "bun",
     "cypress": "cypress",
 }
+_OTHER_RUNTIME = re.compile(r"\bbrowser\s*:\s*\{|@cloudflare/vitest")
 # They start Jest with settings of their own.
 _JEST_WRAPPERS = ("craco", "react-app-rewired", "react-scripts")
+_LAUNCHERS = ("jest", "node", "npm", "npx", "pnpm", "vitest", "yarn", *_JEST_WRAPPERS)
 
 
 def runners(program: Program) -> list[Runner]:
@@ -36,6 +51,12 @@ def runners(program: Program) -> list[Runner]:
 
 def _settings(tool: str) -> list[str]:
     return [f"{tool}.config.{ending}" for ending in _ENDINGS]
+
+
+def _can_record(run: PlannedRun) -> bool:
+    """Not if the user wants coverage, nor through a wrapper, which may lead to another machine."""
+    is_direct = Path(run.argv[0]).stem in _LAUNCHERS
+    return is_direct and not any(each.startswith("--coverage") for each in run.argv)
 
 
 class _Tools:
@@ -101,10 +122,23 @@ class _NodeRunner(Runner):
         return ["npx", "--no-install", self.name, *self.SUBCOMMAND]
 
     def start_here(self, suite: Suite, root: Path) -> Command:
-        command, folders = self.start(suite), ancestors(f"{suite.folder}/.")
-        if command[0] == "npx" and any((root / each / ".pnp.cjs").exists() for each in folders):
-            return ["yarn", "run", *command[2:]]  # Plug'n'Play has no `node_modules`
+        """Without npx, which is slow to start and asks the registry for its own updates."""
+        command = self.start(suite)
+        if command[0] != "npx":
+            return command
+        _, _, name, *rest = command
+        for folder in ancestors(join(suite.folder, "package.json")):
+            if program := find_program(name, [root / folder / _PROGRAMS]):
+                return [os.path.relpath(program, root / suite.folder), *rest]
+            if (root / folder / ".pnp.cjs").exists():  # Plug'n'Play has no `node_modules`
+                return ["yarn", "run", name, *rest]
         return command
+
+    def environment(self, suite: Suite, root: Path) -> dict[str, str]:
+        """As under `npm test`, the programs of the project's packages are on PATH."""
+        folders = ancestors(join(suite.folder, "package.json"))
+        paths = (str(root / folder / _PROGRAMS) for folder in folders)
+        return {"PATH": os.pathsep.join([*paths, *os.get_exec_path()])}
 
     def arguments(self, suite: Suite, tests: Tests) -> Command:
         return [argument(path, suite.folder) for path in tests]
@@ -141,7 +175,15 @@ class Vitest(_NodeRunner):
         # Settings that lie in a folder of tests are those of one of the package's projects.
         package = super().suite(path).folder
         settings = [*_settings("vitest"), *_settings("vite"), "vitest.workspace.ts"]
-        return Suite(self._configured_folder(join(package, "package.json"), settings))
+        folder = self._configured_folder(join(package, "package.json"), settings)
+        # A browser or another runtime cannot load our recorder, so its tests run apart.
+        files = (join(above, name) for above in ancestors(path) for name in settings)
+        is_foreign = any(_OTHER_RUNTIME.search(self.program.text(each)) for each in files)
+        return Suite(folder, "foreign" if is_foreign else "")
+
+    def recorder(self, run: PlannedRun) -> Recorder | None:
+        is_free = _can_record(run) and not run.suite.variant
+        return VitestRecorder(self.program, run) if is_free else None
 
 
 class Jest(_NodeRunner):
@@ -163,6 +205,10 @@ class Jest(_NodeRunner):
 
     def arguments(self, suite: Suite, tests: Tests) -> Command:
         return ["--runTestsByPath", *super().arguments(suite, tests)]
+
+    def recorder(self, run: PlannedRun) -> Recorder | None:
+        is_free = _can_record(run) and not any(each.startswith("--reporters") for each in run.argv)
+        return JestRecorder(self.program, run) if is_free else None
 
 
 class Mocha(_NodeRunner):

@@ -5,13 +5,25 @@ import sys
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from freshgraph.languages.program import Program
 from freshgraph.languages.python.pytest_settings import PYTEST_FILES, left_out_by, pytest_options
-from freshgraph.languages.runner import Command, Coverage, Runner, Suite, Tests, argument, relative
+from freshgraph.languages.runner import (
+    Command,
+    Coverage,
+    PlannedRun,
+    Runner,
+    Suite,
+    Tests,
+    argument,
+    relative,
+)
 from freshgraph.paths import ancestors, base_name, folder_of, join, nearest, within
 from freshgraph.process import find_program
+
+if TYPE_CHECKING:
+    from freshgraph.languages.recorder import Recorder
 
 _MANIFESTS = (*PYTEST_FILES, "setup.py", "manage.py", "requirements.txt", "Pipfile")
 _VENV_PYTHON = "Scripts/python.exe" if sys.platform == "win32" else "bin/python"
@@ -51,6 +63,11 @@ class _PythonRunner(Runner):
             return {}
         path = os.pathsep.join([str(python.parent), *os.get_exec_path()])
         return {"PATH": path, "VIRTUAL_ENV": str(python.parents[1])}
+
+    def recorder(self, run: PlannedRun) -> "Recorder":
+        from freshgraph.languages.python.recorder import PythonRecorder
+
+        return PythonRecorder(self.program, self.name, run.root, run.scratch)
 
     def read_coverage(self, file: Path, root: Path) -> tuple[Coverage, set[str]]:
         from freshgraph.languages.python.coverage import read_coverage
