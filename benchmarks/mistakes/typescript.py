@@ -47,7 +47,10 @@ class Judge:
         return Verdict({(path, line) for path, line, code in diagnostics if (path, code) in new})
 
     def _diagnostics(self) -> list[tuple[str, int, str]]:
-        rows = _DIAGNOSTIC.findall(_tsc(self._project, "--noEmit", "--pretty", "false"))
+        output = _tsc(self._project, "--noEmit", "--pretty", "false")
+        if output.startswith("error"):  # after an error in its settings, it checks nothing
+            raise SystemExit(output)
+        rows = _DIAGNOSTIC.findall(output)
         return [(path, int(line), code) for path, line, code in rows if code not in _HARMLESS]
 
 

@@ -95,6 +95,8 @@ FAULTS = {
     "() => { const user = load(); return user.fullName };": "call load",
     "() => { if (!load()) return };": "call load",
     "charge(load());": "call load",
+    "function admin() { isAdmin(load()) }": "call load",
+    "const me: User = load();": "call load",
     "charge(1).then(() => {});": "call charge",
     "class Disk implements Store {}": "unimplemented Store.get",
     "class Mail extends Job {}": "unimplemented Job.run",
@@ -112,6 +114,8 @@ SOUND = """
     (user: User) => { if (outside(user)) user.anything };
     (user: User) => "role" in user && user.role;
     (till: Till) => till instanceof BigTill && till.weigh();
+    async function later(): Promise<User> { return load() }
+    const soon: Promise<User> = load(), loose: Loose = load() as any;
     (some: BigTill | string) => { if (some instanceof Till) some.weigh() };
     (user: User) => (user as any).anything;
     () => users().filter(isAdmin).map((admin) => admin.grant());

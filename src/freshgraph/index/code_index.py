@@ -402,11 +402,6 @@ class CodeIndex(Program):
         mentions = self.mentions
         return {path for w in words for path in (*mentions.using(w), *mentions.defining(w))}
 
-    @cached_property
-    def absent(self) -> set[str]:
-        """The files that are to be left unread."""
-        return set()
-
     def files_read(self) -> set[str]:
         if not self.routes.was_read:
             return super().files_read()

@@ -137,6 +137,11 @@ class Sources(ABC):
         Unlike `mentioning`, this looks outside the user's scope too.
         """
 
+    @cached_property
+    def absent(self) -> set[str]:
+        """The files that are to be left unread."""
+        return set()
+
     def outline(self, path: str) -> Outline:
         key = path, self.files.get(path, "")
         if key not in self._outlines:

@@ -1,6 +1,8 @@
 """C#'s part of the check for breaks."""
 
+import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from freshgraph.languages.break_rules import BreakRules
 from freshgraph.languages.csharp import declared, library
@@ -10,6 +12,9 @@ from freshgraph.languages.resolver import TYPES
 from freshgraph.languages.target import UNKNOWN, Symbol, Target
 from freshgraph.outline import Definition, Import
 
+_SOURCE_OF_TYPES = re.compile(
+    r"<(?:\w*Reference|AdditionalFiles|Compile|EmbeddedResource|Import|Protobuf|Using|package) "
+)
 _PLAIN = ("System", "Xunit")  # the likely names of their types are in `library.TYPES`
 
 
@@ -18,14 +23,15 @@ class CSharpBreaks(BreakRules):
 
     def may_be_installed(self, imported: Import) -> bool:
         # A package's name does not tell which namespaces it holds.
-        return any("Reference " in line or "<package " in line for line in self._new_settings())
+        return self._has_new_sources
 
-    def _new_settings(self) -> list[str]:
-        """The new lines of the manifests, but for those that only change a package's version."""
-        old = resolver_of(self.base).projects
-        known = {name for each in old.every() for name in each.packages}
-        lines = self.new_manifest_lines
-        return [line for line in lines if not any(f'"{name}"' in line for name in known)]
+    @cached_property
+    def _has_new_sources(self) -> bool:
+        """Whether a manifest gains something that brings types. A new version does not count."""
+        lines = [line for line in self.new_manifest_lines if _SOURCE_OF_TYPES.search(line)]
+        projects = resolver_of(self.base).projects.every() if lines else []
+        known = {name for each in projects for name in each.packages}
+        return any(not any(f'"{name}"' in line for name in known) for line in lines)
 
     def names_resting_on(self, changed: Symbol) -> Iterator[str]:
         """Its other overloads, and the types that may override or implement it."""
@@ -83,7 +89,7 @@ class CSharpBreaks(BreakRules):
         homes = namespaces.of(was.symbols[0]) if was.symbols else [was.module and was.module.place]
         if any(home and home.partition(".")[0] in library.BORROWED_NAMESPACES for home in homes):
             return True
-        if any("Reference " in line or "<Using " in line for line in self._new_settings()):
+        if self._has_new_sources:
             return True
         return not missing.module and (missing.name in library.TYPES or self._has_new_usings(path))
 
@@ -96,18 +102,26 @@ class CSharpBreaks(BreakRules):
         if missing.owner:
             is_method = any(each.definition.kind == "method" for each in was.symbols)
             return is_method and resolver.has_outside_extensions(missing.owner, name)
+        if was.module:
+            return not resolver.projects.hold_all_of(user.path, was.module.place)
         if not was.symbols or was.symbols[0].definition.kind not in TYPES:
             is_bare = not missing.module
             return is_bare and not all(resolver.is_closed(s, name) for s in resolver.around(user))
-        # A type in a namespace around the user may have hidden a package's, or now be generated.
-        if resolver.namespaces.types(name) or was.symbols[0].path in self.head.files:
+        return not resolver.namespaces.types(name) and self._may_be_replaced(user, was.symbols[0])
+
+    def _may_be_replaced(self, user: Symbol, gone: Symbol) -> bool:
+        """Whether a removed type may now be generated, or be a package's that the user has open."""
+        old, new = (len(side.names(gone.path).members("")) for side in (self.base, self.head))
+        if new >= old:  # it was renamed
             return False
-        if was.symbols[0].path.endswith((".Designer.cs", ".g.cs", ".generated.cs")):
+        if gone.path.endswith((".Designer.cs", ".g.cs", ".generated.cs")):
             return True
-        homes = resolver_of(self.base).namespaces.of(was.symbols[0])
-        usings = _outside_usings(self.head, user.path)
-        has_packages = any(not each.startswith(_PLAIN) for each in usings)
-        return has_packages and not set(homes).isdisjoint(resolver.namespaces.around(user))
+        if all(each.startswith(_PLAIN) for each in _outside_usings(self.head, user.path)):
+            return False
+        # From a namespace around the user, it would have hidden a namesake.
+        homes = resolver_of(self.base).namespaces.of(gone)
+        may_have_hidden = not set(homes).isdisjoint(resolver_of(self.head).namespaces.around(user))
+        return may_have_hidden or any("Version" in line for line in self.new_manifest_lines)
 
 
 def _outside_usings(side: Program, path: str) -> set[str]:

@@ -1,6 +1,7 @@
 """Whether C# fits together."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import cast
 
 from freshgraph.languages.checks import Checks, Fault
@@ -34,7 +35,12 @@ class CSharpChecks(Checks):
         self._conversions, self._visibility = Conversions(resolver), Visibility(resolver)
 
     def is_expected(self, path: str, line: int) -> bool:
-        return not self._resolver.projects.of(path).compiles(path)
+        return self._lacks_files or not self._resolver.projects.of(path).compiles(path)
+
+    @cached_property
+    def _lacks_files(self) -> bool:
+        """Any file that a partial clone lacks may hold a type or an extension method."""
+        return any(path.endswith(".cs") for path in self.program.absent)
 
     # Names that never existed
 
@@ -43,7 +49,7 @@ class CSharpChecks(Checks):
         if self.program.outline(user.path).problem or not resolver.projects.of(user.path).path:
             return False
         if missing.module:
-            return bool(missing.module.place) and self._is_all_here(user.path, missing.module.place)
+            return resolver.projects.hold_all_of(user.path, missing.module.place)
         if use is None:
             return False
         if missing.owner:
@@ -101,17 +107,6 @@ class CSharpChecks(Checks):
         places = (each for level in self._resolver.namespaces.levels(user) for each in level)
         roots = {each.partition(".")[0] for each in places} - set(_PLAIN_NAMESPACES)
         return any(name.partition(".")[0] in roots for name in self._packages(user.path))
-
-    def _is_all_here(self, path: str, namespace: str) -> bool:
-        """Whether no package and no generator adds to a namespace of ours."""
-        projects = self._resolver.projects.seen_from(path).values()
-        root = namespace.partition(".")[0]
-        if any(project.may_generate for project in projects):
-            return False
-        if any(root.lower() in name.lower() for name in self._packages(path)):
-            return False
-        # A project may as well add to a namespace of a package that it does not name.
-        return any(root.lower() in project.path.lower() for project in projects)
 
     # Uses
 

@@ -125,6 +125,8 @@ class Project:
             return True
         if any(each.get("OutputItemType") for each in self.items("ProjectReference")):
             return True
+        if any(each not in self._sources.files for each in self.paths("ProjectReference")):
+            return True  # it may be in a submodule
         inputs = (path for path in self._sources.files if path.endswith(_GENERATOR_INPUTS))
         return any(within(path, self.folder) for path in inputs)
 
@@ -176,6 +178,16 @@ class Projects:
     @cached_property
     def _all(self) -> list[str]:
         return [path for path in self._sources.files if path.endswith("proj")]
+
+    def hold_all_of(self, path: str, namespace: str) -> bool:
+        """Whether no package and no generator adds to a namespace, as a file sees it."""
+        projects, root = self.seen_from(path).values(), namespace.partition(".")[0].lower()
+        if not root or any(project.may_generate for project in projects):
+            return False
+        if any(root in name.lower() for project in projects for name in project.packages):
+            return False
+        # One that no project is named after may be that of a package which another brings.
+        return any(root in project.path.lower() for project in projects)
 
     def sees(self, path: str, other: str) -> bool:
         """Whether one file may use the types of another."""

@@ -20,7 +20,7 @@ from freshgraph.outline.draft import Draft
 from freshgraph.outline.model import UNKNOWN
 from freshgraph.outline.nodes import child, field, line_of, parts
 from freshgraph.outline.scanner import unescaped
-from freshgraph.outline.scopes import INHERITED, called, joined
+from freshgraph.outline.scopes import INHERITED, called, joined, root_of
 from freshgraph.text import word_set
 
 _ARITHMETIC = word_set("+ - * / % ** << >> >>> & | ^ < <= > >=")
@@ -34,6 +34,7 @@ _CALLBACK_STEPS = {"then": "<awaited>"} | dict.fromkeys(
 _NARROWING_METHODS = ("filter", "find", "findLast")
 _PLAIN_TESTS = ("binary_expression", "unary_expression", "member_expression")
 _SUBSCRIPT = re.compile(r"\[[^\[\]]*\]")
+_NAMED_TYPE = re.compile(r"[\w$.]+\(\)")
 _MOST_PROPERTIES = 200
 
 
@@ -43,6 +44,7 @@ class CallReader(ValueReader):
         self._properties: dict[int, list[Argument]] = {}  # by the offset of an object literal
         self._tested_names: set[tuple[Draft, str]] = set()  # as in `"name" in value`
         self._primitives: set[tuple[int, int]] = set()  # values that are declared as such
+        self._wanted: dict[tuple[int, int], str] = {}  # the named type that a value must have
         self._excuses = [match.start() for match in re.finditer(rb"@ts-[ei]", source)]
 
     def read_file(self, root: Node) -> None:
@@ -109,12 +111,17 @@ class CallReader(ValueReader):
     def _fate_of_result(self, call: Node) -> str:
         if call.byte_range in self._primitives:
             return "operand"
+        if wanted := self._wanted.get(call.byte_range):
+            return f"into={wanted}"
         return _fate_of_result(call)
 
     def expect_type(self, value: Node | None, instance: str) -> None:
         """Before a value is visited, say which type is declared for it."""
         if value and instance == PRIMITIVE:
             self._primitives.add(value.byte_range)
+        elif value and _NAMED_TYPE.fullmatch(instance):
+            is_local = self.scope.find(root_of(instance), value.start_byte)
+            self._wanted.update({} if is_local else {value.byte_range: instance})
 
     def _arguments(self, node: Node, chain: str | None) -> list[Argument]:
         if node.type == "spread_element":

@@ -93,7 +93,7 @@ class JavaScriptChecks(Checks):
                 return None
             return signatures.literal_misfit(self.program, caller, call, call.arguments, shape)
         fault = self._misfit(caller, call, target) if is_typed(caller.path) else None
-        fault = fault or promises.misused_result(caller, call, target)
+        fault = fault or promises.misused_result(self.program, caller, call, target)
         if fault is None or not call.receiver:
             return fault
         owner = self.program.owner(target.symbols[0])

@@ -3,7 +3,7 @@
 import re
 
 from freshgraph.languages.checks import Fault
-from freshgraph.languages.javascript.shapes import OBJECT_MEMBERS
+from freshgraph.languages.javascript.shapes import OBJECT_MEMBERS, Shape, shape_of
 from freshgraph.languages.javascript.values import is_typed
 from freshgraph.languages.program import Program
 from freshgraph.languages.target import Symbol, Target
@@ -11,6 +11,7 @@ from freshgraph.outline import Definition, Use
 from freshgraph.outline.calls import Call
 
 _PROMISE_MEMBERS = ("catch", "finally", "then")
+_INTO = re.compile(r"into=(\S+)")
 _PLAIN_TYPE = re.compile(r"(?:void|string|number|boolean|null|undefined|[\w.]+\[\]| \| )+")
 _PROMISE_TYPE = re.compile(r"Promise<(?:[^<>]|<[^<>]*>)*>")
 
@@ -30,9 +31,20 @@ def member_of_promise(program: Program, user: Symbol, use: Use) -> Fault | None:
     return Fault("call", name, use.line, reason)
 
 
-def misused_result(caller: Symbol, call: Call, target: Target) -> Fault | None:
+def refuses_promise(shape: Shape | None) -> bool:
+    """Whether a type requires a member that no promise has."""
+    return shape is not None and any(name not in _PROMISE_MEMBERS for name in shape.required)
+
+
+def _is_used_as_value(program: Program, caller: Symbol, call: Call) -> bool:
+    if into := _INTO.search(call.flags):
+        return refuses_promise(shape_of(program, list(program.lookup(*caller, into[1]).symbols)))
+    return call.has("operand") or call.has("tested")
+
+
+def misused_result(program: Program, caller: Symbol, call: Call, target: Target) -> Fault | None:
     name = target.symbols[0].definition.name
-    if _is_async(target) and (call.has("operand") or call.has("tested")):
+    if _is_async(target) and _is_used_as_value(program, caller, call):
         reason = f"`{name}` returns a promise, which is used here as its value. It needs `await`."
         return Fault("call", name, call.line, reason)
     if not all(_is_plain(each.definition) for each in target.symbols):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from freshgraph.languages.checks import Fault
 from freshgraph.languages.javascript.breaks import is_declared_elsewhere
-from freshgraph.languages.javascript.promises import gives_promise
+from freshgraph.languages.javascript.promises import gives_promise, refuses_promise
 from freshgraph.languages.javascript.shapes import OBJECT_MEMBERS, Shape, shape_written
 from freshgraph.languages.javascript.values import is_typed
 from freshgraph.languages.program import Program
@@ -62,9 +62,11 @@ def misfit(program: Program, caller: Symbol, call: Call, function: Symbol) -> Fa
             shape = shape_written(program, function, written)
             if shape and (fault := literal_misfit(program, caller, call, properties, shape)):
                 return fault
-        elif written in _PRIMITIVES and gives_promise(program, caller, argument.chain):
+        elif gives_promise(program, caller, argument.chain) and (
+            written in _PRIMITIVES or refuses_promise(shape_written(program, function, written))
+        ):
             source = argument.chain.removesuffix("()").rpartition(".")[2]
-            reason = f"`{source}` returns a promise, but `{name}` takes a {written} here."
+            reason = f"`{source}` returns a promise, but `{name}` takes `{written}` here."
             return Fault("call", source, call.line, reason)
     return None
 
