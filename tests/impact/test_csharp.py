@@ -71,6 +71,15 @@ CASES = {
     "a client of a running server": REST
     + library('class Endpoint { string Text => "EDIT"; }')
     + calling("new HttpClient().GetAsync(address);"),
+    "a file that is linked from another project": REST
+    + """
+    --- Tool/Tool.csproj
+    <Project Sdk="Microsoft.NET.Sdk" />
+    --- Tool/Texts.cs
+    static class Texts { public static string Shout(this int n) => "EDIT"; }
+    --- Lib.Tests/Directory.Build.props
+    <Project><ItemGroup><Compile Include="../Tool/*.cs" /></ItemGroup></Project>"""
+    + calling("1.Shout();"),
     "a module initializer": library(
         'class Start { [ModuleInitializer] static void Go() { Set("EDIT"); } }'
     )
@@ -160,3 +169,17 @@ def test_the_command_names_the_classes_that_inherit_a_test(make_repo):
         "'FullyQualifiedName~Contract|FullyQualifiedName~Yes')",
         "(cd ./Other.Tests && dotnet test --filter 'FullyQualifiedName~Other.No')",
     ]
+
+
+def test_a_base_is_named_without_its_arity(make_repo):
+    files = """
+    --- Lib/Entity.cs
+    public class Entity<T> {}
+    --- Lib/Order.cs
+    public class Order : Entity<int> {}
+    """
+    repo = make_repo(project(SOLUTION + files))
+    replace(repo, "Lib/Entity.cs", "<T>", "<T> : Tracked<T>")
+    result = report(repo)
+    assert [row.how for row in result.changed] == ["now extends `Tracked`"]
+    assert [(row.name, row.relation) for row in result.affected] == [("Order", "inherits")]

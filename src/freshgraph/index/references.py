@@ -482,5 +482,5 @@ def _has_setter(method: Symbol) -> bool:
 
 
 def _kind(user: Definition, use: Use) -> str:
-    is_base = any(base.rpartition(".")[2] == use.name for base in user.bases)
+    is_base = any(base.rpartition(".")[2] == use.name for base in user.base_names)
     return "inherits" if is_base and user.kind != "method" else _KINDS[use.kind]

@@ -5,6 +5,7 @@ makes loading a whole project quick. Keep a property's result if you need it twi
 Lines count from 1, and spans include both ends.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -182,6 +183,11 @@ class Definition(NamedTuple):
         A method in a Rust `impl Trait for Type` has the trait here.
         """
         return self.packed_bases.split()
+
+    @property
+    def base_names(self) -> list[str]:
+        """The same without the number of type arguments, which a reader may add as "List`1"."""
+        return re.sub(r"`\d+", "", self.packed_bases).split()
 
     @property
     def fields(self) -> dict[str, str]:

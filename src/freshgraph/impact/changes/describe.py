@@ -43,8 +43,9 @@ def signature(old: Definition, new: Definition, language: Language) -> list[Phra
         phrases.append(Phrase(text.replace("returns changed", "return type changed"), typed))
     phrases += _modifiers(old, new)
     phrases += _decorators(old, new, language.decorator_format)
-    phrases += (Phrase(f"no longer extends `{b}`", True) for b in old.bases if b not in new.bases)
-    phrases += (Phrase(f"now extends `{base}`") for base in new.bases if base not in old.bases)
+    was, now = old.base_names, new.base_names
+    phrases += (Phrase(f"no longer extends `{base}`", True) for base in was if base not in now)
+    phrases += (Phrase(f"now extends `{base}`") for base in now if base not in was)
     return phrases or list(_other_words(old, new)) or [Phrase("declaration changed")]
 
 

@@ -131,8 +131,8 @@ METHODS = (VISITS_ITEMS | OBJECT_MEMBERS | TASK_MEMBERS) | word_set("""
     CopyTo Create CreateScope DisposeAsync EndsWith Find FindAsync Flush Format Get GetConstructors
     GetCustomAttributes GetEnumerator GetField GetFields GetInterfaces GetMethod GetMethods
     GetProperties GetProperty GetRequiredService GetService GetTypeInfo GetTypes GetValue HasValue
-    IndexOf Insert Invoke IsAssignableFrom IsNullOrEmpty Join Log LogError LogInformation MoveNext
-    OfType Parse Read ReadAsync Remove Replace Reverse SaveChanges SaveChangesAsync SendAsync Set
-    SetValue Split StartsWith Substring ToListAsync ToLower ToUpper Trim TryAdd TryGetValue TryParse
-    Write WriteAsync WriteLine
+    IndexOf Insert Invoke IsAssignableFrom IsEnabled IsNullOrEmpty Join Log LogError LogInformation
+    MoveNext OfType Parse Read ReadAsync Remove Replace Reverse SaveChanges SaveChangesAsync
+    SendAsync Set SetValue Split StartsWith Substring ToListAsync ToLower ToUpper Trim TryAdd
+    TryGetValue TryParse Write WriteAsync WriteLine
 """)

@@ -96,11 +96,15 @@ class Project:
             return True
         return any(each.endswith(".projitems") for each in self.paths("Import", "Project"))
 
-    @cached_property
-    def has_unseen_sources(self) -> bool:
-        """Whether it may use code of ours that its references to projects do not lead to."""
-        is_computed = any("*" in each or "@(" in each for each in self.paths("ProjectReference"))
-        return not self.path or not self.is_readable or self.links_files or is_computed
+    def may_take(self, path: str) -> bool:
+        """Whether it may use a file of ours that its references to projects do not lead to."""
+        if not self.path or not self.is_readable:
+            return True
+        if any("*" in each or "@(" in each for each in self.paths("ProjectReference")):
+            return True
+        if any(each.endswith(".projitems") for each in self.paths("Import", "Project")):
+            return True
+        return any(_matches(path, re.sub(r".*\)", "*", each)) for each in self.paths("Compile"))
 
     def compiles(self, path: str) -> bool:
         inside = path.removeprefix(f"{self.folder}/")
@@ -195,6 +199,12 @@ class Projects:
         if not project.path or not self.of(path).path:  # a project may link such a file
             return True
         return project.folder in self.seen_from(path)
+
+    def may_see(self, path: str, other: str) -> bool:
+        """The same, or through a link or a computed reference."""
+        if self.sees(path, other):
+            return True
+        return any(each.may_take(other) for each in self.seen_from(path).values())
 
 
 def _matches(path: str, pattern: str) -> bool:

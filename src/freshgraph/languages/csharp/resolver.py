@@ -211,8 +211,10 @@ class CSharpResolver(MemberResolver):
             return Target("symbol", tuple(extensions)) if is_ours else UNKNOWN
         if found.kind == "missing" and not self.is_exact(symbol, start):
             return UNKNOWN
-        if found.kind == "missing" and self.extension_methods(name):
-            return UNKNOWN if self.projects.of(symbol.path).has_unseen_sources else found
+        for path, _ in self.extension_methods(name) if found.kind == "missing" else ():
+            is_linked = not self.projects.sees(symbol.path, path)
+            if is_linked and self.projects.may_see(symbol.path, path):
+                return UNKNOWN
         return found
 
     def qualifier(self, symbol: Symbol, chain: str) -> Target:
@@ -315,10 +317,7 @@ class CSharpResolver(MemberResolver):
         return [*members, *self.extensions(user, receiver, name)], is_closed
 
     def may_mean(self, user: Symbol, use: Use, symbol: Symbol) -> bool:
-        return self.may_use(user.path, symbol.path)
-
-    def may_use(self, path: str, other: str) -> bool:
-        return self.projects.sees(path, other) or self.projects.of(path).has_unseen_sources
+        return self.projects.may_see(user.path, symbol.path)
 
     def is_public(self, symbol: Symbol) -> bool:
         definitions = self.lineage(symbol)

@@ -130,7 +130,7 @@ class CSharpSelection(SelectionRules):
                 yield from self._types_named(name)
         for name in {*definition.names, *definition.attributes}:
             for other in self._namespaces.declaring(declared.extension_word(name)):
-                if resolver.may_use(symbol.path, other):
+                if resolver.projects.may_see(symbol.path, other):
                     yield other, EVERY
 
     def _types_named(self, name: str) -> Iterator[Node]:
