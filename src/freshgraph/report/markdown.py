@@ -172,15 +172,13 @@ class _Writer:
         return _listed("Packages", lines)
 
     def upgrades(self) -> list[str]:
-        rows = reach.upgrades(self.report)
-        direct = [row for row in rows if row.direct or self.everything]
-        indirect = [row for row in rows if not (row.direct or self.everything)]
-        if not direct:
-            direct, indirect = indirect[:_OTHER_ROWS], indirect[_OTHER_ROWS:]
+        direct, indirect = reach.upgrades(self.report)
+        if self.everything:
+            direct, indirect = direct + indirect, []
         blocks = self.open_list(self.take(direct, "upgrade"), self.upgrade_list, "dependencies")
         if indirect:
             names = self.in_line([code(row.name) for row in indirect], _OTHER_ROWS)
-            blocks.append(f"Also changed, and only needed by other packages: {names}.")
+            blocks.append(f"{reach.ALSO_CHANGED}: {names}.")
         return blocks
 
     def upgrade_list(self, rows: Sequence[Upgrade]) -> str:

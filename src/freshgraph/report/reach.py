@@ -3,11 +3,13 @@
 from collections import Counter
 
 from freshgraph.impact.model import EntryPoint, Package, Report, Upgrade
-from freshgraph.paths import base_name
 from freshgraph.text import count
 
 _NOUNS = {"http": "endpoint", "page": "page", "command": "command", "task": "task"}
-_MOST_NAMED = 3
+_MOST_NAMED = 2
+_INDIRECT_LISTED = 5  # where no direct dependency changed
+
+ALSO_CHANGED = "Also changed, and only needed by other packages"
 
 
 def facts(report: Report) -> list[str]:
@@ -60,11 +62,16 @@ def package_cause(row: Package) -> str:
     return chain and f"{'uses' if row.evidence == 'used' else 'depends on'} {chain}"
 
 
-def upgrades(report: Report) -> list[Upgrade]:
-    """Those that our code runs come first."""
-    return sorted(
+def upgrades(report: Report) -> tuple[list[Upgrade], list[Upgrade]]:
+    """The ones to list, with those that our code runs first, and the ones only to name.
+
+    The second kind is needed by other packages alone.
+    """
+    rows = sorted(
         report.upgrades, key=lambda row: (not row.direct, not row.importers, not row.through)
     )
+    listed = sum(row.direct for row in rows) or _INDIRECT_LISTED
+    return rows[:listed], rows[listed:]
 
 
 def versions(row: Upgrade) -> str:
@@ -76,8 +83,9 @@ def versions(row: Upgrade) -> str:
 def users(row: Upgrade) -> str:
     """How our code runs the package, as a clause; "" if nothing shows that."""
     if not row.importers:
-        return f"needed by {_some(row.through, 'imported package')}" if row.through else ""
-    files = _some([base_name(path) for path in row.importers], "file")
+        verb = "was needed" if row.new is None else "needed"
+        return f"{verb} by {_some(row.through, 'imported package')}" if row.through else ""
+    files = _some(row.importers, "file")
     return f"{'still ' if row.new is None else ''}imported by {files}"
 
 

@@ -132,11 +132,17 @@ class _Writer:
         ]
 
     def upgrades(self) -> list[str]:
-        rows = reach.upgrades(self.report)
-        return [
+        rows, indirect = reach.upgrades(self.report)
+        if self.options.everything:
+            rows, indirect = rows + indirect, []
+        lines = [
             f"{name}  {reach.versions(row).replace('`', '')}  {reach.users(row)}"
             for row, name in zip(rows, _column(row.name for row in rows), strict=True)
         ]
+        if indirect:
+            self.cut = True
+            lines.append(f"{reach.ALSO_CHANGED}: {some([row.name for row in indirect], 3)}")
+        return lines
 
     def changed(self, rows: Sequence[Changed]) -> Iterator[str]:
         whatif = bool(self.report.targets)
