@@ -9,8 +9,11 @@ def absent_blobs(repo: Repo, ids: Iterable[str], env: Mapping[str, str] | None =
     """Return those of the blobs that git would have to fetch, without fetching any."""
     if not any(repo.common_dir.glob("objects/pack/*.promisor")):
         return set()
-    listing = ("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
-    return set(ids) - set(repo.git(*listing, env=env).decode().split())
+    unseen = set(ids) - repo.objects_seen
+    if unseen:
+        listing = ("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+        repo.objects_seen.update(repo.git(*listing, env=env).decode().split())
+    return unseen - repo.objects_seen
 
 
 def fetch_absent(repo: Repo, ids: Iterable[str], env: Mapping[str, str]) -> None:

@@ -98,6 +98,11 @@ class Repo:
         root, git_dir, common_dir = map(Path, paths)
         return cls(root, git_dir, common_dir, _index_override(git_dir))
 
+    @cached_property
+    def objects_seen(self) -> set[str]:
+        """What a partial clone is known to have, since listing its objects is slow."""
+        return set()
+
     def run(
         self, *args: str, input: bytes = b"", env: Mapping[str, str] | None = None
     ) -> "subprocess.CompletedProcess[bytes]":

@@ -8,7 +8,6 @@ from freshgraph.impact.dispatch import Condition, Dispatch
 from freshgraph.impact.model import Affected, Evidence
 from freshgraph.impact.upgrades import Upgraded
 from freshgraph.index.code_index import CodeIndex
-from freshgraph.index.documents import Documents
 from freshgraph.index.references import is_constructor
 from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE
@@ -79,7 +78,6 @@ class Walk:
 
     def __init__(self, base: CodeIndex, head: CodeIndex, edits: list[Edit]) -> None:
         self._base, self._head = base, head
-        self._documents = Documents(head)
         self._dispatch = Dispatch(head)
         pairs = (pair for edit in edits if edit.row.change != "docs" for pair in edit.pairs)
         self._touched = {symbol.key for pair in pairs for symbol in pair if symbol}
@@ -144,7 +142,7 @@ class Walk:
         if named is None or row.change == "added":
             return
         if row.was or named.definition.name == row.name:  # no document means a nested function
-            yield from self._documents.mentions(named)
+            yield from self._head.documents.mentions(named)
 
     def _may_have_users(self, added: Symbol) -> bool:
         """Whether unchanged code can use a new symbol: only by a name that the base mentions."""

@@ -7,6 +7,7 @@ from typing import Self
 from freshgraph import settings
 from freshgraph.git.tree import Tree
 from freshgraph.index import file_kinds
+from freshgraph.index.documents import Documents
 from freshgraph.index.graph_edges import GraphEdges
 from freshgraph.index.imports import Imports
 from freshgraph.index.links import LinkReferences, with_links
@@ -42,6 +43,7 @@ class CodeIndex(Program):
         self.link_references = LinkReferences(self)
         self.routes = Routes(ws, self, self._watch_entry_points)
         self.graph = GraphEdges(ws, self)
+        self.documents = Documents(self)
         self.imports = Imports(self)
         self.packages = Packages(self)
         self._resolvers: dict[str, Resolver] = {}

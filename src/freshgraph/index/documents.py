@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from freshgraph.index.code_index import CodeIndex
+from freshgraph.languages.program import Program
 from freshgraph.languages.registry import language_of
 from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE
@@ -17,7 +17,7 @@ _MOST_TEXTS = 2000
 
 
 class Documents:
-    def __init__(self, project: CodeIndex) -> None:
+    def __init__(self, project: Program) -> None:
         self._project = project
 
     def mentions(self, symbol: Symbol) -> Iterator[Reference]:
@@ -58,12 +58,8 @@ class Documents:
 
     @cached_property
     def _in_texts(self) -> dict[str, list[tuple[Symbol, int, str]]]:
-        paths = [
-            path
-            for language, files in self._project.languages.items()
-            if language.is_document and language.level == "none"
-            for path in files
-        ]
+        languages = ((path, language_of(path)) for path in self._project.visible.files)
+        paths = [path for path, each in languages if each.is_document and each.level == "none"]
         paths = sorted(paths)[:_MOST_TEXTS]
         self._project.load(paths)
         found: dict[str, list[tuple[Symbol, int, str]]] = {}

@@ -28,11 +28,9 @@ def users(view: GraphView, symbol: Symbol) -> list[Step]:
 
 def documents(view: GraphView, symbol: Symbol) -> list[Step]:
     """The documents that mention it."""
-    from freshgraph.index.documents import Documents
-
     if symbol.definition.local or view.concepts.of(symbol):
         return []
-    return view.steps(Documents(view.index).mentions(symbol))
+    return view.steps(view.index.documents.mentions(symbol))
 
 
 def possible_users(view: GraphView, symbol: Symbol) -> list[Step]:

@@ -9,6 +9,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+")
 _TEST_WORDS = frozenset({"test", "spec"})
 
 
+@lru_cache(maxsize=65_536)
 def name_words(name: str) -> frozenset[str]:
     """The words of an identifier or a file's name, in lower case and in the singular."""
     return frozenset(word.lower().removesuffix("s") for word in _WORD.findall(name)) - {""}

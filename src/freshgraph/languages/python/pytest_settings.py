@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from freshgraph.languages.manifests import read_toml, table
 from freshgraph.languages.program import Program
@@ -94,6 +94,7 @@ def pytest_options(program: Program, folder: str = "") -> dict[str, list[str]]:
     return {}
 
 
+@lru_cache(maxsize=32)  # it is asked for each test file of a sample project
 def _pytest_table(name: str, text: str) -> dict[str, object]:
     if name.endswith(".toml"):
         document = read_toml(text)
