@@ -53,7 +53,7 @@ def whole_suite(options: argparse.Namespace) -> tuple[float, float]:
     root, plain, recorded = options.checkout, [], []
     listing = measure([*FRESHGRAPH, "tests", "--all", "--json"], root).output
     commands = [[*argv, *options.arguments] for argv in json.loads(listing)["test_commands"]]
-    for _ in range(options.repeats):
+    for _ in range(options.repeats):  # after a replay, or with three, no cold cache counts
         plain.append(total([measure(argv, root, ok=(0, 1)) for argv in commands]))
         (root / RECORD).unlink(missing_ok=True)
         recorded.append(run(options, "--all"))

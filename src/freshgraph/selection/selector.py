@@ -291,8 +291,6 @@ class Selector:
         if not before:
             return self._of_added(path, name)
         mask = self._of_definition(path, name)
-        if not after and self._narrowing and self._base.looks_like_test(path):
-            mask |= self._static.bits(self._files(mask))  # they may have inherited it as a test
         if not after:  # an import of a name that is gone fails, even if nothing goes on to use it
             mask |= self._of_users(self._base.outline_references.to_binding(path, name))
         return mask

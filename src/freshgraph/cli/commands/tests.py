@@ -58,7 +58,7 @@ def command(
         with progress() as ws.progress:  # its spinner must end before a runner writes
             found, selector = select(ws, **change, only=_names(only) if only else None)
         if not wants_json():
-            for remark in found.remarks():
+            for remark in found.notes if change["all"] else found.remarks():
                 _say(remark)
         if run and not as_commands:
             from freshgraph.operations.running import run_tests

@@ -78,7 +78,6 @@ class Calls:
         function = self._function(code)
         if function is None:
             return
-        self._started(function)
         if function.holds:
             if self._monitoring.get_local_events(self._tool, code) == self._starts:
                 self._monitoring.set_local_events(self._tool, code, self._starts | self._ends)
@@ -88,6 +87,7 @@ class Calls:
             self._muted_once.add(function.event)
             self._monitoring.set_local_events(self._tool, code, 0)
             self._muted.append(code)
+        self._started(function)  # last, in case another thread changes the scope meanwhile
 
     def _unmute(self, is_new_owner: bool) -> None:
         if is_new_owner:

@@ -64,8 +64,8 @@ def audit_hook(journal: Journal, calls: Calls) -> Callable[[str, tuple[Any, ...]
 
     def hook(event: str, args: tuple[Any, ...]) -> None:
         if event in handlers:
-            # The call itself is about to refuse a bad argument, with the error that tests expect.
-            with suppress(OSError, TypeError, ValueError, AttributeError):
+            # An error here would fail the test's own call, which may have a mock for an argument.
+            with suppress(Exception):
                 handlers[event](args)
 
     return hook
