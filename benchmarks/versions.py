@@ -9,6 +9,7 @@ summed over a seeded sample of arguments. Each run "after an edit" follows an ed
 import argparse
 import itertools
 import random
+import re
 import tempfile
 from pathlib import Path
 
@@ -59,7 +60,7 @@ def main() -> None:
     parser.add_argument("repository", type=Path)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--keep", type=Path, help="a folder to work in and leave behind")
-    parser.add_argument("--only", default="", help="only the rows whose names hold this text")
+    parser.add_argument("--only", default="", help="only the rows whose names this regex finds")
     options = parser.parse_args()
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
@@ -76,7 +77,7 @@ def main() -> None:
                 measure([*program, *command], root, ok=(0, 4))
             git(root, "status")  # until then, git must re-read every file of a new clone
         for name, (commands, edited) in cases(folder / "now").items():
-            if options.only not in name:
+            if not re.search(options.only, name):
                 continue
             earlier = now = 0.0
             for command in commands:
