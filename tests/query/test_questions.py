@@ -49,9 +49,17 @@ def amend(id):
 
 
 app = FastAPI()
+
+
+@app.get("/")
+def welcome():
+    pass
+
+
 app.include_router(router, prefix="/api")
 """,
     "app/long.py": f"def lengthy():\n{STEPS}    raise OSError('the disk has vanished')\n",
+    "web/basket.ts": "export function viewBasket(id) {\n  return fetch(`/api/orders/${id}`)\n}\n",
     "app/client.gen.ts": "export function findUser() {}\n",
     "tests/fixtures/find.py": "def find_user():\n    pass\n",
     **{f"app/drivers/{name}.py": "def flush_queue():\n    pass\n" for name in "abcde"},
@@ -74,6 +82,7 @@ def test_the_best_match(app, cli):
         "No account is called bob, try again": "authenticate",  # a message with its value
         "swept at midnight": "app_home_dir_of_account",
         "auth": "authenticate",
+        "open / close the database": "open_database",  # no route
         "where is the db opened?": "open_database",
         "PUT /api/orders/42": "amend",
         "what serves GET /orders/{id}?": "show",
@@ -95,6 +104,8 @@ def test_a_question_about_flow_gets_chains(app, cli):
     names = [chain[0]["source"]["name"], *(link["target"]["name"] for link in chain)]
     assert names == ["show", "authenticate", "find_user", "open_database"]
     assert ask(cli, app, "auth database")["chains"] == []
+    chains = ask(cli, app, "How does the basket reach the database?")["chains"]
+    assert [chains[0][0][end]["name"] for end in ("source", "target")] == ["viewBasket", "show"]
 
 
 def test_namesakes_are_folded_and_a_weak_match_says_so(app, cli):
@@ -123,3 +134,9 @@ def test_path_takes_plain_words_and_says_what_for(app, cli):
         "3 hops from show to open_database",
     ]
     cli(app, "path", "show", "open_databse", code=4)
+
+
+def test_source_has_plain_line_ends_and_cannot_steer_a_terminal(make_repo, cli):
+    repo = make_repo({"a.py": "def blink():\r\n    return '\x1b[2J'\r\n"})
+    assert "\r" not in ask(cli, repo, "blink", "--source")["matches"][0]["source"]
+    assert "\x1b" not in cli(repo, "explain", "blink", "--source").out

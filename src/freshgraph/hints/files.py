@@ -114,17 +114,26 @@ class Files:
             start=stem_of(path) in _START_STEMS and not is_used and self.index.is_shipped(path),
             signatures=[] if generated else self._signatures(path, exports),
             entry_points=self._entry_points.get(path, []),
+            requests=sorted(self._requests.get(path, ())),
         )
+
+    @cached_property
+    def _requests(self) -> dict[str, set[str]]:
+        """For each client, the files whose routes it calls."""
+        requests: dict[str, set[str]] = defaultdict(set)
+        for entry in self.index.routes.entries:
+            for client, _ in self.index.routes.clients(entry):
+                requests[client.path].add(entry.path)
+        return requests
 
     @cached_property
     def _entry_points(self) -> dict[str, list[EntryPoint]]:
         """By the file of their handler, in its order."""
         by_path: dict[str, list[EntryPoint]] = defaultdict(list)
-        entries = sorted(self.index.entry_points, key=lambda entry: entry.line)
-        for kind, label, (path, handler), *_ in entries:
-            entry = EntryPoint(kind, label, "" if handler.name == MODULE else handler.name)
-            if entry not in by_path[path]:
-                by_path[path].append(entry)
+        for each in sorted(self.index.routes.entries, key=lambda entry: entry.line):
+            entry = EntryPoint(each.kind, each.label, "" if each.name == MODULE else each.name)
+            if entry not in by_path[each.path]:
+                by_path[each.path].append(entry)
         return by_path
 
     def _signatures(self, path: str, exports: list[str]) -> list[str]:

@@ -51,6 +51,7 @@ class _Survey:
         for folder in sorted(filter(None, self.below)):
             self.children[folder_of(folder)].append(folder)
         self.protocols = self._protocols({p for p, f in facts.items() if self._is_product(f)})
+        self.leading: dict[str, list[Protocol]] = {}  # the one most implemented in each folder
         self.all: dict[str, Folder] = {}
         for folder in sorted(self.below, reverse=True):  # children before their parent
             self.all[folder] = self._folder(folder)
@@ -100,8 +101,11 @@ class _Survey:
         used = {target for file in code for target in self.files.uses.get(file.path, ())}
         outsiders = [user for user in users if not within(user, path)]
         implemented = self.protocols.get(path, [])[:_MOST_PROTOCOLS]
-        nearby = [p for f, some in self.protocols.items() if within(f, path) for p in some]
-        nearby.sort(key=lambda each: (-len(each.files), each.path, each.name))
+        # Adding an implementation is a task of the folders further up too.
+        nearby = [*implemented, *(each for f in self.children[path] for each in self.leading[f])]
+        self.leading[path] = sorted(nearby, key=lambda each: -len(each.files))[:1]
+        cap = self.settings.workflow_hint_cap
+        requested = [each for file in code if not file.test for each in file.requests]
         namesakes = [file.namesake for file in code if file.namesake]
         starts = [file for file in own if file.entry_points or file.start]
         starts.sort(key=lambda f: (is_script(f.path), not f.start, -len(f.entry_points)))
@@ -114,7 +118,7 @@ class _Survey:
             files=direct,
             folders=children,
             symbols=symbols[:_MOST_SYMBOLS],
-            workflows=self.workflows.of(path, code, nearby, self.settings.workflow_hint_cap),
+            workflows=self.workflows.of(path, code, self.leading[path], cap),
             dependents=_folders(user for user in outsiders if self.files.index.is_shipped(user)),
             dependencies=_folders(target for target in used if not within(target, path)),
             kinds=_commonest(posixpath.splitext(file.name)[1] for file in below),
@@ -127,6 +131,7 @@ class _Survey:
             protocols=implemented,
             tested_in=_folders(file.tests[0] for file in own if file.tests and not tests_only),
             tests_of=_common_folder([each for each in namesakes if not test_folder_of(each)]),
+            requests=_folders(each for each in requested if not within(each, path)),
             commands=self.workflows.commands(path, code),
         )
 

@@ -44,6 +44,7 @@ class File:
     start: bool = False  # it is named like a program's first file, and no shipped code uses it
     signatures: list[str] = field(default_factory=list)  # of the functions that are used most
     entry_points: list[EntryPoint] = field(default_factory=list)
+    requests: list[str] = field(default_factory=list)  # the files whose routes it calls over HTTP
 
 
 @dataclass(frozen=True)
@@ -87,4 +88,5 @@ class Folder:
     protocols: list[Protocol]  # each with only the files in this folder
     tested_in: list[str]  # folders, each ending in "/"
     tests_of: str  # the folder, ending in "/", of the files that its tests are named after
+    requests: list[str]  # folders outside it whose routes its code calls, each ending in "/"
     commands: list[str]  # for each runner and project below it, one that runs a test file

@@ -67,15 +67,22 @@ def _by_worth(folder: Folder, name: str) -> list[File | Folder]:
     files = sorted(folder.files, key=lambda file: (not file.code, file.test, -file.weight))
     folders = sorted(folder.folders, key=lambda child: -child.weight)
     if name == MAP:
-        linked = (f for f in folders if f.dependencies or f.dependents or f.tested_in or f.tags)
+        linked = filter(_has_links, folders)
         return [*filter(_has_facts, files), *linked]
     return [*folders, *files]
 
 
+def _has_links(folder: Folder) -> bool:
+    links = folder.dependencies or folder.dependents or folder.requests
+    return bool(links or folder.tested_in or folder.tags)
+
+
 def _has_facts(file: File) -> bool:
     """Whether a map has more to say of a file than its name."""
-    links = file.imports or file.outside or file.covers or file.dependents or file.tests
-    return file.code and bool(links or file.purpose or file.exports or file.entry_points)
+    links = file.imports or file.outside or file.requests or file.dependents or file.tests
+    return file.code and bool(
+        links or file.covers or file.purpose or file.exports or file.entry_points
+    )
 
 
 def _helpers(folder: str, share: float) -> dict[str, Callable[..., object]]:

@@ -10,6 +10,7 @@ from freshgraph.query.search import Hit, Search
 
 _MOST_CHAINS = 4
 _STARTS, _ENDS = 15, 10  # the best matches of each end that a chain may join
+_FAR_STARTS = 3  # on another platform than the ends
 _LONGEST = 5  # steps from a match onward
 _MOST_VISITED = 60  # symbols, in the search from one match
 _CALLERS = 2  # steps back from a match, to show how it is reached
@@ -40,12 +41,19 @@ class Flows:
 
     def _between(self, starts: list[Hit], goals: list[Hit], whole: list[Hit]) -> list[Chain]:
         """From matches of a question's start to matches of its end."""
-        worth, overall = _shares(goals), _shares(whole)
-        # No reference leads from one platform to another, as from a page to its server.
+        # Of a client's chains to its server one is enough, since all pass the same routes.
         platforms = {language_of(hit.symbol.path).platform for hit in goals}
-        starts = [hit for hit in starts if language_of(hit.symbol.path).platform in platforms]
+        near = [hit for hit in starts if language_of(hit.symbol.path).platform in platforms]
+        far = [hit for hit in starts if hit not in near]
+        across = self._best_chains(far[:_FAR_STARTS], goals, whole)[:1]
+        return (
+            self._best_chains(near[:_STARTS], goals, whole)[: _MOST_CHAINS - len(across)] + across
+        )
+
+    def _best_chains(self, starts: list[Hit], goals: list[Hit], whole: list[Hit]) -> list[Chain]:
+        worth, overall = _shares(goals), _shares(whole)
         scored = []
-        for hit in starts[:_STARTS]:
+        for hit in starts:
             chains = self._reaching(hit.symbol, worth)
             if best := max(chains, key=lambda c: _worth_of(c, worth), default=None):
                 fit = hit.score / starts[0].score + overall.get(hit.symbol.key, 0.0)

@@ -23,6 +23,8 @@ class Routes:
         """Those whose label a text gives, or whose pattern fits an address in it. Best first."""
         named = [r for r in self._routes.entries if r.kind != "http" and _has_label(text, r.label)]
         for method, address in _REQUEST.findall(text)[:_MOST_MATCHES]:
+            if address == "/" and not method and text != address:
+                continue  # as in "read / write"
             named += self._routes.named(method, address)
         return named[:_MOST_MATCHES]
 

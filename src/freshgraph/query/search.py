@@ -211,8 +211,9 @@ class Search:
         best = max((hit.score for hit in hits), default=1.0)
         handlers: dict[str, Hit] = {}
         for route in self._view.routes.named_in(self.question.text):
-            if self._view.is_searched(route.path) and within(route.path, self._folder):
-                definition = self._view.index.outline(route.path).named(route.name)[0]
+            if not (self._view.is_searched(route.path) and within(route.path, self._folder)):
+                continue
+            for definition in self._view.index.outline(route.path).named(route.name):
                 symbol, excerpt = Symbol(route.path, definition), Excerpt(route.line, route.label)
                 handlers.setdefault(symbol.key, Hit(symbol, _ROUTE * best, 1.0, excerpt))
         return [*handlers.values(), *(hit for hit in hits if hit.symbol.key not in handlers)]
