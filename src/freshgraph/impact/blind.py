@@ -13,6 +13,7 @@ from freshgraph.outline import MODULE
 from freshgraph.paths import base_name
 
 _MOST_SYMBOLS = 50
+_MOST_GUESSES = 20  # of one symbol; past that, its name is too common to tell anything
 _LINES_FOR_EACH = 3
 
 
@@ -59,6 +60,8 @@ def _spots(head: CodeIndex, symbol: Symbol, is_changed: bool) -> Iterator[Blind]
     is_telling = is_changed or is_distinctive(definition.short.strip("_"), path)
     is_end = is_telling and all(use.confidence == "guess" for use in uses)
     reason = f"it calls `{definition.short}` on a value of unknown type, which may be a"
+    guesses = guesses[:_MOST_GUESSES]
+    head.texts({use.source.path for use in guesses})  # one read for them all
     for use in guesses:
         if is_end or _is_named_after_class(head, use):
             yield Blind(use.source.path, use.line, f"{reason} `{definition.parent}`")

@@ -32,7 +32,7 @@ class PackageUse(NamedTuple):
 
 def owner_of(path: str) -> Language | None:
     """The language whose package managers read this file, if any."""
-    match = _package_files().search(path)
+    match = _package_files().search(f"/{path}")
     return LANGUAGES[int(match.lastgroup[1:])] if match and match.lastgroup else None
 
 
@@ -40,7 +40,7 @@ def owner_of(path: str) -> Language | None:
 def _package_files() -> re.Pattern[str]:
     numbered = enumerate(language.package_files for language in LANGUAGES)
     options = "|".join(f"(?P<n{number}>{pattern})" for number, pattern in numbered if pattern)
-    return re.compile(f"(?:^|/)(?:{options})$")
+    return re.compile(f"/(?:{options})$")
 
 
 class Packages:

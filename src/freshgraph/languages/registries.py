@@ -31,7 +31,9 @@ class Registries(Framework):
 
     def link_sources(self, target: Symbol) -> Iterator[Symbol]:
         path, definition = target
-        for other in self.program.mentioning([definition.short], path):
+        # Constructors and operators are not called by name, yet most files have those names.
+        is_special = bool(definition.parent) and definition.short.startswith("__")
+        for other in () if is_special else self.program.mentioning([definition.short], path):
             for holder, use in self.program.names(other).uses_of(definition.short):
                 # A class that fits a protocol is found by dispatch, which a module is not.
                 may_fit = use.receiver and (not definition.parent or _ITEM.fullmatch(use.receiver))

@@ -7,7 +7,7 @@ from freshgraph.languages.program import Program
 from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE
 from freshgraph.outline.model import SELF
-from freshgraph.paths import folder_of, within
+from freshgraph.paths import base_name, distance, folder_of, within
 
 _IMPORTERS = ("import_module", "__import__", "import_string")
 _COMPUTED = r"""\s*(?![\s"']*["'][\w.]+["']\s*[,)\]])(?:f?["'](?P<start>[\w.]*))?"""
@@ -52,8 +52,13 @@ def _look_ups(program: Program, symbol: Symbol) -> Iterator[Reference]:
 def _imports(program: Program, module: Symbol) -> Iterator[Reference]:
     """An import with the start of its dotted name or, if no statement imports it, any above it."""
     dotted = "." + module.path.replace("/", ".")
+    package = base_name(folder_of(module.path))
     for function in _IMPORTERS:
-        paths = set(program.mentions.using(function))
+        paths = {
+            path
+            for path in program.mentions.using(function)
+            if within(module.path, folder_of(path)) or program.mentions.uses(path, package)
+        }
         for user, line, match in _matches(program, paths, function, _IMPORT):
             if start := (match["start"] or "").lstrip("."):
                 may_fit = f".{start}" in dotted
@@ -65,10 +70,10 @@ def _imports(program: Program, module: Symbol) -> Iterator[Reference]:
 
 
 def _is_imported(program: Program, path: str) -> bool:
-    others = program.mentioning([program.language(path).module_name(path)], path)
+    others = program.mentions.using(program.language(path).module_name(path))
     return any(
         path in program.import_files(other, imported)
-        for other in others
+        for other in sorted(others, key=lambda other: distance(other, path))
         if not program.looks_like_test(other)
         for imported in program.outline(other).imports
     )

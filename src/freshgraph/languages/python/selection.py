@@ -7,7 +7,6 @@ from freshgraph.languages import nodes
 from freshgraph.languages.nodes import AT_IMPORT, EVERY, CallGraph, Node, node_of
 from freshgraph.languages.program import Program
 from freshgraph.languages.python import docstrings, implicit, processes
-from freshgraph.languages.python.computed_names import computed_uses
 from freshgraph.languages.python.django_tests import SETUP, DjangoTests
 from freshgraph.languages.python.dynamic_imports import DynamicImports, loads_by_name
 from freshgraph.languages.python.project_settings import test_settings
@@ -111,6 +110,8 @@ class PythonSelection(SelectionRules):
         return True
 
     def computed_uses(self, symbol: Symbol) -> Iterable[Reference]:
+        from freshgraph.languages.python.computed_names import computed_uses
+
         return computed_uses(self.program, symbol)
 
     # When a definition runs

@@ -43,9 +43,18 @@ class Signals(Framework):
                     yield link_to([each.receiver], call.line, "calls")
 
     def link_sources(self, target: Symbol) -> Iterator[Symbol]:
-        for each in self._connections:
+        for each in self._connections if self._may_receive(target) else ():
             if each.receiver.key == target.key:
                 yield from self.code_using(*each.methods, like=target.path)
+
+    def _may_receive(self, symbol: Symbol) -> bool:
+        """A quick test, which spares most answers the search for every connection."""
+        mentions, definition = self.program.mentions, symbol.definition
+        if definition.kind not in ("function", "method"):
+            return False
+        if any(name.rpartition(".")[2] in _CONNECTING for name in definition.decorator_names):
+            return True
+        return any(mentions.uses(path, "connect") for path in mentions.using(definition.short))
 
     def _sends(self, caller: Symbol, call: Call, connection: _Connection) -> bool:
         if connection.signal not in _SENT_BY:
