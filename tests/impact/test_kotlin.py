@@ -64,3 +64,14 @@ def test_gradle_is_given_the_class_and_not_the_file(cli, make_repo):
     repo = make_repo(project(APP))
     replace(repo, METER, "= 1", "= 2")
     assert "gradle -p shop test --tests shop.DialTest" in cli(repo, "tests", "--command").out
+
+
+def test_a_spec_that_all_targets_share(cli, make_repo):
+    spec = """
+        package shop
+        import io.kotest.core.spec.style.StringSpec
+        class DialSpec : StringSpec({ "reads" { Dial(1).read() } })
+    """
+    repo = make_repo({**project(APP), "shop/src/commonTest/kotlin/specs.kt": spec})
+    replace(repo, METER, "= 1", "= 2")
+    assert "gradle -p shop jvmTest --tests shop.DialSpec" in cli(repo, "tests", "--command").out

@@ -10,6 +10,7 @@ from freshgraph.paths import ancestors, base_name, folder_of, join, nearest, ste
 
 _GRADLE = ("build.gradle", "build.gradle.kts")
 _GRADLE_ROOT = ("settings.gradle", "settings.gradle.kts")
+_TEST_ENDINGS = ("Spec", "Test", "Tests")
 _SOURCE_SET = re.compile(r"src/(\w+Test)/")
 
 
@@ -36,7 +37,10 @@ class _BuildTool(Runner):
     def classes(self, path: str) -> list[str]:
         """The full names of a file's test classes."""
         outline = self.program.outline(path)
-        holders = (each.name.partition(".")[0] for each in outline.definitions if each.test)
+        holders = [each.name.partition(".")[0] for each in outline.definitions if each.test]
+        # A class may inherit its tests, or register them in its constructor.
+        top = self.program.names(path).members("")
+        holders += (each.name for each in top if each.bases and each.short.endswith(_TEST_ENDINGS))
         names = dict.fromkeys(holders) or [base_name(path).rpartition(".")[0]]
         return [f"{outline.package}.{name}".lstrip(".") for name in names]
 
@@ -94,7 +98,9 @@ class GradleRunner(_BuildTool):
             module = join(module, below.lstrip("/"))
         source_set = _SOURCE_SET.match(relative(path, module))
         inside = argument(module, top) if module != top else ""
-        return Suite(top, f"{inside}:{source_set[1] if source_set else 'test'}")
+        task = source_set[1] if source_set else "test"
+        # What the targets of a multiplatform project share has no task of its own.
+        return Suite(top, f"{inside}:{'jvmTest' if task == 'commonTest' else task}")
 
     def start(self, suite: Suite) -> Command:
         return [self._program(suite)]

@@ -1,9 +1,12 @@
 """Rust's part of the check for breaks."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from freshgraph.languages.break_rules import BreakRules
+from freshgraph.languages.rust.generated import Generated
 from freshgraph.languages.rust.library import UNIVERSAL_MEMBERS
+from freshgraph.languages.rust.resolver import RustResolver
 from freshgraph.languages.target import Symbol, Target
 from freshgraph.outline import Import
 from freshgraph.paths import ancestors, join
@@ -38,7 +41,7 @@ class RustBreaks(BreakRules):
         return (
             super().may_exist(path, missing, was)
             or self.is_declared_elsewhere(missing.owner, missing.name)
-            or self._is_in_a_trait(path, missing.name)
+            or self._may_come_from_a_trait(missing.owner, missing.name)
         )
 
     def _may_import_macros(self, path: str) -> bool:
@@ -47,11 +50,10 @@ class RustBreaks(BreakRules):
         outlines = (self.head.outline(root) for root in (path, *roots) if root in self.head.files)
         return any(each.has("crate") for outline in outlines for each in outline.imports)
 
-    def _is_in_a_trait(self, like: str, name: str) -> bool:
-        """A blanket `impl` may give any type a trait's method."""
-        for path in self.head.mentioning([name], like):
-            names = self.head.names(path)
-            for member in names.called(name):
-                if any(holder.kind == "interface" for holder in names.definitions(member.parent)):
-                    return True
-        return False
+    def _may_come_from_a_trait(self, owner: Symbol, name: str) -> bool:
+        """Whether a trait of ours has the method, and the type may implement it unseen."""
+        generated = Generated(self.head, cast(RustResolver, self.head.resolver(owner.path)))
+        methods = generated.trait_methods(name, owner.path)
+        if methods and (owner.definition.kind != "class" or generated.may_add_member(owner, name)):
+            return True
+        return any(map(generated.has_blanket_impl, methods))

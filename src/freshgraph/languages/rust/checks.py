@@ -161,18 +161,9 @@ class RustChecks(Checks):
             each.definition.has("pub") for each in target.symbols
         ):
             return False
-        if use.kind == "call" and self._trait_methods(use.name, user.path):
+        if use.kind == "call" and self._generated.trait_methods(use.name, user.path):
             return True
         return self._generated.may_add_member(owner, use.name)
-
-    def _trait_methods(self, name: str, like: str) -> list[Symbol]:
-        methods = []
-        for path in self.program.mentioning([name], like):
-            names = self.program.names(path)
-            for each in names.called(name):
-                if any(holder.kind == "interface" for holder in names.definitions(each.parent)):
-                    methods.append(Symbol(path, each))
-        return methods
 
     # Calls, struct expressions and patterns
 
@@ -217,7 +208,8 @@ class RustChecks(Checks):
             return True
         given = Arity(len(call.arguments))
         if any(
-            _arity(each, call) == given for _, each in self._trait_methods(call.name, owner.path)
+            _arity(each, call) == given
+            for _, each in self._generated.trait_methods(call.name, owner.path)
         ):
             return True
         is_inherent = owner.definition.kind == "class" and not methods[0].definition.bases

@@ -3,7 +3,7 @@
 import re
 
 from freshgraph.languages.program import Program
-from freshgraph.languages.rust.library import INERT_ATTRIBUTES, SMALL_TRAITS, STANDARD_CRATES
+from freshgraph.languages.rust.library import INERT_ATTRIBUTES, SMALL_TRAITS, WITHOUT_BLANKET_TRAITS
 from freshgraph.languages.rust.resolver import RustResolver
 from freshgraph.languages.target import Module, Symbol
 from freshgraph.outline import Definition
@@ -65,13 +65,37 @@ class Generated:
         owner = self._program.owner(Symbol(path, member))
         return member.local or owner is None or owner.definition.kind == "type"
 
+    def trait_methods(self, name: str, like: str) -> list[Symbol]:
+        """The members of this name in all of our traits."""
+        methods = []
+        for path in self._program.mentioning([name], like):
+            names = self._program.names(path)
+            for each in names.called(name):
+                if any(holder.kind == "interface" for holder in names.definitions(each.parent)):
+                    methods.append(Symbol(path, each))
+        return methods
+
+    def has_blanket_impl(self, method: Symbol) -> bool:
+        """Whether a method's trait is implemented for types that no `impl` names."""
+        trait = method.definition.parent.rpartition(".")[2]
+        for path in self._program.mentioning([trait], method.path):
+            for each in self._program.outline(path).definitions:
+                # `impl<T: Sink> Sink for &T` gives the trait to no new type.
+                is_given = each.kind == "impl" and words_of(each.signature).count(trait) == 1
+                if is_given and self._is_astray(path, each):
+                    return True
+        return False
+
     def may_import_trait(self, user: Symbol) -> bool:
         """Whether an outside trait is in scope, which may be implemented for every type."""
         for module in self._with_globs(self._resolver.home(user.path, user.definition.name)):
             outline = self._program.outline(module.place)
             for imported in outline.imports:
                 name = imported.name
-                if imported.module.partition(".")[0] in STANDARD_CRATES or name in SMALL_TRAITS:
+                if (
+                    imported.module.partition(".")[0] in WITHOUT_BLANKET_TRAITS
+                    or name in SMALL_TRAITS
+                ):
                     continue
                 if (name == "*" or name[:1].isupper()) and not self._is_a_type(module.place, name):
                     target = self._program.imported(module.place, imported)

@@ -3,6 +3,11 @@
 from freshgraph.text import word_set
 
 STANDARD_CRATES = ("std", "core", "alloc")
+# Crates whose traits give no method to a type that implements only the small traits below.
+WITHOUT_BLANKET_TRAITS = word_set("""
+    alloc anyhow bstr bytes chrono clap core http log rand regex serde serde_json std termcolor
+    thiserror tokio url uuid walkdir
+""")
 
 # Macros that take plain expressions and define nothing.
 PLAIN_MACROS = word_set("""
