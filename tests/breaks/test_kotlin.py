@@ -84,6 +84,7 @@ class Use(val till: Till, val result: Result) : Store by Disk(till, Scale()) {
         Disk(till, scale).get()
         listOf<Line>(Line("a")).size
         object : Store {} // unimplemented Store.get
+        Result.Paid.Paid(1) // missing Result.Paid.Paid
         Receipt() // missing Receipt
     }
     fun size() = 1

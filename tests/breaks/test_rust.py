@@ -34,6 +34,7 @@ SHOP = """
     pub fn charge(amount: u8) -> u8 { amount }
     pub async fn fetch() -> Result<u8, ()> { Ok(1) }
     fn secret() {}
+    trait Other { fn add(&self, count: u8); fn remove(&self); }
     mod inner { pub fn deep() {} }
     --- src/cart.rs
     use crate::pay::{self, Order, Point, Store};

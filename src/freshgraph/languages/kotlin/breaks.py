@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from freshgraph.languages.java.breaks import JavaBreaks
 from freshgraph.languages.java.resolver import accessor_names
+from freshgraph.languages.resolver import TYPES
 from freshgraph.languages.target import Symbol, Target
 
 
@@ -14,7 +15,7 @@ class KotlinBreaks(JavaBreaks):
         # An assignment or a contract can cast a value to a subclass.
         heirs = self.head.descendants(missing.owner) if missing.owner else []
         members = (m for heir in heirs for m in self.head.member(heir, missing.name).symbols)
-        return any(not each.definition.has("override") for each in members)
+        return any(each.kind not in TYPES and not each.has("override") for _, each in members)
 
     def names_resting_on(self, changed: Symbol) -> Iterator[str]:
         """What Java calls a property, and the subclasses that may override a member."""

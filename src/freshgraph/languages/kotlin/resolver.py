@@ -178,7 +178,7 @@ class KotlinResolver(JavaResolver):
         if not value.symbols or not all(map(_is_type, value.symbols)):
             return Level([], False)
         levels = [self.in_class(each, name) for each in value.symbols]
-        symbols = [each for level in levels for each in level.symbols]
+        symbols = [each for level in levels for each in _reachable(level, level.owner)]
         return Level(symbols, all(level.is_closed for level in levels), value.symbols[0])
 
     # Classes
@@ -217,7 +217,8 @@ class KotlinResolver(JavaResolver):
         return owner.definition.has("expect") or owner.definition.has("external")
 
     def _in_type(self, owner: Symbol, name: str, inherited: bool) -> Target:
-        return self._first_of([self.in_class(owner, name, inherited)], name)
+        level = self.in_class(owner, name, inherited)
+        return self._first_of([level._replace(symbols=_reachable(level, owner))], name)
 
     def own_members(self, owner: Symbol, name: str) -> list[Symbol]:
         members = super().own_members(owner, name)
@@ -379,6 +380,20 @@ class KotlinResolver(JavaResolver):
         members = self.sources.names(path).definitions(definition.short, definition.name)
         options = [interop.arities(each) for each in members if each.has("constructor")]
         return [each for some in options for each in some] if all(options) else []
+
+
+def _reachable(level: Level, owner: Symbol | None) -> list[Symbol]:
+    """The members that are reached from outside a class: not the nested classes of its bases."""
+    if owner is None or owner.definition.kind == "type":
+        return level.symbols
+    return [
+        each
+        for each in level.symbols
+        if not _is_type(each)
+        or each.definition.has("inner")
+        or not is_kotlin(each.path)
+        or each.key.startswith(f"{owner.key}.")
+    ]
 
 
 def _is_default(name: str) -> bool:

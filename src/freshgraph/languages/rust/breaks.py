@@ -53,7 +53,4 @@ class RustBreaks(BreakRules):
     def _may_come_from_a_trait(self, owner: Symbol, name: str) -> bool:
         """Whether a trait of ours has the method, and the type may implement it unseen."""
         generated = Generated(self.head, cast(RustResolver, self.head.resolver(owner.path)))
-        methods = generated.trait_methods(name, owner.path)
-        if methods and (owner.definition.kind != "class" or generated.may_add_member(owner, name)):
-            return True
-        return any(map(generated.has_blanket_impl, methods))
+        return bool(generated.trait_methods(owner, name))

@@ -161,7 +161,7 @@ class RustChecks(Checks):
             each.definition.has("pub") for each in target.symbols
         ):
             return False
-        if use.kind == "call" and self._generated.trait_methods(use.name, user.path):
+        if use.kind == "call" and self._generated.trait_methods(owner, use.name):
             return True
         return self._generated.may_add_member(owner, use.name)
 
@@ -209,7 +209,7 @@ class RustChecks(Checks):
         given = Arity(len(call.arguments))
         if any(
             _arity(each, call) == given
-            for _, each in self._generated.trait_methods(call.name, owner.path)
+            for _, each in self._generated.trait_methods(owner, call.name)
         ):
             return True
         is_inherent = owner.definition.kind == "class" and not methods[0].definition.bases

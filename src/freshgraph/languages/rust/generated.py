@@ -65,8 +65,15 @@ class Generated:
         owner = self._program.owner(Symbol(path, member))
         return member.local or owner is None or owner.definition.kind == "type"
 
-    def trait_methods(self, name: str, like: str) -> list[Symbol]:
-        """The members of this name in all of our traits."""
+    def trait_methods(self, owner: Symbol, name: str) -> list[Symbol]:
+        """The members of this name in those of our traits that a type may implement."""
+        methods = self._in_any_trait(name, owner.path)
+        if not methods or owner.definition.kind != "class" or self.may_add_member(owner, name):
+            return methods
+        traits = self._resolver.hierarchy(owner)[0]
+        return [m for m in methods if self._program.owner(m) in traits or self._has_blanket_impl(m)]
+
+    def _in_any_trait(self, name: str, like: str) -> list[Symbol]:
         methods = []
         for path in self._program.mentioning([name], like):
             names = self._program.names(path)
@@ -75,7 +82,7 @@ class Generated:
                     methods.append(Symbol(path, each))
         return methods
 
-    def has_blanket_impl(self, method: Symbol) -> bool:
+    def _has_blanket_impl(self, method: Symbol) -> bool:
         """Whether a method's trait is implemented for types that no `impl` names."""
         trait = method.definition.parent.rpartition(".")[2]
         for path in self._program.mentioning([trait], method.path):
