@@ -127,6 +127,26 @@ CASES = {
             "import(name)",
         )
     },
+    "what JSX is compiled into": """
+        --- ui/make.js
+        export const make = () => 'EDIT'
+        --- ui/jsx-runtime.js
+        export { make as jsx } from './make.js'
+        --- by-comment-yes.test.jsx
+        /** @jsxImportSource ./ui */
+        it('renders', () => <p />)
+        --- by-settings-yes.test.jsx
+        it('renders', () => <p>a</p>)
+        --- by-factory-yes.test.jsx
+        /** @jsxImportSource preact */
+        import { make } from './ui/make.js'
+        it('renders', () => <p />)
+        --- no.test.jsx
+        /** @jsxImportSource preact */
+        it('renders', () => <p />)
+        --- plain.test.jsx
+        it('has no tags', () => {})
+    """,
     "an import of a constant": """
         --- package.json
         {}

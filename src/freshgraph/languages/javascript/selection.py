@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from freshgraph.languages.javascript.computed_imports import computed_imports, computed_members
+from freshgraph.languages.javascript.jsx_runtimes import JsxRuntimes
 from freshgraph.languages.javascript.specifiers import loose_json
 from freshgraph.languages.manifests import drop, table
 from freshgraph.languages.nodes import EVERY, CallGraph, Node, blind, node_of
@@ -88,6 +89,7 @@ class JavaScriptSelection(SelectionRules):
         return super().uses_and_strings(symbol)
 
     def loaded_with(self, path: str) -> Iterator[Node]:
+        yield from self._jsx.of(path)
         if self._mocks and self._mocks_everything:
             yield from self._mocks_of(path)
 
@@ -137,6 +139,10 @@ class JavaScriptSelection(SelectionRules):
         """The manual mocks that are named like a module."""
         name = stem_of(module)
         return self._mocks.get(base_name(folder_of(module)) if name == "index" else name, [])
+
+    @cached_property
+    def _jsx(self) -> JsxRuntimes:
+        return JsxRuntimes(self.program)
 
     @cached_property
     def _mocks(self) -> dict[str, list[Node]]:
