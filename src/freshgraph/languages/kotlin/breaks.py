@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from freshgraph.languages.java.breaks import JavaBreaks
 from freshgraph.languages.java.resolver import accessor_names
 from freshgraph.languages.resolver import TYPES
-from freshgraph.languages.target import Symbol, Target
+from freshgraph.languages.target import UNKNOWN, Symbol, Target
+from freshgraph.outline import Definition
 
 
 class KotlinBreaks(JavaBreaks):
@@ -16,6 +17,9 @@ class KotlinBreaks(JavaBreaks):
         heirs = self.head.descendants(missing.owner) if missing.owner else []
         members = (m for heir in heirs for m in self.head.member(heir, missing.name).symbols)
         return any(each.kind not in TYPES and not each.has("override") for _, each in members)
+
+    def in_enclosing_scope(self, path: str, definition: Definition, name: str) -> Target:
+        return UNKNOWN  # a bare name that is missing has no owner
 
     def names_resting_on(self, changed: Symbol) -> Iterator[str]:
         """What Java calls a property, and the subclasses that may override a member."""
