@@ -15,8 +15,7 @@ from freshgraph.languages.target import Reference, Symbol
 from freshgraph.store.database import digest, encode
 from freshgraph.workspace import Workspace
 
-_FORMAT = 2
-_RECORDS_KEPT = 3  # for one list of files: a base, and the last edits to it
+_FORMAT = 3
 _ENTRIES, _REQUESTS = "entry points", "requests"
 
 
@@ -67,12 +66,14 @@ class Routes:
         program, cache = self._program, self._ws.store.cache
         paths = sorted(program.files), sorted(program.visible.files)
         key = digest(encode([_FORMAT, __version__, outline.VERSION, *paths]))
-        records = json.loads(cache.get(_ENTRIES, key) or b"[]")
+        # One record is a commit's and one an edit's, so that many edits never evict their base.
+        keys = f"{key} commit", f"{key} edit"
+        records = map(json.loads, cache.get_many(_ENTRIES, keys).values())
         rows = next((rows for inputs, rows in records if Inputs(*inputs).hold_in(program)), None)
         if rows is None:
             entry_points, inputs = self._find()
             rows = json.loads(encode(list(map(_row, entry_points))))
-            cache.put(_ENTRIES, key, encode([[inputs, rows], *records][:_RECORDS_KEPT]))
+            cache.put(_ENTRIES, keys[0 if program.tree.commit else 1], encode([inputs, rows]))
         return list(rows)
 
     def warm(self) -> None:

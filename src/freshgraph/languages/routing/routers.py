@@ -59,10 +59,12 @@ class RouterFramework(Framework):
         # Files that need each other's values hundreds deep give the routes found until then.
         with suppress(RecursionError):
             while paths:
-                self.program.texts(paths)
-                for path in paths:
+                functions = setup.functions(paths)
+                needed = [p for p in paths if self._has_words(p) or setup.is_involved(p)]
+                self.program.texts(needed)
+                for path in needed:
                     self.interpreter.file(path)
-                for function in sorted(setup.functions(paths), key=self._makes_no_router):
+                for function in sorted(functions, key=self._makes_no_router):
                     self.interpreter.try_out(function)
                 paths = setup.more_files(self.routers, self.files[0])
         return self.collect()
@@ -73,6 +75,11 @@ class RouterFramework(Framework):
     def files(self) -> list[str]:
         """The source files that import the framework."""
         return importers(self.program, self.PACKAGES, self.SIGNS, self.SYNTAX)
+
+    def _has_words(self, path: str) -> bool:
+        """False for a file that only uses the framework's types and helpers."""
+        code = self.program.outline(path).code()
+        return any(not self._words.isdisjoint((*each.names, *each.attributes)) for each in code)
 
     def _makes_no_router(self, symbol: Symbol) -> bool:
         return not any(name in self.ROUTERS for name in self._outside_calls(symbol))
@@ -90,8 +97,13 @@ class RouterFramework(Framework):
     def _outside_calls(self, symbol: Symbol) -> Iterator[str]:
         """The full name of each call that could be one of the framework's."""
         for call in symbol.definition.calls:
-            if call.name in self._words or not call.receiver:
+            if call.name in self._words or self._is_imported(symbol.path, call.chain):
                 yield self.canonical(self.program.outside_name(symbol, call.chain) or call.chain)
+
+    def _is_imported(self, path: str, name: str) -> bool:
+        """Whether a file takes a name from the framework, which may know it by another."""
+        imports = self.program.names(path).imports(name)
+        return any(each.module.startswith(tuple(self.PACKAGES)) for each in imports)
 
     @cached_property
     def _words(self) -> set[str]:

@@ -65,7 +65,10 @@ class SetupCode:
         ]
         self._searched.update(candidates)
         program.load(candidates)
-        return [path for path in candidates if any(map(self._is_involved, self._code(path)))]
+        return [path for path in candidates if self.is_involved(path)]
+
+    def is_involved(self, path: str) -> bool:
+        return any(map(self._is_involved, self._code(path)))
 
     def _is_involved(self, symbol: Symbol) -> bool:
         """Whether code sets up routes, or calls a function that does."""

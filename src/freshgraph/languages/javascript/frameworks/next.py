@@ -19,7 +19,7 @@ _FIXED_START = re.compile(r"/[\w/-]*")
 class Next(Framework):
     def entry_points(self) -> Iterator[EntryPoint]:
         program = self.program
-        paths = [path for path in program.files if "app/" in path or "pages/" in path]
+        paths = [path for path in program.files if "/app/" in f"/{path}" or "/pages/" in f"/{path}"]
         manifests = [m for m in program.called("package.json") if paths]
         homes = [folder_of(m) for m in manifests if _DEPENDS.search(program.text(m))]
         for path in paths if homes else ():

@@ -35,7 +35,9 @@ class TemplateCode(Framework):
     def link_sources(self, target: Symbol) -> Iterator[Symbol]:
         definition = target.definition
         name = definition.short if definition.kind == "method" else self._name_as_helper(target)
-        if name and (definition.kind != "method" or name in self._words):
+        if name and (
+            definition.kind != "method" or ("_" in name.strip("_") and name in self._words)
+        ):
             texts = self.program.texts(self._templates)
             for path, text in zip(self._templates, texts, strict=True):
                 if name in text:
@@ -72,7 +74,8 @@ class TemplateCode(Framework):
 
     @cached_property
     def _templates(self) -> list[str]:
-        return Templates(self.program).data_files()
+        paths = Templates(self.program).data_files()
+        return [path for path in paths if self.program.kind(path) == "source"]
 
     @cached_property
     def _words(self) -> set[str]:
