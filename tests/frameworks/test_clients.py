@@ -92,6 +92,25 @@ def test_a_client_may_leave_out_only_a_base_url():
     assert serving(labels, "POST", "…/token") == serving(labels, "PUT", "/users/me") == set()
 
 
+def test_a_route_does_not_affect_the_others_of_its_router(make_repo, reached):
+    files = project("""
+        --- app.ts
+        import { Hono } from "hono";
+        const named = (c) => c.text("named");
+        const app = new Hono().get("/a", named)
+          .get("/b", (c) => c.text("inline"));
+        app.get("/c", (c) => c.text("c"));
+    """)
+    repo = make_repo(files)
+    assert reached(repo, "app.ts", '"named"', "1") == {"GET /a": "changed"}
+    assert reached(repo, "app.ts", '"inline"', "1") == {"GET /b": "changed"}
+
+
+def test_a_syntax_error_removes_no_route(make_repo, reached):
+    changes = reached(make_repo(SHOP), "api/app.py", "FastAPI()", "FastAPI(")
+    assert "removed" not in changes.values()
+
+
 VIEWS = project("""
     --- views/partials/foot.ejs
     Bye

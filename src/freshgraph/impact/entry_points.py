@@ -11,6 +11,7 @@ from freshgraph.impact.upgrades import Upgraded
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.index.routes import Entry
 from freshgraph.languages.framework import Span
+from freshgraph.languages.routing.labels import UNKNOWN_TEXT
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import MODULE
 
@@ -33,13 +34,18 @@ def find_entry_points(
         return Reached([], [], [])
     before = _by_label(base.routes.entries)
     current = _by_label(head.routes.entries)
-    rows = [_row(e, "removed") for key in before.keys() - current.keys() for e in before[key]]
+    # A file that cannot be read in full may still hold a route, or the prefix of many.
+    paths = {edit.row.path for edit in edits if edit.after and edit.after.path in head.files}
+    is_damaged = any(_is_newly_damaged(base, head, path) for path in paths)
+    gone = () if is_damaged else before.keys() - current.keys()
+    rows = [_row(entry, "removed") for key in gone for entry in before[key]]
     edited = {after.key for edit in edits for _, after in edit.pairs if after}
     unchanged = []
     for entry in head.routes.entries:
         twins = before.get((entry.kind, entry.label))
         if not twins:
-            rows.append(_row(entry, "added"))
+            if not (is_damaged and UNKNOWN_TEXT in entry.label):
+                rows.append(_row(entry, "added"))
         elif (
             _is_edited(entry, edited)
             or _wiring(entry) not in map(_wiring, twins)
@@ -51,7 +57,7 @@ def find_entry_points(
             rows.append(_row(entry, "affected", [Symbol(callback.path, holder).key]))
         else:
             unchanged.append(entry)
-    search = _Search(unchanged)
+    search = _Search(unchanged, head.routes.entries)
     # Edited code counts as a user here: it may hold a callback that the change left alone.
     is_complete = search.run(Walk(base, head, []), edits, upgrades)
     rows += (_row(unchanged[number], "affected", via) for number, via in search.reached.items())
@@ -79,6 +85,11 @@ def _clients(base: CodeIndex, head: CodeIndex, rows: list[model.EntryPoint]) -> 
                         now.name, path, at, len(via), "inferred", via, "requests", origin
                     )
                     yield Step(Symbol(path, now), affected)
+
+
+def _is_newly_damaged(base: CodeIndex, head: CodeIndex, path: str) -> bool:
+    is_code = head.language(path).level == "full" and path in base.files
+    return is_code and bool(head.outline(path).problem) and not base.outline(path).problem
 
 
 def _by_label(entries: list[Entry]) -> dict[tuple[str, str], list[Entry]]:
@@ -116,8 +127,12 @@ def _lies_in(entry: Entry, targets: list[Edit]) -> bool:
 class _Search:
     """Goes from a change to its users, nearest first, until every entry point is reached."""
 
-    def __init__(self, entries: list[Entry]) -> None:
+    def __init__(self, entries: list[Entry], every: list[Entry]) -> None:
         self._entries = entries
+        self._holders = {each.handler for each in every if not each.has_own_definition}
+        self._registered_in: dict[str, list[Entry]] = {}
+        for each in every:
+            self._registered_in.setdefault(each.registered.path, []).append(each)
         self.reached: dict[int, list[str]] = {}  # the chain for each entry point, by its number
         self._by_symbol: dict[str, list[int]] = {}
         self._by_path: dict[str, list[tuple[Span, int]]] = {}
@@ -155,12 +170,22 @@ class _Search:
         """Mark the entry points that run these lines, and return the steps that lead on."""
         for user, row, _ in steps:
             for span, number in self._by_path.get(user.path, ()):
-                if span.holds(user.path, row.line):
+                # A callback shares its first line with the router, which may hold other callbacks.
+                is_router = row.line == span.first and row.via[0] in self._holders
+                if span.holds(user.path, row.line) and not is_router:
                     self.reached.setdefault(number, row.via)
             for number in self._by_symbol.get(user.key, ()):
                 is_handler = self._entries[number].handler == user.key
                 self.reached.setdefault(number, row.via if is_handler else [user.key, *row.via])
-        return list(filter(leads_on, steps))
+        return [step for step in steps if leads_on(step) and not self._only_registers(step)]
+
+    def _only_registers(self, step: Step) -> bool:
+        """The code that adds a route does not run it, and neither do that code's users."""
+        user, line = step.symbol, step.row.line
+        entries = self._registered_in.get(user.path, ())
+        return any(
+            e.registered.holds(user.path, line) and user.key not in e.symbols for e in entries
+        )
 
 
 def _row(entry: Entry, change: model.Reach, via: Sequence[str] = ()) -> model.EntryPoint:
