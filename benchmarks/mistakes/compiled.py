@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 
-from mistakes.base import Mistake, Place, Project, Verdict, renamed
+from mistakes.base import Mistake, Project, Verdict, renamed
 from tree_sitter import Language, Node, Parser
 
 Seed = Callable[[Project], Iterator[Mistake]]
@@ -30,9 +30,10 @@ class CompilerJudge:
         raise NotImplementedError
 
     def judge(self, mistake: Mistake) -> Verdict:
-        new = (each for each in self._errors() if (each[0], each[2]) not in self._known)
-        places: set[Place] = {(path, line) for path, line, _ in new}
-        return Verdict(places)
+        return Verdict({(path, line) for path, line, _ in self.new_errors()})
+
+    def new_errors(self) -> list[tuple[str, int, str]]:
+        return [each for each in self._errors() if (each[0], each[2]) not in self._known]
 
     def _errors(self) -> list[tuple[str, int, str]]:
         found = self.ERROR.findall(self.output())
@@ -187,13 +188,14 @@ def prepended(node: Node, listed: Node | None, item: str, separator: str = ", ")
 
 
 def without_last(node: Node, listed: Node | None) -> str | None:
-    """The same without the list's last item."""
+    """The same without the list's last item. The lines below it stay where they were."""
     items = [each for each in listed.named_children if not each.is_extra] if listed else []
     if not listed or not items:
         return None
     end = items[-2].end_byte if items[1:] else listed.start_byte + 1
     data, cut = listed.text or b"", end - listed.start_byte
-    return with_text(node, listed, data[:cut].decode() + ")")
+    lost = "\n" * data[cut:].count(b"\n")
+    return with_text(node, listed, f"({lost}{data[1:cut].decode()})")
 
 
 def _replaced(project: Project, path: str, node: Node, text: str, name: Node) -> Mistake:

@@ -49,6 +49,8 @@ def _public_name(node: Node) -> Node | None:
 
 def _callee(node: Node) -> Node | None:
     function = node.child_by_field_name("function")
+    if re.match(r"(?:std|env|fs|io|mem)::", text_of(function)):
+        return None
     return function and (function.child_by_field_name("field") or _name(function) or function)
 
 

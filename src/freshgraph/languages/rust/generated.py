@@ -9,7 +9,9 @@ from freshgraph.languages.target import Module, Symbol
 from freshgraph.outline import Definition
 from freshgraph.outline.name_index import words_of
 
-_HARMLESS_CONDITION = re.compile(r"cfg_attr\(.*, ?(?:allow|doc|inline|no_coverage|repr|serde)\b")
+_HARMLESS_CONDITION = re.compile(
+    r"cfg_attr\(.*, ?(?:allow|derive|doc|inline|no_coverage|repr|serde)\b"
+)
 
 
 def is_rewritten(definition: Definition) -> bool:
@@ -26,7 +28,7 @@ def is_conditional(definition: Definition) -> bool:
 
 
 def _derives_more(definition: Definition) -> bool:
-    derives = (text[7:-1] for text in definition.decorators if text.startswith("derive("))
+    derives = re.findall(r"\bderive\(([^)]*)\)", " ".join(definition.decorators))
     traits = {name.strip().rpartition(":")[2] for text in derives for name in text.split(",")}
     return bool(traits - SMALL_TRAITS - {""})
 
@@ -46,7 +48,8 @@ class Generated:
     def may_add_member(self, owner: Symbol, name: str) -> bool:
         """Whether an `impl` that is not followed may give a type this member."""
         program = self._program
-        if any(is_rewritten(each) for _, each in (owner, *self._resolver.implemented(owner))):
+        parts = (owner, *self._resolver.implemented(owner))
+        if _derives_more(owner.definition) or any(is_rewritten(each) for _, each in parts):
             return True
         short = owner.definition.short
         for path in program.mentioning([name, short], owner.path):
