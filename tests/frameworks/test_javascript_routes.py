@@ -35,12 +35,14 @@ EXPRESS = project("""
     exports.signedIn = function (req, res, next) { next("in"); };
     exports.isAdmin = (req, res, next) => next("admin");
     --- users/controller.js
-    const { total } = require("../count");
+    const { count } = require("../services");
     const controller = {
-      list(req, res) { res.json(total()); },
+      list(req, res) { res.json(count.total()); },
       show: (req, res) => res.json("one"),
     };
     module.exports = controller;
+    --- services.js
+    module.exports.count = require("./count");
     --- count.js
     function total() { return 10; }
     module.exports = { total };

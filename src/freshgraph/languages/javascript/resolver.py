@@ -84,6 +84,11 @@ class JavaScriptResolver(ValueResolver):
         names = self.sources.names(path)
         # A suite is often titled after what it tests.
         if own := [found for found in names.definitions(name) if not found.test]:
+            # `exports.mail = require("./mail")` passes a module of ours on.
+            if len(own) == 1 and own[0].result == "require()" and own[0].kind == "variable":
+                for passed in self.from_imports(path, names.imports("", name)):
+                    if passed.found:
+                        return passed
             return of_definitions(path, own)
         return merged(self.from_imports(path, (i for i in names.imports(name) if not i.reexport)))
 
