@@ -97,6 +97,8 @@ FAULTS = {
     "[Audit] void D5() {}": "call AuditAttribute",
     "class Big : Till {}": "call Till",
     "class Disk : IStore { public int Get(int key) => 0; }": "unimplemented IStore.Get",
+    "class Pipe : IDisposable { void Dispose() {} }": "unimplemented IDisposable.Dispose",
+    "class Text { public override string ToString(int n) => null; }": "missing Use.Text.ToString",
     "class Mail : Job {}": "unimplemented Job.Run",
     "abstract class Odd : Job { protected override void Note() {} }": "missing Use.Odd.Note",
 }
@@ -114,6 +116,8 @@ SOUND = """
     [Audit("high", Loud = true)] object B2() => new Login { Token = nameof(Login.Token) };
     class Page : Outside.Controller { object Who() => (User.Identity, Ok()); }
     class Disk : IStore { int IStore.Get(string key) => 0; }
+    class Pipe : IDisposable { void IDisposable.Dispose() {}
+        public override int GetHashCode() => 1; }
     class Remote : Outside.Client, IStore {}
     class Paint { Color Color { get; } = Color.Red; User User => new User { Color = Color.Green }; }
     partial class Made { [Outside.Generate] int _size; int Twice() => Size * Grow(); }
@@ -203,3 +207,11 @@ def test_a_file_that_its_project_leaves_out_is_not_checked(make_repo):
     removed = '<ItemGroup><Compile Remove="Use.cs" /></ItemGroup></Project>'
     project = with_code(USES).replace("</ItemGroup>\n    </Project>", f"</ItemGroup>{removed}")
     assert in_use(breaks_after(make_repo, project, ("Shop/Model.cs", "Red", "Rose")).broken) == []
+
+
+def test_only_the_branches_that_a_build_takes_are_checked(make_repo):
+    branches = ["#if DEBUG", "#else", "#endif\n#if NET9_0_OR_GREATER", "#endif\n#if NET"]
+    code = "".join(f"{each}\nvoid A(Till till) {{ till.Gone(); }}\n" for each in branches)
+    project = SHOP.replace("<Implicit", "<TargetFramework>net8.0</TargetFramework><Implicit")
+    breaks = breaks_after(make_repo, project, ("App/Use.cs", "// new code", f"{code}#endif"))
+    assert in_use(breaks.broken) == ["5 missing Till.Gone", "13 missing Till.Gone"]

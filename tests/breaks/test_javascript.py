@@ -405,3 +405,15 @@ def test_an_edit_inside_a_nested_function(make_repo):
     project = SHOP.replace("// new code", "function outer() { const inner = () => charge(1) }")
     breaks = breaks_after(make_repo, project, ("use.ts", "charge(1)", "charge()"))
     assert places(breaks.broken) == ["use.ts:5 call charge"]
+
+
+def test_a_namespace_is_no_scope_of_its_namesakes(make_repo):
+    code = """
+    export class Client { async charge() { return charge(1).toFixed() } }
+    export interface Part { inner: Part.Part }
+    export namespace Client { export const fee = charge(1).toFixed() }
+    export namespace Part {
+        export interface Part { size: number }
+    }
+    """
+    assert breaks_after(make_repo, SHOP, ("use.ts", "// new code", code)) == ([], [])

@@ -8,6 +8,7 @@ from freshgraph.languages.checks import Checks, Fault
 from freshgraph.languages.csharp import library
 from freshgraph.languages.csharp.calls import Calls
 from freshgraph.languages.csharp.conversions import TASK, Conversions
+from freshgraph.languages.csharp.directives import conditions_at
 from freshgraph.languages.csharp.inheritance import Inheritance
 from freshgraph.languages.csharp.namespaces import ANY_FILE
 from freshgraph.languages.csharp.resolver import CSharpResolver
@@ -35,7 +36,11 @@ class CSharpChecks(Checks):
         self._conversions, self._visibility = Conversions(resolver), Visibility(resolver)
 
     def is_expected(self, path: str, line: int) -> bool:
-        return self._lacks_files or not self._resolver.projects.of(path).compiles(path)
+        project = self._resolver.projects.of(path)
+        if self._lacks_files or not project.compiles(path):
+            return True
+        conditions = conditions_at(self.program.text(path), line)
+        return not all(project.defines(each.removeprefix("if ").strip()) for each in conditions)
 
     @cached_property
     def _lacks_files(self) -> bool:
@@ -159,11 +164,13 @@ class CSharpChecks(Checks):
 
     def definition(self, symbol: Symbol) -> Iterator[Fault]:
         definition = symbol.definition
-        if definition.kind != "class" or not definition.bases or definition.has("conditional"):
+        if definition.kind != "class" or definition.has("conditional"):
             return
-        yield from self._inheritance.unimplemented(symbol)
         yield from self._inheritance.stale(symbol)
-        yield from self._implied_base_call(symbol)
+        if definition.bases:
+            yield from self._inheritance.unimplemented(symbol)
+            yield from self._inheritance.unimplemented_outside(symbol)
+            yield from self._implied_base_call(symbol)
 
     def _implied_base_call(self, owner: Symbol) -> Iterator[Fault]:
         """A constructor that calls no other calls `base()`, and so does the default one."""

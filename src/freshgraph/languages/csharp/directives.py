@@ -49,6 +49,18 @@ def conditionals(source: bytes) -> list[Conditional]:
     return closed
 
 
+def conditions_at(text: str, line: int) -> list[str]:
+    """The directive that opens each branch around a line, such as "if DEBUG" or "else"."""
+    opened: list[str] = []
+    above = "\n".join(text.split("\n")[:line])
+    for match in _DIRECTIVE.finditer(above.encode(errors="replace")):
+        if match[2] != b"if":
+            del opened[-1:]
+        if match[2] != b"endif":
+            opened.append(match[0].decode().partition("//")[0].strip(" \t#\r"))
+    return opened
+
+
 def repair(source: bytes) -> bytes:
     """Keep only the first branch where the branches are fragments, or else of every `#if`."""
     every = conditionals(source)

@@ -49,13 +49,16 @@ class Expressions(Walker):
         return self.text(node).removeprefix("@")
 
     def record(self, node: Node, name: str, receiver: str, code: str) -> None:
-        # No build may ever define the symbol that an `#if` asks for.
-        with self.guarding(line_of(node) in self.conditional_lines):
-            super().record(node, name.removeprefix("@"), receiver, code)
+        super().record(node, name.removeprefix("@"), receiver, code)
 
     def local(self, name: Node | None, chain: str | None = None) -> None:
         if name:
             self.tokens.append(self.name_of(name))
+            if (
+                line_of(name) in self.conditional_lines
+                and self.name_of(name) in self.scope.bindings
+            ):
+                chain = None  # another branch of an `#if` gives it another type
             self.declare(self.name_of(name), chain, name.start_byte, name.end_byte)
 
     def expect(self, node: Node | None, chain: str) -> None:
@@ -424,9 +427,8 @@ class Expressions(Walker):
 
     def call(self, site: Node, chain: str, listed: Node | None, *flags: str) -> None:
         """Visit the arguments of a call, and record it."""
-        with self.guarding(line_of(site) in self.conditional_lines):
-            is_dynamic = chain.startswith(UNKNOWN)
-            arguments = self.begin_call(site) if is_dynamic else self.add_call(site, chain, *flags)
+        is_dynamic = chain.startswith(UNKNOWN)
+        arguments = self.begin_call(site) if is_dynamic else self.add_call(site, chain, *flags)
         self.tokens.append("(")
         for part in listed.children if listed else ():
             if part.type in ("argument", "attribute_argument"):

@@ -1,11 +1,15 @@
 """C#: whether a class has what its interfaces and bases ask for, and overrides what is there."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from freshgraph.languages.checks import Fault
+from freshgraph.languages.csharp import library
 from freshgraph.languages.csharp.conversions import Conversions, is_task
+from freshgraph.languages.csharp.directives import conditions_at
+from freshgraph.languages.csharp.members import short_name
 from freshgraph.languages.csharp.resolver import CSharpResolver
 from freshgraph.languages.target import Symbol
+from freshgraph.outline import Definition
 
 _UNSURE = ("conditional", "variant", "unparsed")
 
@@ -32,6 +36,30 @@ class Inheritance:
                     wanted = required.definition.name
                     reason = f"`{definition.name}` does not implement `{wanted}{_types(required)}`."
                     yield Fault("unimplemented", wanted, definition.line, reason)
+
+    def unimplemented_outside(self, owner: Symbol) -> Iterator[Fault]:
+        """The same for the interfaces of the library that we know."""
+        resolver, definition = self._resolver, owner.definition
+        if definition.has("variant") or definition.has("record"):
+            return
+        for base in definition.bases:
+            interface = short_name(base)
+            lines = (use.line for use in definition.uses_of(interface))
+            if resolver.namespaces.types(interface) or self._is_conditional(owner.path, lines):
+                continue
+            for name, count in library.REQUIRED_BY.get(base, {}).items():
+                if resolver.has_outside_class(owner, name) or resolver.may_hide(owner, name):
+                    continue
+                types = resolver.hierarchy(owner)[0]
+                members = [m.definition for e in types for m in resolver.declared_members(e, name)]
+                offered = (each for each in members if each.has("pub") or each.has("explicit"))
+                if not any(_has_library_form(each, count) for each in offered):
+                    reason = f"`{definition.name}` does not implement `{interface}.{name}`."
+                    yield Fault("unimplemented", f"{interface}.{name}", definition.line, reason)
+
+    def _is_conditional(self, path: str, lines: Iterable[int]) -> bool:
+        text = self._resolver.sources.text(path)
+        return any(conditions_at(text, line) for line in lines)
 
     def _has(self, owner: Symbol, types: list[Symbol], required: Symbol, holder: Symbol) -> bool:
         resolver, name = self._resolver, required.definition.short
@@ -66,7 +94,7 @@ class Inheritance:
                 holders = [
                     e for e in resolver.hierarchy(owner)[0][1:] if e.definition.kind == "class"
                 ]
-                is_closed = resolver.is_closed(owner, definition.short)
+                is_closed = self._shows_all_bases(owner, definition)
                 reason = f"`{definition.name}` is marked `override`, but overrides nothing."
             elif definition.has("explicit"):
                 holders = list(resolver.chain(member, definition.bases[0]).symbols)
@@ -79,6 +107,15 @@ class Inheritance:
             )
             if is_closed and not any(self._may_match(member, each) for each in inherited):
                 yield Fault("missing", definition.name, definition.line, reason)
+
+    def _shows_all_bases(self, owner: Symbol, member: Definition) -> bool:
+        """Whether only a member of ours can be what an override stands for."""
+        resolver, name = self._resolver, member.short
+        if name not in library.OVERRIDABLE:
+            return resolver.is_closed(owner, name)
+        if owner.definition.has("record") or _has_library_form(member, library.OVERRIDABLE[name]):
+            return False
+        return not resolver.has_outside_class(owner, name) and not resolver.may_hide(owner, name)
 
     def _may_match(self, one: Symbol, other: Symbol) -> bool:
         first, second = one.definition, other.definition
@@ -95,6 +132,11 @@ class Inheritance:
             return not any(each.symbols or each.name not in ("", "object") for each in results)
         # An override may return a narrower type.
         return all(each.symbols for each in results) or not self._conversions.differ(*results)
+
+
+def _has_library_form(method: Definition, count: int) -> bool:
+    is_async = is_task(method.returns) and not method.short.endswith("Async")
+    return method.has("variant") or (len(method.parameters) == count and not is_async)
 
 
 def _is_required(member: Symbol, holder: Symbol) -> bool:

@@ -87,6 +87,19 @@ MEMBERS_OF = {
     "IEquatable": word_set(""),
     "InvalidOperationException": _EXCEPTION,
 }
+# The methods that some of its interfaces require, each with its number of parameters.
+REQUIRED_BY = {
+    "IAsyncDisposable`0": {"DisposeAsync": 0},
+    "ICloneable`0": {"Clone": 0},
+    "IComparable`1": {"CompareTo": 1},
+    "IComparer`1": {"Compare": 2},
+    "IDisposable`0": {"Dispose": 0},
+    "IEnumerable`1": {"GetEnumerator": 0},
+    "IEqualityComparer`1": {"Equals": 2, "GetHashCode": 1},
+    "IEquatable`1": {"Equals": 1},
+    "IFormattable`0": {"ToString": 2},
+}
+OVERRIDABLE = {"Equals": 1, "GetHashCode": 0, "ToString": 0}  # in every class
 # Properties that common bases have, and that a type of ours may well be named after.
 INHERITED_PROPERTIES = word_set("""
     Application Clients Configuration Content Context Data Database Environment Events Groups Layout

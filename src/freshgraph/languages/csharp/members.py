@@ -151,7 +151,8 @@ class MemberResolver(Resolver):
         ]
 
     def all_members(self, owner: Symbol, name: str) -> list[Symbol]:
-        types = self.hierarchy(owner)[0]
+        """Its own and those that it inherits, which a class does not from its interfaces."""
+        types = [e for e in self.hierarchy(owner)[0] if e.definition.kind == owner.definition.kind]
         return list(dict.fromkeys(m for each in types for m in self.own_members(each, name)))
 
     def _in_type(self, owner: Symbol, name: str, inherited: bool) -> Target:

@@ -106,6 +106,16 @@ class Project:
             return True
         return any(_matches(path, re.sub(r".*\)", "*", each)) for each in self.paths("Compile"))
 
+    def defines(self, symbol: str) -> bool:
+        """Whether some build of it surely defines a symbol for `#if`."""
+        constants = " ".join(each.text or "" for each in self.items("DefineConstants"))
+        if symbol == "DEBUG" or symbol in re.split(r"[\s;]", constants):
+            return True
+        targets = (each.text or "" for each in self.items("TargetFramework", "TargetFrameworks"))
+        versions = map(int, re.findall(r"\bnet(\d+)\.0", " ".join(targets)))
+        least = re.fullmatch(r"NET(?:(\d+)_0_OR_GREATER)?", symbol)
+        return least is not None and any(each >= int(least[1] or 0) for each in versions)
+
     def compiles(self, path: str) -> bool:
         inside = path.removeprefix(f"{self.folder}/")
         if self.path and inside.startswith(("bin/", "obj/")):

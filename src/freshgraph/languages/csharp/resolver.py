@@ -170,7 +170,7 @@ class CSharpResolver(MemberResolver):
         for alias in self.namespaces.usings(user.path) if arity in ("", "0") else ():
             if alias.bound == name:
                 aliased = self.imported(user.path, alias)
-                return aliased if aliased.found else UNKNOWN
+                return aliased if aliased.found and not alias.guarded else UNKNOWN
         around, is_doubtful = self.namespaces.around(user), False
         for level in self.namespaces.levels(user):
             options = [self.module_member(namespace(each), name) for each in level]

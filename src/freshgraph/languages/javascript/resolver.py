@@ -17,7 +17,7 @@ from freshgraph.languages.target import (
     of_definitions,
     of_module,
 )
-from freshgraph.outline import MODULE, Definition, Import, Use
+from freshgraph.outline import Definition, Import, Use
 from freshgraph.paths import base_name, folder_of
 
 
@@ -97,10 +97,12 @@ class JavaScriptResolver(ValueResolver):
         for around in self.lineage(Symbol(path, definition)):
             if local := names.imports(name, around.name):
                 return merged(self.from_imports(path, local)) or UNKNOWN
-            is_scope = any(
-                each.kind == "module" or each.has("enum") for each in names.named(around.name)
-            )
-            if is_scope and around.name != MODULE and (own := names.definitions(name, around.name)):
+            # A class or an interface that shares a namespace's name is no part of its scope.
+            scopes = [
+                e for e in names.definitions(around.name) if e.kind == "module" or e.has("enum")
+            ]
+            members = names.definitions(name, around.name) if _lies_in(definition, scopes) else []
+            if own := [each for each in members if _lies_in(each, scopes)]:
                 return of_definitions(path, own)
         if found := self._top(path, name):
             return found
@@ -156,3 +158,7 @@ class JavaScriptResolver(ValueResolver):
                         pending.append(found.module.place)
             self._public[manifest] = keys if seen else None
         return self._public[manifest]
+
+
+def _lies_in(definition: Definition, scopes: list[Definition]) -> bool:
+    return any(each.start <= definition.line <= each.end for each in scopes)
