@@ -154,22 +154,22 @@ def _used_elsewhere(project: Project, name: str, path: str) -> bool:
     return not name.startswith("__") and bool(_uses(project).get(name, Counter()).keys() - {path})
 
 
+@cache
 def _tests_with(project: Project, text: str) -> list[str]:
     tests = (path for path in _trees(project) if Path(path).name.startswith("test_"))
     return [path for path in tests if text in project.text(path)]
 
 
+@cache
+def _function_texts(project: Project) -> list[tuple[str, str]]:
+    return [(node.name, ast.unparse(node)) for _, node in _nodes(project, ast.FunctionDef)]
+
+
 def _tests_near(project: Project, text: str) -> list[str]:
     """Tests of the functions that hold a text, by their names."""
-    functions = (
-        node for path, node in _nodes(project, ast.FunctionDef) if text in ast.unparse(node)
-    )
-    return [
-        test
-        for each in functions
-        for test in _tests_with(project, "")
-        if each.name in Path(test).name
-    ]
+    tests = _tests_with(project, "")
+    names = (name for name, source in _function_texts(project) if text in source)
+    return [test for name in names for test in tests if name in test.rpartition("/")[2]]
 
 
 def _spliced(project: Project, path: str, line: int, column: int, new: str, drop: int = 0) -> str:
