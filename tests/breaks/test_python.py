@@ -263,6 +263,7 @@ def test_a_caught_exception_has_its_class_and_a_test_supplies_no_attribute(make_
     def sell():
         try: pass
         except errors.Refused as error: return error.reply
+        except OSError as error: return error.reply
     --- tests/test_shop.py
     def test_it(fake): fake.reply = 2
     """
@@ -276,3 +277,18 @@ def test_an_unknown_method_of_a_class_that_nothing_calls_is_a_suspect(make_repo,
     new = f"import base\nclass {name}(base.Transport):\n    def go(self): self.psot()\n"
     broken, suspect = breaks_after(make_repo, text, ("slack.py", None, new))
     assert (broken, places(suspect)) == ([], [f"slack.py:3 missing {name}.psot"] * rows)
+
+
+@pytest.mark.parametrize(("made", "rows"), [("Till()", 1), ("", 0)])
+def test_a_subclass_with_an_unknown_base_helps_only_a_mixin(make_repo, made, rows):
+    text = f"""
+    --- till.py
+    import library
+    class Till:
+        size = 1
+        def ring(self): return self.size
+    class Wide(library.Thing, Till): pass
+    {made}
+    """
+    breaks = breaks_after(make_repo, text, ("till.py", "size = 1", "pass"))
+    assert places(breaks.broken) == ["till.py:4 missing Till.size"] * rows

@@ -147,7 +147,17 @@ class DynamicBreakRules(BreakRules):
         if name.startswith("__") and name.endswith("__"):
             return True
         heirs = self.head.heirs_seen_from(path, missing.owner)
-        return any(self.head.member(heir, name).kind != "missing" for heir in heirs)
+        members = [self.head.member(heir, name) for heir in heirs]
+        if any(member.found for member in members):
+            return True
+        # A subclass that may have anything does not help the instances of the class itself.
+        if all(member.kind == "missing" for member in members):
+            return False
+        return not (was.found and self.is_instantiated(missing.owner))
+
+    def is_instantiated(self, owner: Symbol) -> bool:
+        """Whether code surely makes instances of this very class."""
+        return False
 
     def sets_by_name(self, code: Definition, name: str) -> bool:
         return name in code.strings and not self.SETTERS.isdisjoint([*code.names, *code.attributes])

@@ -3,8 +3,9 @@
 import sys
 
 from freshgraph.languages.break_rules import DynamicBreakRules
+from freshgraph.languages.python.checks import is_called
 from freshgraph.languages.python.modules import may_make_modules
-from freshgraph.languages.target import Target
+from freshgraph.languages.target import Symbol, Target
 from freshgraph.outline import Definition, Import
 
 
@@ -27,6 +28,9 @@ class PythonBreaks(DynamicBreakRules):
         # In a model or a data class, a field with an annotation or a call is more than a default.
         fields = (each.definition for each in was.symbols)
         return super().is_declaration(was) or any(f.returns or f.makes_calls for f in fields)
+
+    def is_instantiated(self, owner: Symbol) -> bool:
+        return is_called(self.head, owner)
 
     def checks_exports(self, path: str) -> bool:
         return self.head.outline(path).lists_exports

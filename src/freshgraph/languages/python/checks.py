@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from freshgraph.languages.checks import Checks, Fault
+from freshgraph.languages.program import Program
 from freshgraph.languages.python import modules
 from freshgraph.languages.python.call_checks import check_call
 from freshgraph.languages.python.frameworks.pydantic import has_default, is_model
@@ -150,17 +151,7 @@ class PythonChecks(Checks):
 
     def _is_used(self, owner: Symbol) -> bool:
         """Whether a class is complete: it is called, or a framework makes its instances."""
-        return self._is_called(owner) or self.program.ancestors(owner)[1]
-
-    def _is_called(self, owner: Symbol) -> bool:
-        name = owner.definition.short
-        for path in self.program.mentioning([name], owner.path):
-            for user, use in self.program.names(path).uses_of(name):
-                calls = (c for c in user.calls if (c.chain, c.line) == (use.chain, use.line))
-                is_meant = any(not c.has("expected") and not c.has("guarded") for c in calls)
-                if is_meant and self.program.resolve(path, user, use).holds(owner):
-                    return True
-        return False
+        return is_called(self.program, owner) or self.program.ancestors(owner)[1]
 
     def _is_run_by_a_host(self, user: Symbol) -> bool:
         """Whether a tool may run the file with names of its own, as Sphinx and gunicorn do."""
@@ -186,7 +177,7 @@ class PythonChecks(Checks):
             return
         # Python objects only when such a class is called, and never to a protocol's stub.
         enforced = any(map(_is_interface, ancestors)) and lacking[0].definition.has("abstract")
-        certain = enforced and self._is_called(symbol)
+        certain = enforced and is_called(self.program, symbol)
         if certain or not (self.program.descendants(symbol) or _INCOMPLETE.search(owner.short)):
             names = [f"`{each.definition.name}`" for each in lacking]
             reason = f"`{owner.name}` does not implement {some(names)}."
@@ -209,6 +200,17 @@ class PythonChecks(Checks):
     def _inherits(self, owner: Symbol, member: Symbol) -> bool:
         meant = self.program.member(owner, member.definition.short).symbols
         return bool(meant) and meant[-1] == member
+
+
+def is_called(program: Program, owner: Symbol) -> bool:
+    name = owner.definition.short
+    for path in program.mentioning([name], owner.path):
+        for user, use in program.names(path).uses_of(name):
+            calls = (c for c in user.calls if (c.chain, c.line) == (use.chain, use.line))
+            is_meant = any(not c.has("expected") and not c.has("guarded") for c in calls)
+            if is_meant and program.resolve(path, user, use).holds(owner):
+                return True
+    return False
 
 
 def _is_interface(symbol: Symbol) -> bool:

@@ -84,9 +84,13 @@ class ValueReader(ModuleReader):
     on_for_in_clause = on_for_statement
 
     def on_as_pattern_target(self, node: Node) -> None:
-        pattern, names = node.parent, parts(node)
-        if pattern and pattern.parent and pattern.parent.type == "except_clause" and names:
-            self.target(names[0], called(self._chain_of(parts(pattern)[0])))
+        pattern, name = node.parent, child(node, "identifier")
+        clause = pattern.parent if pattern else None
+        is_local = name and self.scope.kind != "file" and self.text(name) not in self.scope.outside
+        if pattern and clause and name and is_local and clause.type == "except_clause":
+            # The name holds the exception inside its own clause only.
+            self.bind(name, called(self._chain_of(parts(pattern)[0])), after=pattern)
+            self.declare(self.text(name), None, since=clause.end_byte)
         else:
             self.target(node, None)
 
