@@ -1,5 +1,7 @@
 """Every language, and which one a file is in."""
 
+from functools import lru_cache
+
 from freshgraph import limits
 from freshgraph.languages import (
     basic,
@@ -48,10 +50,12 @@ def _look_up(path: str) -> tuple[Language, str]:
     return _BY_EXTENSION.get(extension.lower(), (NO_LANGUAGE, ""))
 
 
+@lru_cache(maxsize=65_536)  # an answer asks tens of thousands of times
 def language_of(path: str) -> Language:
     return _look_up(path)[0]
 
 
+@lru_cache(maxsize=65_536)
 def dialect_of(path: str) -> str | None:
     """The name under which a file is outlined; None if no reader knows it."""
     language, dialect = _look_up(path)
