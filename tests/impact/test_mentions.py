@@ -1,6 +1,7 @@
 import pytest
 
 from freshgraph.index.name_cache import load_name_index
+from freshgraph.workspace import Workspace
 
 
 @pytest.fixture
@@ -42,3 +43,18 @@ def test_when_garbled_it_is_made_anew(large):
     bundle(large).write_bytes(before.replace(b" f ", b" x "))
     assert using(large, "f") == ["b.py"]
     assert bundle(large).read_bytes() == before
+
+
+def test_an_index_that_leans_on_another_tree_answers_as_its_own_would(make_repo):
+    repo = make_repo({f"{name}.py": "print(old)\n" for name in "abcd"})
+    repo.write({"a.py": None, "b.py": "def old(): pass\n", "bb.py": "old\n", "d.py": "new, old\n"})
+    with Workspace.open(repo.root) as ws:
+        base, head = ws.head(), ws.worktree()
+        own = load_name_index(ws, head)
+        leaning = load_name_index(ws, head, (base, load_name_index(ws, base)))
+    assert leaning.using("old") == ["bb.py", "c.py", "d.py"]
+    for word in ("old", "new", "print"):
+        assert (leaning.using(word), leaning.defining(word)) == (
+            own.using(word),
+            own.defining(word),
+        )

@@ -12,6 +12,8 @@ Evidence = Literal["resolved", "inferred", "name", "observed"]
 
 @dataclass(frozen=True)
 class Changed:
+    """A symbol that the change edits."""
+
     name: str  # qualified inside its file, with no `()`
     path: str
     line: int  # in the head; for a removed symbol, in the base
@@ -28,6 +30,8 @@ class Changed:
 
 @dataclass(frozen=True)
 class Broken:
+    """A line that no longer fits the code."""
+
     name: str  # of what is missing, called or left unimplemented
     path: str  # with `line`, where the fault is
     line: int
@@ -37,6 +41,8 @@ class Broken:
 
 @dataclass(frozen=True)
 class Affected:
+    """A symbol that depends on the change."""
+
     name: str
     path: str
     line: int
@@ -49,6 +55,8 @@ class Affected:
 
 @dataclass(frozen=True)
 class EntryPoint:
+    """A route, command or task that the change reaches."""
+
     kind: Literal["http", "command", "task", "page"]
     label: str  # "PUT /api/items/{id}"; a prefix that cannot be worked out is "…"
     name: str  # of its handler
@@ -60,6 +68,8 @@ class EntryPoint:
 
 @dataclass(frozen=True)
 class Package:
+    """One of the repository's own packages."""
+
     name: str
     path: str  # its folder; "." for the root
     change: Reach
@@ -69,6 +79,8 @@ class Package:
 
 @dataclass(frozen=True)
 class Upgrade:
+    """An outside package whose version changed."""
+
     name: str  # of a package from outside the repository
     old: str | None  # None if it is new
     new: str | None  # None if it was dropped
@@ -80,6 +92,8 @@ class Upgrade:
 
 @dataclass(frozen=True)
 class Unused:
+    """A private symbol whose last use was removed."""
+
     name: str
     path: str
     line: int
@@ -87,6 +101,8 @@ class Unused:
 
 @dataclass(frozen=True)
 class Blind:
+    """A line at which a chain may go on unseen."""
+
     path: str
     line: int
     reason: str
@@ -94,6 +110,8 @@ class Blind:
 
 @dataclass(frozen=True)
 class SelectedTest:
+    """A test file that may run the change."""
+
     path: str
     likely: bool
     why: str
@@ -103,12 +121,16 @@ class SelectedTest:
 
 @dataclass(frozen=True)
 class Unknown:
+    """A changed file that was not analysed."""
+
     path: str
     reason: str
 
 
 @dataclass(frozen=True)
 class Dependency:
+    """A new import between two folders."""
+
     source: str  # a folder that did not import from `target` before
     target: str
     path: str  # with `line`, the import that makes it
@@ -117,12 +139,16 @@ class Dependency:
 
 @dataclass(frozen=True)
 class Owner:
+    """A code owner of changed or affected files."""
+
     owner: str
     paths: list[str]
 
 
 @dataclass(frozen=True)
 class Report:
+    """All that is known of one change."""
+
     base: str  # a commit
     head: str  # a commit, "staged" or "worktree"
     changed: list[Changed] = field(default_factory=list)

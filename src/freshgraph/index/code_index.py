@@ -39,6 +39,7 @@ class CodeIndex(Program):
     def __init__(self, ws: Workspace, tree: Tree, share: "CodeIndex | None" = None) -> None:
         super().__init__(tree, share)
         self.ws = ws
+        self._name_indexes: list[tuple[Tree, NameIndex]] = share._name_indexes if share else []
         self.outline_references = OutlineReferences(self)
         self.link_references = LinkReferences(self)
         self.routes = Routes(ws, self, self._watch_entry_points)
@@ -371,7 +372,9 @@ class CodeIndex(Program):
 
     @cached_property
     def mentions(self) -> NameIndex:
-        return load_name_index(self.ws, self.visible)
+        index = load_name_index(self.ws, self.visible, next(iter(self._name_indexes), None))
+        self._name_indexes.append((self.visible, index))
+        return index
 
     def mentioning(self, names: Iterable[str], like: str | None = None) -> list[str]:
         paths = sorted(self._holding({longest_word(name) for name in names} - {""}))

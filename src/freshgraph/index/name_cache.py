@@ -19,14 +19,25 @@ _BATCH = 200  # outlines in memory at once
 _MOST_LOOSE = 1000  # rows that are read one by one
 
 
-def load_name_index(ws: Workspace, tree: Tree) -> NameIndex:
+def load_name_index(
+    ws: Workspace, tree: Tree, similar: tuple[Tree, NameIndex] | None = None
+) -> NameIndex:
+    """`similar` is another tree with its index, which answers for the files that they share."""
     keys = {
         path: f"{_FORMAT}:{outline.VERSION}:{dialect}:{blob}"
         for path, blob in sorted(tree.files.items())
         if (dialect := dialect_of(path))
     }
-    rows = _recall(ws, tree, keys)
-    return NameIndex({path: Row._make(rows[key]) for path, key in keys.items()})
+    rows: dict[str, Row] = {}
+    index = None
+    if similar:
+        other, index = similar
+        shared = (path for path in keys if other.files.get(path) == tree.files[path])
+        rows = {path: row for path in shared if (row := index.row(path))}
+    new = {path: key for path, key in keys.items() if path not in rows}
+    recalled = _recall(ws, tree, new)
+    rows |= {path: Row._make(recalled[key]) for path, key in new.items()}
+    return NameIndex({path: rows[path] for path in keys}, index)
 
 
 def _recall(ws: Workspace, tree: Tree, keys: Mapping[str, str]) -> dict[str, list[str]]:

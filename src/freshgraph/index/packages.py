@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from freshgraph.languages.base import Language
@@ -32,7 +32,12 @@ class PackageUse(NamedTuple):
 
 def owner_of(path: str) -> Language | None:
     """The language whose package managers read this file, if any."""
-    match = _package_files().search(f"/{path}")
+    return _owner_by_ending("/".join(path.rsplit("/", 2)[-2:]))
+
+
+@lru_cache(maxsize=65_536)
+def _owner_by_ending(ending: str) -> Language | None:
+    match = _package_files().search(f"/{ending}")
     return LANGUAGES[int(match.lastgroup[1:])] if match and match.lastgroup else None
 
 

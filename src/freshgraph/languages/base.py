@@ -147,7 +147,7 @@ class Language:
     lock_files = ""
     generated_files = ""
 
-    # A regular expression for the end of a path: the manifests and lock files of `packaging`.
+    # A regular expression for the last part of a path, or two: the files that `packaging` reads.
     package_files = ""
     workspace_files: Sequence[str] = ()  # they list a workspace's members, and are no manifests
 

@@ -17,10 +17,14 @@ class Row(NamedTuple):
 
 
 class NameIndex:
-    def __init__(self, rows: Mapping[str, Row]) -> None:
+    """With the index of a `similar` tree, a word is searched for only in the files that differ."""
+
+    def __init__(self, rows: Mapping[str, Row], similar: "NameIndex | None" = None) -> None:
         self._rows = rows
-        self._defined = _Search({path: row.defined for path, row in self._rows.items()})
-        self._used = _Search({path: row.used for path, row in self._rows.items()})
+        defined = {path: row.defined for path, row in rows.items()}
+        used = {path: row.used for path, row in rows.items()}
+        self._defined: _Search = _Search(defined, similar._defined if similar else None)
+        self._used: _Search = _Search(used, similar._used if similar else None)
 
     def defining(self, name: str) -> list[str]:
         """The files with a definition of this unqualified name."""
@@ -55,19 +59,28 @@ class NameIndex:
 
 
 class _Search:
-    def __init__(self, texts: Mapping[str, str]) -> None:
-        self._texts = texts
+    def __init__(self, texts: Mapping[str, str], similar: "_Search | None") -> None:
+        self._texts, self._similar = texts, similar
+        known = similar._texts if similar else {}
+        self._new = {path: text for path, text in texts.items() if known.get(path) != text}
         self._found: dict[str, list[str]] = {}
         self._complete = False
 
     def find(self, word: str) -> list[str]:
         if word not in self._found and not self._complete:
             if len(self._found) < _MOST_SEARCHES:
-                padded = f" {word} "
-                self._found[word] = [path for path, text in self._texts.items() if padded in text]
+                self._found[word] = self._search(word)
             else:
                 self._invert()
         return self._found.get(word, [])
+
+    def _search(self, word: str) -> list[str]:
+        padded = f" {word} "
+        paths = [path for path, text in self._new.items() if padded in text]
+        if self._similar is None:
+            return paths
+        same = (p for p in self._similar.find(word) if p in self._texts and p not in self._new)
+        return sorted([*paths, *same])
 
     def _invert(self) -> None:
         self._found, self._complete = defaultdict(list), True

@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 
 from freshgraph.languages.program import Program
 from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE
-from freshgraph.outline.model import SELF
+from freshgraph.outline.calls import Call
+from freshgraph.outline.name_index import words_of
 from freshgraph.paths import base_name, distance, folder_of, within
 
 _IMPORTERS = ("import_module", "__import__", "import_string")
 _COMPUTED = r"""\s*(?![\s"']*["'][\w.]+["']\s*[,)\]])(?:f?["'](?P<start>[\w.]*))?"""
-_GETATTR = re.compile(rf"\bgetattr\(\s*(?P<holder>[\w.]+|type\(self\))\s*,{_COMPUTED}")
+_GETATTR = re.compile(rf"\bgetattr\((?:[^,()]|\([^()]*\))+,{_COMPUTED}")
 _GLOBALS = re.compile(rf"\bglobals\(\)(?:\[|\.get\(){_COMPUTED}")
 _IMPORT = re.compile(rf"\b(?:{'|'.join(_IMPORTERS)})\({_COMPUTED}")
 _LINES_OF_A_CALL = 3
+
+_Site = tuple[Symbol, Call]
 
 
 def computed_uses(program: Program, symbol: Symbol) -> Iterator[Reference]:
@@ -32,41 +36,54 @@ def _look_ups(program: Program, symbol: Symbol) -> Iterator[Reference]:
     words = [*starts, owner.definition.short if owner else program.language(path).module_name(path)]
     paths = {path, *(each.path for each in family)}
     paths.update(other for word in words for other in program.mentions.using(word))
-    for user, line, match in _matches(program, paths, "getattr", _GETATTR):
-        start = match["start"] or ""
-        if not name.startswith(start):
-            continue
-        holder = SELF if match["holder"] in ("cls", "type(self)") else match["holder"]
-        target = program.value(user, holder)
+
+    def is_holder(user: Symbol, call: Call) -> bool:
+        target = program.value(user, call.arguments[0].chain)
         if owner:
-            is_holder = any(target.holds(each) for each in family)
-        else:
-            is_holder = target.module is not None and path in target.module.files
-        if is_holder or (start and target.kind in ("unknown", "missing")):
-            yield Reference(user, symbol, line, "uses", "guess")
-    for user, line, match in _matches(program, set() if owner else {path}, "globals", _GLOBALS):
-        if name.startswith(match["start"] or ""):
-            yield Reference(user, symbol, line, "uses", "guess")
+            return any(target.holds(each) for each in family)
+        return target.module is not None and path in target.module.files
+
+    def has_start(user: Symbol) -> bool:
+        return any(start in user.definition.strings for start in starts)
+
+    sites = [
+        (user, call)
+        for user, call in _calls(program, paths, "getattr")
+        if _is_computed(call, 1) and (has_start(user) or is_holder(user, call))
+    ]
+    for user, call, start in _fixed_starts(program, sites, _GETATTR):
+        is_unknown = not program.value(user, call.arguments[0].chain).found
+        if name.startswith(start) and (is_holder(user, call) or (start and is_unknown)):
+            yield Reference(user, symbol, call.line, "uses", "guess")
+    sites = _calls(program, set() if owner else {path}, "globals")
+    for user, call, start in _fixed_starts(program, sites, _GLOBALS):
+        if name.startswith(start):
+            yield Reference(user, symbol, call.line, "uses", "guess")
 
 
 def _imports(program: Program, module: Symbol) -> Iterator[Reference]:
     """An import with the start of its dotted name or, if no statement imports it, any above it."""
-    dotted = "." + module.path.replace("/", ".")
-    package = base_name(folder_of(module.path))
+    path, package = module.path, base_name(folder_of(module.path))
+    is_imported = cache(partial(_is_imported, program, path))
+
+    def is_only_way(loader: str) -> bool:
+        return within(path, folder_of(loader)) and not is_imported()
+
+    sites = []
     for function in _IMPORTERS:
-        paths = {
-            path
-            for path in program.mentions.using(function)
-            if within(module.path, folder_of(path)) or program.mentions.uses(path, package)
-        }
-        for user, line, match in _matches(program, paths, function, _IMPORT):
-            if start := (match["start"] or "").lstrip("."):
-                may_fit = f".{start}" in dotted
-            else:
-                is_below = within(module.path, folder_of(user.path))
-                may_fit = is_below and not _is_imported(program, module.path)
-            if may_fit:
-                yield Reference(user, module, line, "imports", "guess")
+        loaders = program.mentions.using(function)
+        near = {p for p in loaders if program.mentions.uses(p, package) or is_only_way(p)}
+        for user, call in _calls(program, near, function):
+            names_package = package in words_of(" ".join(user.definition.strings))
+            if _is_computed(call, 0) and (names_package or is_only_way(user.path)):
+                sites.append((user, call))
+    for user, call, start in _fixed_starts(program, sites, _IMPORT):
+        if start.strip("."):
+            may_fit = f".{start.lstrip('.')}" in f".{path.replace('/', '.')}"
+        else:
+            may_fit = is_only_way(user.path)
+        if may_fit:
+            yield Reference(user, module, call.line, "imports", "guess")
 
 
 def _is_imported(program: Program, path: str) -> bool:
@@ -79,20 +96,31 @@ def _is_imported(program: Program, path: str) -> bool:
     )
 
 
-def _matches(
-    program: Program, paths: set[str], function: str, pattern: re.Pattern[str]
-) -> Iterator[tuple[Symbol, int, re.Match[str]]]:
-    """Each call of a function in these files that fits a pattern, with its caller and line."""
-    callers = sorted(
-        path
-        for path in paths
-        if program.mentions.uses(path, function) and not program.looks_like_test(path)
-    )
+def _calls(program: Program, paths: set[str], function: str) -> list[_Site]:
+    """The calls of a function in these files, tests aside."""
+    using = (path for path in paths if program.mentions.uses(path, function))
+    callers = sorted(path for path in using if not program.looks_like_test(path))
     program.load(callers)
-    for path, text in zip(callers, program.texts(callers), strict=True):
-        lines = text.split("\n")
-        for definition, use in program.names(path).uses_of(function):
-            call = "\n".join(lines[use.line - 1 : use.line - 1 + _LINES_OF_A_CALL])
-            for match in pattern.finditer(call):
-                if match.start() < len(lines[use.line - 1]):
-                    yield Symbol(path, definition), use.line, match
+    users = (Symbol(p, each) for p in callers for each, _ in program.names(p).uses_of(function))
+    return [
+        (user, call)
+        for user in dict.fromkeys(users)
+        for call in user.definition.calls
+        if call.name == function
+    ]
+
+
+def _is_computed(call: Call, position: int) -> bool:
+    argument = call.argument(position)
+    return argument is not None and argument.text is None
+
+
+def _fixed_starts(
+    program: Program, sites: list[_Site], pattern: re.Pattern[str]
+) -> Iterator[tuple[Symbol, Call, str]]:
+    """Each call with the text that its computed name starts with, which no outline holds."""
+    program.texts({user.path for user, _ in sites})  # one read for them all
+    for user, call in sites:
+        lines = program.text(user.path).split("\n")[call.line - 1 :][:_LINES_OF_A_CALL]
+        if match := pattern.search("\n".join(lines)):
+            yield user, call, match["start"] or ""
