@@ -25,7 +25,8 @@ def common_ancestor(repo: Repo, *commits: str) -> str | None:
 
 
 def merge_base(repo: Repo, base: str, head: str = "HEAD") -> str:
-    found = common_ancestor(repo, repo.commit(base), repo.commit(head))
+    ours, theirs = repo.commit(base), repo.commit(head)
+    found = ours if ours == theirs else common_ancestor(repo, ours, theirs)
     if found:
         return found
     shallow = (repo.common_dir / "shallow").exists()

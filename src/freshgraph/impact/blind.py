@@ -61,6 +61,11 @@ def _spots(head: CodeIndex, symbol: Symbol, is_changed: bool) -> Iterator[Blind]
     is_end = is_telling and all(use.confidence == "guess" for use in uses)
     reason = f"it calls `{definition.short}` on a value of unknown type, which may be a"
     guesses = guesses[:_MOST_GUESSES]
+    if not is_end:
+        # Only a file that knows the class is likely to name a value after it.
+        owner = definition.parent.rpartition(".")[2]
+        knows = {path, *head.mentions.using(owner)} if guesses else set()
+        guesses = [use for use in guesses if use.source.path in knows]
     head.texts({use.source.path for use in guesses})  # one read for them all
     for use in guesses:
         if is_end or _is_named_after_class(head, use):

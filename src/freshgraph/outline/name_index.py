@@ -76,7 +76,8 @@ class _Search:
 
     def _search(self, word: str) -> list[str]:
         padded = f" {word} "
-        paths = [path for path, text in self._new.items() if padded in text]
+        # Looking for the bare word first is quicker, since a search stops at each space otherwise.
+        paths = [path for path, text in self._new.items() if word in text and padded in text]
         if self._similar is None:
             return paths
         same = (p for p in self._similar.find(word) if p in self._texts and p not in self._new)

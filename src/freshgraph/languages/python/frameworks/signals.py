@@ -54,7 +54,21 @@ class Signals(Framework):
             return False
         if any(name.rpartition(".")[2] in _CONNECTING for name in definition.decorator_names):
             return True
-        return any(mentions.uses(path, "connect") for path in mentions.using(definition.short))
+        paths = (
+            path for path in mentions.using(definition.short) if mentions.uses(path, "connect")
+        )
+        for path in paths:
+            outline = self.program.outline(path)
+            names = {
+                definition.short,
+                *(i.bound for i in outline.imports if i.name == definition.short),
+            }
+            if any(
+                "connect" in each.attributes and any(map(each.may_use, names))
+                for each in outline.code()
+            ):
+                return True
+        return False
 
     def _sends(self, caller: Symbol, call: Call, connection: _Connection) -> bool:
         if connection.signal not in _SENT_BY:
