@@ -147,6 +147,8 @@ def test_a_java_getter_is_a_property(make_repo):
         "import other.routing\nfun f() = routing { get(1) }",
         "class A : other.Base() { fun f() = inherited(LIMIT, Nested()) }",
         "fun f(till: pay.Till, step: pay.Till.() -> Unit) = till.step()",
+        "class A { fun use(step: (pay.Till) -> Unit) {} }\nfun f(a: A) = a.use { it.size }",
+        "class A { fun run(step: pay.Till.() -> Unit) {} }\nfun f(a: A) = a.run { ring(size) }",
         "fun <T : pay.Store> f(store: T) = store.get()",
         "fun pay.Result.f() = when (this) { is pay.Result.Paid -> cents }",
     ],

@@ -135,6 +135,8 @@ def test_a_change_breaks_code_that_it_did_not_touch(make_repo, old, new, expecte
         "struct Id(u8); impl Id { fn new() -> Self { Self(1) } }",
         "mod ids { use shop::pay::*; } use ids::*;",
         "use shop::pay; check! { fn f(pay: Other) { pay.anything() } }",
+        "struct Error; trait A { fn a(&self); }\n"
+        "impl A for std::io::Error { fn a(&self) { self.kind(); Self::other(1); } }",
         "#[cfg(vendor)] mod private_build;",
         "use shop::pay::Order; trait A { fn add(&self) {} } impl<T> A for T {}\n"
         "fn f(order: Order) { order.add(); }",

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 
 from tree_sitter import Node
 
-from freshgraph.languages.kotlin.library import COLLECTIONS, GIVE_ITEM, GIVE_RECEIVER
+from freshgraph.languages.kotlin.library import COLLECTIONS
 from freshgraph.outline.calls import SPREAD, Argument
 from freshgraph.outline.draft import OWN_NAME
 from freshgraph.outline.model import UNKNOWN
@@ -21,6 +21,7 @@ from freshgraph.outline.scopes import FIXED, INHERITED, OWN, called, joined
 from freshgraph.outline.walker import Walker
 
 THIS = "this"
+SUBJECT = "<it>"  # after a function of the library: what it gives to its lambda
 TYPE_NODES = (
     "user_type",
     "nullable_type",
@@ -185,21 +186,21 @@ class ValueReader(Walker):
         arguments = self.begin_call(
             callee, "partial" if is_partial else "", "trailing" if has_lambda else ""
         )
-        is_member = "." in self.text(callee)
-        subject = (chain.rpartition(".")[0] or UNKNOWN) if is_member else self.this()
         self.tokens.append(node.type)
         for part in suffixes:
             if part.type == "value_arguments":
                 arguments += self.arguments(part)
             elif part.type == "annotated_lambda":
-                is_with = name == "with" and len(arguments) == 1
-                self._trailing(part, name, chain, arguments[0].chain if is_with else subject)
+                is_with = name == "with" and len(arguments) == 1 and callee.type == "identifier"
+                scope = (THIS, arguments[0].chain) if is_with else (name, chain)
+                with self.receiving(*scope, part):
+                    self._trailing(part, joined(chain, SUBJECT))
                 arguments.append(Argument("", UNKNOWN))
             else:
                 self.visit(part)
         self.tokens.append(")")
         if has_lambda and name in ("also", "apply", "takeIf", "takeUnless"):
-            return subject
+            return joined(chain, SUBJECT)
         return called(chain)
 
     def arguments(self, listed: Node | None) -> Iterator[Argument]:
@@ -215,18 +216,11 @@ class ValueReader(Walker):
             is_plain = value.type == "string_literal" and not re.search(r"[$\\]", self.text(value))
             yield Argument(keyword, chain or UNKNOWN, self.text(value)[1:-1] if is_plain else None)
 
-    def _trailing(self, node: Node, name: str, callee: str, subject: str) -> None:
+    def _trailing(self, node: Node, given: str) -> None:
         body = child(node, "lambda_literal")
         self.each(node, body)
-        if body is None:
-            return
-        given = joined(subject, "<item>") if name in GIVE_ITEM else UNKNOWN
-        with (
-            self.receiving(THIS, subject, node)
-            if name in ("apply", "run", "runCatching", "with")
-            else self.receiving(name, callee, node)
-        ):
-            self._lambda(body, subject if name in GIVE_RECEIVER else given)
+        if body:
+            self._lambda(body, given)
 
     def on_lambda_literal(self, node: Node) -> None:
         with self.receiving(THIS, UNKNOWN, node):

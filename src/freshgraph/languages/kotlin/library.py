@@ -68,6 +68,7 @@ MEMBERS_OF = {
     "Runnable": word_set("run"),
 }
 
+GIVE_THIS = word_set("apply run runCatching")  # their lambda has the same receiver as they
 # The functions whose lambda has no receiver, by what its parameter is.
 GIVE_RECEIVER = word_set("also let takeIf takeUnless use")
 GIVE_ITEM = word_set("""

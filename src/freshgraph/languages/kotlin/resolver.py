@@ -158,6 +158,8 @@ class KotlinResolver(JavaResolver):
         if name in (_THIS, "base"):
             return self.value(user, chain)
         callee = self.chain(user, chain)
+        if not callee.symbols and name in library.GIVE_THIS:
+            return self._subject(user, chain)
         if not callee.symbols:
             return None if name in library.PLAIN_LAMBDAS else UNKNOWN
         receivers = set()
@@ -253,6 +255,8 @@ class KotlinResolver(JavaResolver):
         start, _, name = chain.rpartition(".")
         if _KEY.fullmatch(chain):
             return UNKNOWN
+        if name == "<it>":
+            return self._subject(symbol, start)
         if _KEY.fullmatch(start) and name == _THIS:
             return self._this(symbol, start)
         if _KEY.fullmatch(start) and not name.endswith("()"):
@@ -268,8 +272,19 @@ class KotlinResolver(JavaResolver):
             return Target("symbol", tuple(dict.fromkeys(symbols)))
         return UNKNOWN if found.kind == "missing" and not levels[-1].is_closed else found
 
+    def _subject(self, user: Symbol, callee: str) -> Target:
+        """What a function of the library, such as `let` or `forEach`, gives to its lambda."""
+        start, _, name = callee.rpartition(".")
+        if self.chain(user, callee).symbols:
+            return UNKNOWN
+        is_bare = not start or _KEY.fullmatch(start)
+        subject = self._this(user, start) if is_bare else self.value(user, start)
+        if name in library.GIVE_ITEM:
+            return self.member(subject, "<item>")
+        return subject if name in library.GIVE_THIS or name in library.GIVE_RECEIVER else UNKNOWN
+
     def _this(self, user: Symbol, key: str) -> Target:
-        steps = key[1:-1].split("/")
+        steps = key[1:-1].split("/") if key else []
         for end in range(len(steps), 0, -1):
             inner = f"<{'/'.join(steps[:end])}>"
             if user.definition.fields.get(inner, "").startswith("base:"):

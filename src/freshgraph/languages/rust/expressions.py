@@ -13,7 +13,7 @@ from freshgraph.languages.rust.patterns import PATH_ROOTS, PatternReader
 from freshgraph.outline.calls import Argument
 from freshgraph.outline.model import UNKNOWN
 from freshgraph.outline.nodes import child, field, parts
-from freshgraph.outline.scopes import FIXED, OWN, called, joined
+from freshgraph.outline.scopes import FIXED, called, joined
 from freshgraph.outline.walker import Walker
 
 _RESULT_FLAGS = {"await_expression": "awaited", "try_expression": "tried"}
@@ -34,14 +34,14 @@ class ValueReader(PatternReader):
 
     def on_self(self, node: Node) -> str:
         self.tokens.append("self")
-        return UNKNOWN if "local" in self.draft.flags else OWN
+        return self.own_value()
 
     def _root(self, node: Node, code: str = "r") -> str:
         """The start of a path, which no local variable can hide."""
         name = self.text(node)
         if name == "Self" or name in PATH_ROOTS:
             self.tokens.append(name)
-            return PATH_ROOTS.get(name, UNKNOWN if "local" in self.draft.flags else OWN)
+            return PATH_ROOTS.get(name, self.own_type())
         if name[:1].isupper():
             return self.use(node, code=code)
         self.use(node, FIXED, code)
@@ -195,7 +195,7 @@ class ValueReader(PatternReader):
             return self._root(node)
         if node.type != "identifier":
             self.tokens.append(node.type)
-            return OWN if node.type == "self" else joined(receiver, node.type)
+            return self.own_value() if node.type == "self" else joined(receiver, node.type)
         return self.use(node, receiver, "c" if is_call else "r")
 
     def on_string_literal(self, node: Node) -> None:

@@ -28,6 +28,7 @@ class PatternReader(Walker):
     def __init__(self, language: str, source: bytes) -> None:
         super().__init__(language, source)
         self._bounds: dict[str, str] = {}  # the one trait of each type parameter that has one
+        self._own = OWN  # what `Self` means in the innermost `impl`
 
     # Types
 
@@ -36,10 +37,20 @@ class PatternReader(Walker):
         if not match or ">::" in match[0]:
             return UNKNOWN
         root, *rest = match[1].split("::")
-        if root == "Self" and "local" in self.draft.flags:
+        if root == "Self" and self.own_type() == UNKNOWN:
             return UNKNOWN
-        start = OWN if root == "Self" else PATH_ROOTS.get(root, FIXED + root if rest else root)
+        start = (
+            self.own_type()
+            if root == "Self"
+            else PATH_ROOTS.get(root, FIXED + root if rest else root)
+        )
         return ".".join([start, *rest])
+
+    def own_type(self) -> str:
+        return UNKNOWN if "local" in self.draft.flags else self._own
+
+    def own_value(self) -> str:
+        return OWN if self.own_type() == OWN else called(self.own_type())
 
     def instance(self, node: Node | None) -> str:
         """The chain of a value of a type."""

@@ -201,7 +201,12 @@ class Reader(ValueReader):
                 draft.flags.update(["trait", "negative"] if child(node, "!") else ["trait"])
                 self.extends(self.type_name(trait), node)
             self.begin_body(node, body)
+            outer = self._own
+            # `impl Trait for io::Error` is not about an `Error` of this file.
+            if "." in chain or self.scope.find(chain, node.end_byte):
+                self._own = self.type_name(target)
             self._items(body)
+            self._own = outer
 
     def on_macro_definition(self, node: Node) -> None:
         with self._item(node, "macro") as draft, self.guarding():
