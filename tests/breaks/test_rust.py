@@ -34,6 +34,7 @@ SHOP = """
     pub fn charge(amount: u8) -> u8 { amount }
     pub async fn fetch() -> Result<u8, ()> { Ok(1) }
     fn secret() {}
+    impl std::ops::AddAssign for Order { fn add_assign(&mut self, other: Self) {} }
     trait Other { fn add(&self, count: u8); fn remove(&self); }
     mod inner { pub fn deep() {} }
     --- src/cart.rs

@@ -38,8 +38,13 @@ UNIVERSAL_MEMBERS = word_set("""
     partial_cmp provide serialize source to_owned to_string try_from try_into type_id
 """)
 
-# Larger traits, with the members that they have.
+# Further traits, with the members that they have.
+_OPERATORS = word_set("Add BitAnd BitOr BitXor Div Mul Neg Not Rem Shl Shr Sub")
 MEMBERS_OF = {
+    **{name: word_set(name.lower()) for name in _OPERATORS},
+    **{f"{name}Assign": word_set(f"{name.lower()}_assign") for name in _OPERATORS},
+    "Extend": word_set("extend extend_one extend_reserve"),
+    "FromIterator": word_set("from_iter"),
     "Iterator": word_set("""
         advance_by all any array_chunks by_ref chain cloned collect collect_into copied count cycle
         enumerate filter filter_map find find_map flat_map flatten fold for_each fuse inspect

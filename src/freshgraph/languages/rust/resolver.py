@@ -255,7 +255,7 @@ class RustResolver(Resolver):
         if short in SMALL_TRAITS or self.chain(heir, base).found:
             return False
         origin = self.outside_name(heir, base) or base
-        is_standard = origin == "Iterator" or origin.partition(".")[0] in STANDARD_CRATES
+        is_standard = origin in PRELUDE or origin.partition(".")[0] in STANDARD_CRATES
         return not is_standard or name in MEMBERS_OF.get(short, [name])
 
     # A field and a method may have one name.
