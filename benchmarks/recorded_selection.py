@@ -12,6 +12,7 @@ CHECKOUT, RUNNER and COMMAND are as for `selection.py`. FOLDER has the records t
 """
 
 import argparse
+import os
 import re
 import shutil
 import statistics
@@ -59,7 +60,8 @@ def by_tripwires(selections: Selections, ran: dict[str, set[Mutant]]) -> list[ob
             print(f"not selected for {mutant.path}:{mutant.line}: {len(missed)}, as {missed[0]}")
         ours.append(100 * sum(holds(selection, test) for test in every) / len(every))
         truth.append(100 if mutant in ran[""] else 100 * len(running) / len(every))
-    return [len(selections), safe, float(statistics.mean(ours)), float(statistics.mean(truth))]
+    in_vain = [max(0, one - other) for one, other in zip(ours, truth, strict=True)]
+    return [len(ours), safe, *(float(statistics.mean(each)) for each in (ours, truth, in_vain))]
 
 
 def by_breaking(selections: Selections, truth: Truth) -> list[object]:
@@ -81,12 +83,14 @@ def _id(file: str, name: str) -> str:
     return name if name.startswith(file) else file
 
 
-def testmon(suite: Suite, chosen: list[Mutant], every: int) -> float:
+def testmon(suite: Suite, chosen: list[Mutant], every: int, installed: Path) -> float:
     """The mean share of the tests that pytest-testmon selects."""
 
     def run(*options: str) -> str:
         command = [*suite.command, "-q", *options]
-        return subprocess.run(command, cwd=suite.root, capture_output=True, text=True).stdout
+        env = {**os.environ, "PYTHONPATH": f"{installed}{os.pathsep}{os.getenv('PYTHONPATH', '')}"}
+        done = subprocess.run(command, cwd=suite.root, env=env, capture_output=True, text=True)
+        return done.stdout
 
     data, counts = suite.root / ".testmondata", []
     run("--testmon")
@@ -111,7 +115,8 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, required=True)
     parser.add_argument("--functions", type=int, default=200, help="judged by tripwires")
     parser.add_argument("--broken", type=int, default=10, help="of each kind, really broken")
-    parser.add_argument("--testmon", type=int, default=0, help="functions; it must be installed")
+    parser.add_argument("--testmon", type=int, default=0, help="functions to compare it on")
+    parser.add_argument("--testmon-in", type=Path, help="the --target that pip installed it to")
     options = parser.parse_args()
     collect_rarely()  # as the command does
     suite = SUITES[options.runner](options.checkout.resolve(), options.command)
@@ -120,7 +125,16 @@ def main() -> None:
     ran = who_runs(suite, every, options.keep / "tripwires.jsonl")
     functions, *files = sample(suite.root, truth.tests, options.functions, options.broken)
     to_break = [each for kind in (functions, *files) for each in kind[: options.broken]]
-    header = ("Record", "Functions", "Safe", "Selects %", "Really run %", "Broken", "Safe")
+    header = (
+        "Record",
+        "Functions",
+        "Safe",
+        "Selects %",
+        "Really run %",
+        "Excess",
+        "Broken",
+        "Safe",
+    )
     rows, fresh = [], {}
     for name in ("fresh", "carried"):
         if (record := options.keep / f"{name}.json").exists():
@@ -131,8 +145,8 @@ def main() -> None:
             rows.append([name, *wired, *by_breaking({it: found[it] for it in to_break}, truth)])
     print_table(header, rows)
     if chosen := functions[: options.testmon]:
-        *_, ours, real = by_tripwires({each: fresh[each] for each in chosen}, ran)
-        theirs = testmon(suite, chosen, len(ran) - 1)
+        _, _, ours, real, _ = by_tripwires({each: fresh[each] for each in chosen}, ran)
+        theirs = testmon(suite, chosen, len(ran) - 1, options.testmon_in)
         header = ("Functions", "Selects %", "pytest-testmon %", "Really run %")
         print_table(header, [[len(chosen), ours, theirs, real]])
     if related := suite.related(sorted({each.path for each in functions})):

@@ -339,3 +339,23 @@ def test_a_clone_gets_the_record_through_share(cli, chosen, recorded, tmp_path):
     replace(recorded, "shop/lib.py", '"left"', '"secret"')
     cli(recorded, "tests", "--run")
     assert not cli(recorded, "share", "push", "--json").json["record"]  # it is of unpushed code
+
+
+def test_a_helper_that_tests_load_late_counts_for_those_that_import_it(cli, chosen, make_repo):
+    files = project("""
+        --- tests/__init__.py
+        --- tests/lib.py
+        import shop.lib
+        shop.lib.connect()
+        --- test_shop.py
+        from shop import lib
+        def test_first():
+            import tests.lib
+        def test_second():
+            import tests.lib
+        def test_other():
+            lib.left()
+    """)
+    repo = make_repo(FILES | PYTEST | files | {"shop/__init__.py": "from shop import lib\n"})
+    cli(repo, "tests", "--all", "--run")
+    assert chosen(repo, "connect") == ids("test_first", "test_second")

@@ -19,7 +19,7 @@ from freshgraph.languages.python.tracer.journal import (
 from freshgraph.languages.recorder import Key
 from freshgraph.languages.target import Symbol
 from freshgraph.outline.name_index import words_of
-from freshgraph.paths import base_name, folder_of, stem_of
+from freshgraph.paths import base_name, folder_of, stem_of, within
 
 
 class KeptWork:
@@ -96,15 +96,22 @@ class KeptWork:
         """The code that may load a module, by an import or by a string."""
         word = base_name(folder_of(path)) if stem_of(path) == "__init__" else stem_of(path)
         for symbol in self._code_with(word):
-            outline, name = self._program.outline(symbol.path), symbol.definition.name
-            scope = "" if symbol.definition is outline.module else name
-            imports = (
-                f"{each.module}.{each.name}"
-                for each in outline.imports
-                if each.scope == scope or (scope and each.scope.startswith(f"{scope}."))
-            )
-            if any(word in words_of(text) for text in (*imports, *symbol.definition.strings)):
+            # The application's own top level has no reason to spell a test's module.
+            may_load = _is_function(symbol) or self._program.looks_like_test(symbol.path)
+            strings = symbol.definition.strings if may_load else []
+            if any(word in words_of(text) for text in (*self._imports(symbol, path), *strings)):
                 yield symbol
+
+    def _imports(self, symbol: Symbol, path: str) -> Iterator[str]:
+        """What a definition imports, but for what is known to be another file than this one."""
+        outline = self._program.outline(symbol.path)
+        scope = "" if symbol.definition is outline.module else symbol.definition.name
+        for each in outline.imports:
+            if each.scope == scope or (scope and each.scope.startswith(f"{scope}.")):
+                files = self._program.import_files(symbol.path, each)
+                package = folder_of(path) if stem_of(path) == "__init__" else path
+                if not files or any(within(file, package) for file in files):
+                    yield f"{each.module}.{each.name}"
 
     def _code_with(self, word: str) -> Iterator[Symbol]:
         for path in self._program.mentioning([word], like="module.py"):
