@@ -67,7 +67,10 @@ def _of_symbol(
     yield "explain: uses are users", symbol.key, {s.ends for s in forward}, {s.ends for s in back}
 
     if not symbol.definition.parent:
-        files = {step.source.path for step in own} & hints.keys()
+        # A call through an interface or a table is no dependency of one file on another.
+        is_analysed = view.index.outline(symbol.path).level == "full"
+        direct = (step for step in own if not (is_analysed and step.evidence == "inferred"))
+        files = {step.source.path for step in direct} & hints.keys()
         files = {path for path in files if not hints[path].test} - {symbol.path}
         listed = files.intersection(hints[symbol.path].dependents)
         yield "explain, hints: users", symbol.key, files, listed
