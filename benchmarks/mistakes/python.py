@@ -161,15 +161,20 @@ def _tests_with(project: Project, text: str) -> list[str]:
 
 
 @cache
-def _function_texts(project: Project) -> list[tuple[str, str]]:
-    return [(node.name, ast.unparse(node)) for _, node in _nodes(project, ast.FunctionDef)]
+def _function_texts(project: Project) -> list[tuple[str, str, str]]:
+    functions = _nodes(project, ast.FunctionDef)
+    return [(path, node.name, ast.unparse(node)) for path, node in functions]
 
 
 def _tests_near(project: Project, text: str) -> list[str]:
-    """Tests of the functions that hold a text, by their names."""
-    tests = _tests_with(project, "")
-    names = (name for name, source in _function_texts(project) if text in source)
-    return [test for name in names for test in tests if name in test.rpartition("/")[2]]
+    """For each function that holds a text, the nearest test file that is named after it."""
+    tests = []
+    for path, name, source in _function_texts(project):
+        if text in source:
+            named = [each for each in _tests_with(project, "") if each.endswith(f"/test_{name}.py")]
+            nearest = sorted((len(os.path.commonpath([each, path])), each) for each in named)
+            tests += [each for _, each in nearest[-1:]]
+    return tests
 
 
 def _spliced(project: Project, path: str, line: int, column: int, new: str, drop: int = 0) -> str:
@@ -182,7 +187,8 @@ def _spliced(project: Project, path: str, line: int, column: int, new: str, drop
 def _functions(project: Project) -> Iterator[tuple[str, _Function]]:
     for path, node in _nodes(project, ast.FunctionDef, ast.AsyncFunctionDef):
         is_property = re.search("property|setter", "".join(map(ast.unparse, node.decorator_list)))
-        if _used_elsewhere(project, node.name, path) and not is_property:
+        is_reachable = node.col_offset <= 4  # one that is nested deeper is a local function
+        if _used_elsewhere(project, node.name, path) and is_reachable and not is_property:
             yield path, node
 
 
@@ -227,7 +233,9 @@ def field_renamed(project: Project) -> Iterator[Mistake]:
 def attribute_renamed(project: Project) -> Iterator[Mistake]:
     for path, owner, member in _members(project):
         if isinstance(member, _Function) and member.name == "__init__":
-            targets = (node for node in ast.walk(member) if isinstance(node, ast.Attribute))
+            own = (each for each in member.body if not isinstance(each, _Function))
+            nodes = (node for statement in own for node in ast.walk(statement))
+            targets = (node for node in nodes if isinstance(node, ast.Attribute))
             for name in sorted({each.attr for each in targets if isinstance(each.ctx, ast.Store)}):
                 if _used_elsewhere(project, name, path):
                     lines = project.text(path).split("\n")

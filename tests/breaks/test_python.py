@@ -66,6 +66,11 @@ def used(make_repo, code):
         ("fetch() + 1", "`fetch` is async, but its result is not awaited."),
         ("if other and fetch(): pass", "`fetch` is async, but its result is not awaited."),
         ("print(1 if fetch() else 2)", "`fetch` is async, but its result is not awaited."),
+        ("Store()", "`Store` cannot be called, since `get` is abstract."),
+        (
+            "try: charge()\n    except Exception as e: print(e)",
+            "`charge` needs the argument `amount`.",
+        ),
         ("fetch()", "`fetch` is async, but its result is not awaited."),
         ("await shop.cart.total()", "`total` is not async, but its result is awaited."),
         ("till.rng(1)", "`Till` has no `rng`."),
@@ -93,6 +98,8 @@ HARMLESS = """
     if hasattr(till, 'extra'): till.extra()
     with pytest.raises(TypeError): charge()
     other.assertRaises(TypeError, lambda: charge())
+    try: till.extra()
+    except Exception: pass
     charge()  # type: ignore[call-arg]
     import shop.built, shop._version, shop.cart_pb2, requests.gone, pytest
     till.later = 1; till.later

@@ -73,6 +73,7 @@ class PythonChecks(Checks):
 
     def call(self, caller: Symbol, call: Call, target: Target) -> Fault | None:
         fault = check_call(self.program, caller, call, target)
+        fault = fault or self._abstract_call(caller, call, target)
         return None if fault and self._is_silenced(caller.path, call.line) else fault
 
     # Names that never existed
@@ -161,6 +162,26 @@ class PythonChecks(Checks):
 
     # Abstract methods
 
+    def _abstract_call(self, caller: Symbol, call: Call, target: Target) -> Fault | None:
+        """A call, by its name, of a class that has an abstract method of its own."""
+        if len(target.symbols) != 1 or target.instance or call.has("expected"):
+            return None
+        path, owner = symbol = target.symbols[0]
+        if owner.kind != "class" or owner.short != call.name or owner.has("conditional"):
+            return None
+        lacking = [
+            each for each in self.program.names(path).members(owner.name) if each.has("abstract")
+        ]
+        if not lacking or not any(map(_is_interface, (symbol, *self.program.ancestors(symbol)[0]))):
+            return None
+        # `__new__` may pick a subclass, and a test may empty the set of abstract methods.
+        if self.program.member(
+            symbol, "__new__"
+        ).found or "__abstractmethods__" in self.program.text(caller.path):
+            return None
+        reason = f"`{owner.name}` cannot be called, since `{lacking[0].short}` is abstract."
+        return Fault("unimplemented", lacking[0].name, call.line, reason)
+
     def definition(self, symbol: Symbol) -> Iterator[Fault]:
         owner = symbol.definition
         if owner.kind != "class" or not owner.bases or owner.decorators or _is_interface(symbol):
@@ -178,7 +199,8 @@ class PythonChecks(Checks):
         # Python objects only when such a class is called, and never to a protocol's stub.
         enforced = any(map(_is_interface, ancestors)) and lacking[0].definition.has("abstract")
         certain = enforced and is_called(self.program, symbol)
-        if certain or not (self.program.descendants(symbol) or _INCOMPLETE.search(owner.short)):
+        heirs = self.program.heirs_seen_from(symbol.path, symbol)
+        if certain or not (heirs or _INCOMPLETE.search(owner.short)):
             names = [f"`{each.definition.name}`" for each in lacking]
             reason = f"`{owner.name}` does not implement {some(names)}."
             if enforced or not lacking[0].definition.has("abstract"):

@@ -13,6 +13,8 @@ from freshgraph.outline.walker import Walker
 
 _CATCHES = re.compile(r"\b(?:ImportError|ModuleNotFoundError|AttributeError|NameError)\b")
 _CATCHES_ALL = re.compile(r"\b(?:Base)?Exception\b")
+# A handler that takes the error, logs it or passes it on treats it as a failure, not as an answer.
+_HANDLES = re.compile(r"Exception\)? as \w|\braise\b|\.exception\(")
 _EXPECTS = re.compile(r"\bTypeError\b|[rR]aises|\bwarns\b")
 _LONGEST_PROBE = 2  # statements; around more, `except Exception` is no test for a name
 _PROBES = re.compile(r"\b(?:hasattr|getattr|find_spec|version_info|globals|dir|PY[23]\w*)\b")
@@ -150,6 +152,8 @@ class ModuleReader(Walker):
         caught = " ".join("Exception" if len(each) == 1 else self.text(each[0]) for each in clauses)
         catches_all = _CATCHES_ALL.search(caught) is not None
         is_probe = catches_all and len(parts(field(node, "body"))) <= _LONGEST_PROBE
+        if is_probe and any(_HANDLES.search(self.text(part)) for each in clauses for part in each):
+            is_probe = False
         before = self.conditional, self._catching_all
         self.conditional, self._catching_all = not self.in_function, before[1] or catches_all
         guarded = is_probe or _CATCHES.search(caught) is not None
