@@ -35,6 +35,7 @@ ENVIRONMENT = {
     "CODEGRAPH_NO_DOWNLOAD": "1",
     "CODEGRAPH_NO_DAEMON": "1",
 }
+UNDEFINED = "defined_nowhere"  # a call of it can link to nothing
 _EDITABLE = (".go", ".java", ".js", ".py", ".rs", ".ts")
 _FUNCTIONS = {
     ".go": "func NAME() {}",
@@ -156,7 +157,7 @@ def editable_files(root: Path) -> list[str]:
     return sorted(editable, key=lambda path: ((root / path).stat().st_size, path))
 
 
-def edit(file: Path, callee: str = "probe") -> None:
+def edit(file: Path, callee: str = UNDEFINED) -> None:
     """Add a call before the first `return`. That changes a body and moves all lines after it."""
     call = rb"\1" + callee.encode() + rb"();\n\g<0>"
     file.write_bytes(_RETURN.sub(call, file.read_bytes(), count=1))

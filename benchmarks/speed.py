@@ -19,6 +19,7 @@ from pathlib import Path
 from common import (
     FRESHGRAPH,
     GRAPHIFY,
+    UNDEFINED,
     Cost,
     clone,
     commit,
@@ -175,7 +176,7 @@ class Bench:
     def time_forced_update(self) -> None:
         self._update_after_edit(FORCED)
 
-    def _update_after_edit(self, tool: str, work: str = NO_LINK, callee: str = "probe") -> None:
+    def _update_after_edit(self, tool: str, work: str = NO_LINK, callee: str = UNDEFINED) -> None:
         root = self._clone_of(tool)
         edit(root / self.file, callee)
         cost = measure(UPDATE[tool], root, env={"GRAPHIFY_CHANGED": self.file}, all_processes=True)
