@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from freshgraph.impact.changes.edits import Edit
 from freshgraph.impact.model import Affected, Blind
@@ -30,9 +30,14 @@ def find_blind(
         for symbol in head.symbols(row.path, row.name)[:1]
     ]
     symbols = {each.key: each for each in (*changed, *files, *callers) if _is_followed(head, each)}
+    passed = {step for row in affected for step in row.via}
     rows: dict[tuple[str, int], Blind] = {}
     for symbol in islice(symbols.values(), _MOST_SYMBOLS):
-        for row in islice(_spots(head, symbol, symbol in changed), _LINES_FOR_EACH):
+        is_changed = symbol in changed or symbol in files
+        spots = _guessed(head, symbol, is_changed)
+        if is_changed or symbol.key not in passed:
+            spots = chain(_computed(head, symbol), spots)
+        for row in islice(spots, _LINES_FOR_EACH):
             rows.setdefault((row.path, row.line), row)
     return list(rows.values())
 
@@ -41,7 +46,7 @@ def _is_followed(head: CodeIndex, symbol: Symbol) -> bool:
     return head.outline(symbol.path).level == "full" and head.is_shipped(symbol.path)
 
 
-def _spots(head: CodeIndex, symbol: Symbol, is_changed: bool) -> Iterator[Blind]:
+def _computed(head: CodeIndex, symbol: Symbol) -> Iterator[Blind]:
     path, definition = symbol
     if definition.name == MODULE:
         reason = f"it imports a computed name, which may be `{base_name(path)}`"
@@ -50,6 +55,10 @@ def _spots(head: CodeIndex, symbol: Symbol, is_changed: bool) -> Iterator[Blind]
     for use in head.selection_rules(path).computed_uses(symbol):
         if use.source.key != symbol.key and _is_shipped(head, use):
             yield Blind(use.source.path, use.line, reason)
+
+
+def _guessed(head: CodeIndex, symbol: Symbol, is_changed: bool) -> Iterator[Blind]:
+    path, definition = symbol
     if definition.kind != "method":
         return
     # Common names are called on all kinds of values, so a guess is only worth a line where the
@@ -59,7 +68,7 @@ def _spots(head: CodeIndex, symbol: Symbol, is_changed: bool) -> Iterator[Blind]
     guesses = [use for use in uses if use.confidence == "guess" and use.kind == "calls"]
     is_telling = is_changed or is_distinctive(definition.short.strip("_"), path)
     is_end = is_telling and all(use.confidence == "guess" for use in uses)
-    reason = f"it calls `{definition.short}` on a value of unknown type, which may be a"
+    reason = f"it calls a method on a value of unknown type, which may be `{definition.name}`"
     guesses = guesses[:_MOST_GUESSES]
     if not is_end:
         # Only a file that knows the class is likely to name a value after it.
@@ -69,7 +78,7 @@ def _spots(head: CodeIndex, symbol: Symbol, is_changed: bool) -> Iterator[Blind]
     head.texts({use.source.path for use in guesses})  # one read for them all
     for use in guesses:
         if is_end or _is_named_after_class(head, use):
-            yield Blind(use.source.path, use.line, f"{reason} `{definition.parent}`")
+            yield Blind(use.source.path, use.line, reason)
 
 
 def _is_named_after_class(head: CodeIndex, use: Reference) -> bool:

@@ -175,7 +175,7 @@ def users(report: Report) -> list[Affected]:
 
     def order(row: Affected) -> tuple[object, ...]:
         runs_nothing = row.relation in ("imports", "mentions", "names")
-        return user_group(report, row), row.depth, runs_nothing
+        return user_group(report, row), row.depth, runs_nothing, row.name == MODULE
 
     return sorted(report.affected, key=order)
 
