@@ -38,7 +38,9 @@ def amend(file, **changes):
 def test_the_forks_report_is_posted_with_no_checkout(github, forked, relay):
     relay()
     relay()
-    assert github.bodies() == [f"{MARKER}\n{forked.summary}"]
+    (comment,) = github.bodies()
+    assert comment.split("\n")[:2] == [MARKER, forked.summary.partition("\n")[0]]
+    assert f"/blob/{forked.report['head']}/a.py#L1" in comment
 
 
 def test_the_report_cannot_choose_another_pull_request(world, github, artifact, relay):
