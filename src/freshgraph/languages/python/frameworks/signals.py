@@ -21,6 +21,7 @@ _SENT_BY = {
     "django.db.models.signals.pre_delete": ("delete", "adelete"),
     "django.db.models.signals.post_delete": ("delete", "adelete"),
 }
+_MAY_SEND = frozenset(_SENDING).union(*_SENT_BY.values())
 
 
 class _Connection(NamedTuple):
@@ -37,7 +38,9 @@ class Signals(Framework):
     CAN_BREAK = False
 
     def links(self, symbol: Symbol) -> Iterator[Link]:
-        for call in symbol.definition.calls if self._connections else ():
+        for call in symbol.definition.calls:
+            if call.name not in _MAY_SEND:
+                continue  # which spares most answers the search for every connection
             for each in self._connections:
                 if call.name in each.methods and self._sends(symbol, call, each):
                     yield link_to([each.receiver], call.line, "calls")
