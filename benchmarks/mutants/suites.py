@@ -69,7 +69,7 @@ class Pytest(Suite):
 
 class Django(Suite):
     def files(self) -> list[str]:
-        return git(self.root, "ls-files", ":(glob)**/test*.py").split("\n")
+        return git(self.root, "grep", "-l", "def test", "--", ":(glob)**/test*.py").split("\n")
 
     def run(self, files: list[str]) -> Failures:
         modules = {file: file.removesuffix(".py").replace("/", ".") for file in files}
