@@ -355,7 +355,21 @@ def test_a_helper_that_tests_load_late_counts_for_those_that_import_it(cli, chos
             import tests.lib
         def test_other():
             lib.left()
+        --- test_top.py
+        from shop import lib
+        SIDE = lib.pick(False)
+        def test_top():
+            pass
+        --- test_guest.py
+        import test_top
+        def test_guest():
+            pass
+        --- test_unrelated.py
+        from shop import lib
+        def test_unrelated():
+            lib.pick(True)
     """)
     repo = make_repo(FILES | PYTEST | files | {"shop/__init__.py": "from shop import lib\n"})
     cli(repo, "tests", "--all", "--run")
     assert chosen(repo, "connect") == ids("test_first", "test_second")
+    assert chosen(repo, "right") == {"test_top.py", "test_guest.py"}  # it ran as they loaded

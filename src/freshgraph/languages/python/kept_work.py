@@ -32,7 +32,8 @@ class KeptWork:
     ) -> None:
         self._program, self._scopes, self._key = program, scopes, key
         self._behind: dict[str, set[str]] = defaultdict(set)  # an event, to what it may reuse
-        self._shared = set(scopes.get(OUTSIDE, ()))
+        # The runner loads each test file outside any test; `_add_module` says whom that serves.
+        self._shared = {it for it in scopes.get(OUTSIDE, ()) if not it.startswith(LOADED)}
         for scope, events in scopes.items():
             kind, _, path = scope.partition(":")
             if kind == LOADED:
