@@ -299,3 +299,21 @@ def test_a_subclass_with_an_unknown_base_helps_only_a_mixin(make_repo, made, row
     """
     breaks = breaks_after(make_repo, text, ("till.py", "size = 1", "pass"))
     assert places(breaks.broken) == ["till.py:4 missing Till.size"] * rows
+
+
+@pytest.mark.parametrize(("module", "rows"), [(".local", 1), ("site_app.local", 1), ("library", 0)])
+def test_a_local_override_does_not_stand_in_for_a_lost_setting(make_repo, module, rows):
+    text = f"""
+    --- site_app/__init__.py
+    --- site_app/settings.py
+    import os
+    INSTALLED_APPS = []
+    LIMIT = 1
+    if os.path.exists("local.py"):
+        from {module} import *
+    --- site_app/views.py
+    from django.conf import settings
+    def limit(): return settings.LIMIT
+    """
+    breaks = breaks_after(make_repo, text, ("site_app/settings.py", "LIMIT", "MOST"))
+    assert places(breaks.broken) == ["site_app/views.py:2 string settings.LIMIT"] * rows

@@ -7,7 +7,7 @@ from functools import cached_property
 from freshgraph.languages.framework import Framework, Link, link_to
 from freshgraph.languages.python import modules
 from freshgraph.languages.target import FOREIGN, UNKNOWN, Symbol, Target
-from freshgraph.outline import MODULE
+from freshgraph.outline import MODULE, Import
 
 # Django has a default for each of these.
 _DEFAULTED = r"""(?x)
@@ -89,9 +89,16 @@ class DjangoSettings(Framework):
                 return UNKNOWN
             for star in each.imports("*"):
                 origin = self.program.imported(path, star).module
+                if origin is None and self._is_local_override(path, star):
+                    continue
                 if not star.guarded and (origin is None or origin.place not in names):
                     return UNKNOWN
         return Target("missing", name=name) if names else UNKNOWN
+
+    def _is_local_override(self, path: str, star: Import) -> bool:
+        """Whether it names a file of our own that git lacks, so that a fresh clone does without."""
+        package = star.module.partition(".")[0]
+        return not package or modules.module_named(self.program, path, package) is not None
 
     @cached_property
     def _files(self) -> list[str]:
