@@ -1,4 +1,4 @@
 """Keep a Graphify code graph current, and see what a change affects."""
 
 __all__ = ["__version__"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
