@@ -156,3 +156,12 @@ def test_a_java_getter_is_a_property(make_repo):
 def test_what_a_library_or_a_cast_may_provide(make_repo, code):
     breaks = breaks_after(make_repo, SHOP, ("src/cart/Use.kt", None, f"package cart\n{code}\n"))
     assert breaks == ([], [])
+
+
+@pytest.mark.parametrize(("path", "count"), [("build.gradle.kts", 0), ("tool/build.gradle.kts", 1)])
+def test_a_processor_writes_extensions_for_its_own_module(make_repo, path, count):
+    build = path, None, "dependencies { ksp(libs.optics) }"
+    breaks = breaks_after(
+        make_repo, SHOP, build, ("src/cart/Disk.kt", "till.total()", "till.lens()")
+    )
+    assert len(breaks.broken) == count

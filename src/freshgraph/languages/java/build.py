@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from freshgraph.languages.program import Program
-from freshgraph.paths import base_name
+from freshgraph.paths import base_name, nearest
 
 NOT_COMPILED = re.compile(r"(?:^|/)(?:src/\w+/resources|testdata|testData)/")
 
@@ -19,9 +19,11 @@ _OTHER_LANGUAGE = (".scala", ".groovy", ".clj", ".aj")
 _GENERATOR = re.compile(
     r"generated?[-_/ ]?(?:sources?|src)|codegen|-generator|\.generator|com\.android"
     r"|jaxb2|xjc|jooq|jsonschema2pojo|templating|buildconfig|localizer"
-    r"|\bk(?:apt|sp)\b|android\.(?:application|library)|compose\.components\.resources",
+    r"|android\.(?:application|library)|compose\.components\.resources",
     re.IGNORECASE,
 )
+# Kotlin's annotation processors, where a build gives one work: `ksp(libs.room)`.
+_PROCESSOR = re.compile(r"""\bk(?:apt|sp)\w*(?:"?\(| ["'l])|<goal>kapt""")
 _TEST_GENERATOR = re.compile(r"generated?[-_/ ]?test", re.IGNORECASE)
 _MAVEN_DEPENDENCY = re.compile(r"<dependency>(.*?)</dependency>", re.DOTALL)
 _GRADLE_GROUP = re.compile(r"""["']([\w.-]+):[\w.-]+[:"']|group ?[:=] ?["']([\w.-]+)["'] ?,""")
@@ -37,6 +39,9 @@ class Build:
         `neighbours` are the classes near it. An annotation processor names what it writes after
         one, as in `AutoValue_Order`, `QOrder` and `OrderMapperImpl`.
         """
+        is_foreign_package = package != self._program.outline(user).package
+        if is_foreign_package and self.mentions(_PROCESSOR):
+            return True
         if self.generates_for(user) or name.endswith("Kt") or self._is_shared(package):
             return True
         if self._has_dependencies and any(_is_derived(name, each) for each in neighbours):
@@ -47,6 +52,9 @@ class Build:
     def generates_for(self, user: str) -> bool:
         """Whether the build may write code that a file can use."""
         is_test = self._program.looks_like_test(user)
+        own = nearest(self._program.files, user, "pom.xml", "build.gradle", "build.gradle.kts")
+        if _PROCESSOR.search(self._program.text(own or "")):
+            return True
         return self._generates or (is_test and self.mentions(_TEST_GENERATOR))
 
     def mentions(self, pattern: re.Pattern[str]) -> bool:
