@@ -417,3 +417,11 @@ def test_a_namespace_is_no_scope_of_its_namesakes(make_repo):
     }
     """
     assert breaks_after(make_repo, SHOP, ("use.ts", "// new code", code)) == ([], [])
+
+
+@pytest.mark.parametrize(("ignored", "rows"), [("*.js", 1), ("parser.js", 0), ("parser.ts", 0)])
+def test_ignoring_all_compiled_files_excuses_no_import(make_repo, ignored, rows):
+    text = f"--- .gitignore\n{ignored}\n--- a.ts\nexport const a = 1;\n"
+    new = 'import { parse } from "./parser.js";\nparse();\n'
+    breaks = breaks_after(make_repo, text, ("b.ts", None, new))
+    assert places(breaks.broken) == ["b.ts:1 missing ./parser.js"] * rows

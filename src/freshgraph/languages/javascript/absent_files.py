@@ -4,6 +4,7 @@ import re
 
 from freshgraph.languages.javascript.breaks import GENERATED_FROM
 from freshgraph.languages.javascript.specifiers import ScriptFiles
+from freshgraph.languages.javascript.values import is_typed
 from freshgraph.languages.program import Program
 from freshgraph.languages.unlisted_files import lives_on
 from freshgraph.paths import base_name, folder_of, stem_of
@@ -20,12 +21,14 @@ def is_absent(program: Program, files: ScriptFiles, path: str, specifier: str) -
     if files.find(folder, specifier):
         return False
     places = files.places(folder, specifier)
-    if not places or any(may_be_made(program, place) for place in places):
+    # Where git ignores what the compiler makes of every file, an ignored `.js` proves nothing.
+    compiled = is_typed(path) and lives_on(program, f"{path.rpartition('.')[0]}.js", ())
+    if not places or any(may_be_made(program, place, compiled) for place in places):
         return False
     return not _is_declared(program, specifier)
 
 
-def may_be_made(program: Program, place: str) -> bool:
+def may_be_made(program: Program, place: str, compiled: bool = False) -> bool:
     """Whether a build may write this file, or a tool may find it under another ending."""
     if place.startswith("..") or _BUILT.search(place):
         return True
@@ -33,7 +36,10 @@ def may_be_made(program: Program, place: str) -> bool:
     for other in program.folders.get(folder_of(place), ()):
         if base_name(other).startswith(f"{stem}.") and not _is_test_or_style(other):
             return True
-    options = (place, f"{place}.ts", f"{place}.js", f"{place}/index.ts", f"{place}/index.js")
+    source = place.removesuffix(".js")
+    options = [source, f"{source}.ts", f"{source}.tsx", f"{source}/index.ts"]
+    if not compiled:
+        options += [f"{source}.js", f"{source}/index.js"]
     if any(stem_of(each) == "index" for each in program.folders.get(place, ())):
         return True
     return any(lives_on(program, option, GENERATED_FROM) for option in options)
