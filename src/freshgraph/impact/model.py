@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from freshgraph.impact.broken.model import Broken as Broken
+from freshgraph.impact.broken.model import Unknown as Unknown
 from freshgraph.json_form import UNLESS_EMPTY
 
 Change = Literal["added", "removed", "renamed", "moved", "signature", "body", "docs"]
@@ -26,17 +28,6 @@ class Changed:
     callers: list[str] = field(default_factory=list)  # `path::name`, not touched by the change
     tests: list[str] = field(default_factory=list)  # the likeliest test files for this symbol
     may_be_tested: bool = False  # some selected test may run it, even if none stands out
-
-
-@dataclass(frozen=True)
-class Broken:
-    """A line that no longer fits the code."""
-
-    name: str  # of what is missing, called or left unimplemented
-    path: str  # with `line`, where the fault is
-    line: int
-    reason: str
-    kind: Literal["missing", "call", "unimplemented", "string"] = "missing"
 
 
 @dataclass(frozen=True)
@@ -117,14 +108,6 @@ class SelectedTest:
     why: str
     runner: str | None = None  # None if none is known, or its project's settings leave it out
     ids: list[str] = field(default_factory=list, metadata=UNLESS_EMPTY)  # if these tests are enough
-
-
-@dataclass(frozen=True)
-class Unknown:
-    """A changed file that was not analysed."""
-
-    path: str
-    reason: str
 
 
 @dataclass(frozen=True)

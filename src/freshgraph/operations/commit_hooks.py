@@ -13,6 +13,7 @@ from freshgraph.text import count, one_line, some
 from freshgraph.workspace import Workspace
 
 if TYPE_CHECKING:
+    from freshgraph.impact.broken.model import Broken
     from freshgraph.report.gates import Finding
 
 _MOST_SHOWN = 10
@@ -49,8 +50,6 @@ def request_refresh(ws: Workspace) -> HookResult:
 def check_broken(ws: Workspace, *, block: bool) -> HookResult:
     """Look for what the staged change breaks. A probable break only warns. Never builds."""
     from freshgraph.impact.broken.staged import check_staged
-    from freshgraph.impact.model import Report
-    from freshgraph.report.gates import judge
 
     (broken, suspect), unknown = check_staged(ws)
     # What our side of a merge removed and theirs began to use shows only against their commit.
@@ -59,17 +58,27 @@ def check_broken(ws: Workspace, *, block: bool) -> HookResult:
         for rows, more in zip((broken, suspect), against_parent, strict=True):
             seen = {(row.path, row.line, row.name) for row in (*broken, *rows)}
             rows += [row for row in more if (row.path, row.line, row.name) not in seen]
-    verdict = judge(Report("", "staged", broken=broken), ["broken"], ws.settings.waive)
-    doubts = judge(Report("", "staged", suspect=suspect), ["suspect"], ws.settings.waive)
-    lines = []
-    if verdict.tripped and block:
-        lines += [f"freshgraph: {verdict.text(flag=None)}"]
-    else:
-        lines += _warning(verdict.findings, "break")
-    lines += _warning(doubts.findings, "probable break")
+    stops, lines = _judged(ws, broken, suspect, block) if broken or suspect else (False, [])
     if unchecked := [f"{row.path} ({row.reason})" for row in unknown]:
         lines += [f"freshgraph: not checked for breaks: {some(unchecked, 3)}"]
-    return HookResult(block and verdict.tripped, lines)
+    return HookResult(stops, lines)
+
+
+def _judged(
+    ws: Workspace, broken: "list[Broken]", suspect: "list[Broken]", block: bool
+) -> tuple[bool, list[str]]:
+    """Whether the commit stops, and what to say. Most commits need not load this code."""
+    from freshgraph.impact.model import Report
+    from freshgraph.report.gates import judge
+
+    verdict = judge(Report("", "staged", broken=broken), ["broken"], ws.settings.waive)
+    doubts = judge(Report("", "staged", suspect=suspect), ["suspect"], ws.settings.waive)
+    stops = block and verdict.tripped
+    if stops:
+        lines = [f"freshgraph: {verdict.text(flag=None)}"]
+    else:
+        lines = _warning(verdict.findings, "break")
+    return stops, lines + _warning(doubts.findings, "probable break")
 
 
 def _warning(findings: "list[Finding]", noun: str) -> list[str]:

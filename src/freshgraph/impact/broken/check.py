@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from freshgraph.git.tree import differences
 from freshgraph.impact.broken.missing import Missing
+from freshgraph.impact.broken.model import Broken
 from freshgraph.impact.broken.scope import Scope
 from freshgraph.impact.broken.suspects import Suspects
-from freshgraph.impact.model import Broken
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.index.file_kinds import is_meant_to_work
 from freshgraph.languages.checks import Fault

@@ -5,8 +5,8 @@ from functools import cached_property
 from freshgraph.git.partial_clone import absent_blobs
 from freshgraph.git.tree import completed, differences, of_staged_change
 from freshgraph.impact.broken.check import Breaks, find_breaks
+from freshgraph.impact.broken.model import Unknown
 from freshgraph.impact.broken.scope import Scope
-from freshgraph.impact.model import Unknown
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.registry import language_of, level_of
 from freshgraph.outline.name_index import words_of
