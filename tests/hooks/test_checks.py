@@ -90,8 +90,9 @@ def test_the_tracked_step_rewrites_committed_hints(repo, cli):
     cli(repo, "hints", "init", "--track")
     repo.commit()
     repo.git("rm", "test_c.py")
-    assert ".pi-map.md" in cli(repo, "hook", "tracked", code=1).out
-    assert "test_c" not in (repo.root / ".pi-map.md").read_text()
+    assert "test_c" in (repo.root / ".pi-map.index.md").read_text()
+    assert ".pi-map.index.md" in cli(repo, "hook", "tracked", code=1).out
+    assert not any("test_c" in file.read_text() for file in repo.root.glob(".pi-map*.md"))
     repo.git("add", "-u")
     assert cli(repo, "hook", "tracked").out == ""
 
