@@ -17,7 +17,7 @@ jobs:
   full:
     name: Checks, and every test with coverage
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -28,7 +28,7 @@ jobs:
           python-version: "3.11"
       - name: Put the runner's conda on PATH
         run: echo "$CONDA/condabin" >>"$GITHUB_PATH"
-      - run: .ci/run
+      - run: .ci/run --cov
 
   platforms:
     name: Python ${{ matrix.python }} on ${{ matrix.os }}
