@@ -109,7 +109,7 @@ def test_new_code_is_checked_in_full(make_repo):
             ["Disk.kt:6 call Till.ring", "Disk.kt:7 call Till.ring"],
         ),
         ("fun charge", "private fun charge", ["Disk.kt:8 missing charge"]),
-        ("Till.total", "Till.sum", ["Disk.kt:8 missing total", "Legacy.java:6 missing total"]),
+        ("Till.total", "Till.sum", ["Disk.kt:8 missing Till.total", "Legacy.java:6 missing total"]),
         (
             "var count",
             "var units",
