@@ -7,7 +7,7 @@ import { Server } from "./server.ts";
 import { BackendDown, Cancelled, type Json, type Reply, type Request } from "./wire.ts";
 
 /** The freshgraph release that these files belong to. Its patch releases fit too. */
-export const RELEASE = "0.1";
+export const RELEASE = "0.2";
 const MOST_DEATHS_IN_A_ROW = 3;
 
 export interface CallOptions {
