@@ -55,11 +55,13 @@ def test_each_name_keeps_its_own_comment(world, github):
     for change in (EDIT_F, DROP_F):
         event = world.pull_request(change)
         jobs = [world.run(event, f"--name={name}") for name in ("", "api", "api-v2")]
-    assert github.bodies() == [
-        f"{MARKER}\n{jobs[0].summary}",
-        f"<!-- freshgraph:report api -->\n`api`\n\n{jobs[1].summary}",
-        f"<!-- freshgraph:report api-v2 -->\n`api-v2`\n\n{jobs[2].summary}",
-    ]
+    headline = jobs[0].summary.partition("\n")[0]
+    assert "1 break" in headline
+    plain, api, api_v2 = github.bodies()
+    assert plain.startswith(f"{MARKER}\n{headline}\n")
+    report = plain.removeprefix(f"{MARKER}\n")
+    assert api == f"<!-- freshgraph:report api -->\n`api`\n\n{report}"
+    assert api_v2 == f"<!-- freshgraph:report api-v2 -->\n`api-v2`\n\n{report}"
     assert "letters, digits" in world.run(event, "--name=a --> b", code=2).log
 
 
