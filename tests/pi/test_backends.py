@@ -100,11 +100,17 @@ def test_a_missing_freshgraph_is_said_once_and_can_be_mended(start, built, tmp_p
     assert FRESH in pi.use(STATUS)[0]
 
 
+def test_a_later_freshgraph_is_accepted(start, built, tmp_path):
+    program = script(tmp_path / "fg", "import freshgraph\nfreshgraph.__version__ = '0.10.0'")
+    pi = start(built, env={"FRESHGRAPH_PATH": program})
+    assert FRESH in pi.use(STATUS)[0]
+
+
 def test_a_wrong_freshgraph_gets_its_mend(start, built, tmp_path):
-    program = script(tmp_path / "fg", "import freshgraph\nfreshgraph.__version__ = '9.0.0'")
+    program = script(tmp_path / "fg", "import freshgraph\nfreshgraph.__version__ = '0.1.9'")
     pi = start(built, env={"FRESHGRAPH_PATH": program})
     (result,) = pi.use(STATUS)
-    assert "is 9.0.0. Run `freshgraph pi install`" in result
+    assert "is older. Upgrade it" in result
     assert pi.shown() == [f"freshgraph: {result}"]
 
     script(program, "sys.exit('No module named freshgraph')")

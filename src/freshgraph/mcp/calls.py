@@ -85,5 +85,11 @@ def _reply(text: str, structured: Json, code: int) -> Json:
         "content": [{"type": "text", "text": text}],
         "structuredContent": bounded_json(structured),
         "isError": False,
-        "_meta": {"freshgraph/version": __version__, "freshgraph/exit": code},
+        "_meta": {
+            # The version of the tools' interface, which has only grown since. Installed copies of
+            # the first Pi extension refuse a reply with any other.
+            "freshgraph/version": "0.1.0",
+            "freshgraph/release": __version__,
+            "freshgraph/exit": code,
+        },
     }

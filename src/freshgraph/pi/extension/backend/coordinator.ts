@@ -6,7 +6,7 @@ import { OneShot } from "./oneshot.ts";
 import { Server } from "./server.ts";
 import { BackendDown, Cancelled, type Json, type Reply, type Request } from "./wire.ts";
 
-/** The freshgraph release that these files belong to. Its patch releases fit too. */
+/** The freshgraph release that these files belong to. Later releases fit too. */
 export const RELEASE = "0.2";
 const MOST_DEATHS_IN_A_ROW = 3;
 
@@ -112,11 +112,11 @@ export class Coordinator {
 }
 
 function read<T>(command: Command, reply: Reply): Answer<T> {
-  const version = reply._meta?.["freshgraph/version"] ?? "of an unknown version";
-  if (!version.startsWith(`${RELEASE}.`)) {
+  const release = reply._meta?.["freshgraph/release"] ?? "0";
+  if (release.localeCompare(RELEASE, "en", { numeric: true }) < 0) {
     throw new Error(
-      `This extension is for freshgraph ${RELEASE}, but ${command[0]} is ${version}. ` +
-        "Run `freshgraph pi install` (or `pi update --extensions`), then /reload.",
+      `This extension needs freshgraph ${RELEASE} or later, but ${command[0]} is older. ` +
+        "Upgrade it, or run its `freshgraph pi install`, then /reload.",
     );
   }
   const text = reply.content.map((part) => part.text ?? "").join("\n");

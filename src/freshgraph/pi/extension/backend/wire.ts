@@ -14,7 +14,7 @@ export interface Reply {
   content: { text?: string }[];
   structuredContent?: Json;
   isError?: boolean;
-  _meta?: { "freshgraph/version"?: string };
+  _meta?: { "freshgraph/release"?: string };
 }
 
 /** The backend gave no answer. The other one may. */
