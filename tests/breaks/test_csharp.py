@@ -17,7 +17,9 @@ SHOP = """
     public enum Color { Red, Green }
     public record Line(string Sku, int Count = 1);
     public struct Money { public int Value; }
-    public class User { public string Name { get; private set; } public Color Color { get; set; } }
+    public struct Coin { public int Cents; }
+    public class User { public string Name { get; private set; } public Color Color { get; set; }
+        public void Greet() {} }
     public class Login { public required string Token { get; init; } }
     public class Result { public static Result Ok() => new(); }
     public class Result<T> : Result { public Result(T value) {} public T Data => default; }
@@ -40,6 +42,12 @@ SHOP = """
         public Task<User> LoadAsync() => null;
         public List<User> Users() => new();
         public static Till Open() => new(1);
+        public void Pay(float sum) {}
+        public void Pay(Guid card) {}
+        private void Pay<T>(T token) where T : struct {}
+        public void Tip<T>(T? sum) where T : struct {}
+        public Task<int> Scan(string code) => null;
+        public int Scan(int code) => 0;
     }
     --- Shop/Till.Room.cs
     namespace Shop;
@@ -51,6 +59,11 @@ SHOP = """
         public static int CountAll(this Till till, int least) => 0;
         public static void Add(this Till till, string one, string two) {}
     }
+    --- Shop/Polyfill.cs
+    #if !NET
+    namespace System;
+    public static class Half { public static int Zero; }
+    #endif
     --- App/App.csproj
     <Project Sdk="Microsoft.NET.Sdk">
       <PropertyGroup><ImplicitUsings>enable</ImplicitUsings></PropertyGroup>
@@ -94,6 +107,15 @@ FAULTS = {
     "object D2(Till till) => till.LoadAsync().Name;": "call Till.LoadAsync",
     "User D3(Till till) { return till.LoadAsync(); }": "call Till.LoadAsync",
     "async Task D4(Till till) { await till.Room(); }": "call Till.Room",
+    "void E1(Till till) { till.Pay(1.5); }": "missing Till.Pay",
+    "void E2(Till till) { till.Pay<int>(1); }": "missing Till.Pay",
+    'void E3(Till till) { till.Tip("five"); }': "call Till.Tip",
+    "void E4(Till till) { till.Add(new[] { 1 }); }": "call Till.Add",
+    "void E5(Till till, TimeSpan wait) { till.Add(wait); }": "call Till.Add",
+    "object E6(Coin? coin) => coin.Value.Euros;": "missing Coin.Euros",
+    'int E7(Till till, bool is_) => is_ ? till.Scan("a") : 0;': "call Till.Scan",
+    "void E8(Till till, User user) { user = till.LoadAsync(); }": "call Till.LoadAsync",
+    "void E9(Till till) { till.LoadAsync().Greet(); }": "call Till.LoadAsync",
     "[Audit] void D5() {}": "call AuditAttribute",
     "class Big : Till {}": "call Till",
     "class Disk : IStore { public int Get(int key) => 0; }": "unimplemented IStore.Get",
@@ -114,6 +136,10 @@ SOUND = """
     object A9(Till till) => from user in till.Users() let till2 = user.Name select till2.Length;
     void B1(Till till) { till.LoadAsync().Wait(); _ = till.LoadAsync().Result.Name; }
     [Audit("high", Loud = true)] object B2() => new Login { Token = nameof(Login.Token) };
+    int B4(Till till) { till.Pay(1L); till.Pay(1f); till.Pay(Guid.Empty); return till.Scan(1); }
+    void B5(Till till) { var wait = till.LoadAsync(); wait = till.LoadAsync(); till.Tip<int>(1); }
+    void B6(Till till, Line line, Line[] more) { till.Add(line, more); till.Add('a'); }
+    object B7() => Half.One;
     class Page : Outside.Controller { object Who() => (User.Identity, Ok()); }
     class Disk : IStore { int IStore.Get(string key) => 0; }
     class Pipe : IDisposable { void IDisposable.Dispose() {}
@@ -187,6 +213,32 @@ def test_a_renamed_namespace_breaks_its_usings(make_repo):
 
 
 PACKAGE = '<ItemGroup><PackageReference Include="Auth" /></ItemGroup></Project>'
+LIBRARY = """
+    --- Shop/Shop.csproj
+    <Project Sdk="Microsoft.NET.Sdk">
+      <PropertyGroup><TargetFramework>net8.0</TargetFramework></PropertyGroup>
+    </Project>
+    --- Shop/Use.cs
+    using System.Text;
+    namespace Shop;
+    class Use { object Make() => null; }
+"""
+
+
+@pytest.mark.parametrize(
+    ("made", "others", "certainty"),
+    [
+        ("Receipt", [], "broken"),
+        ("StringBuilder", [], ""),
+        ("Receipt", [("Shop/Use.cs", "System.Text", "System.Xml")], ""),
+        ("Receipt", [("Shop/Shop.csproj", "net8.0", "net99.0")], ""),
+        ("Receipt", [("Shop/Shop.csproj", "</Project>", PACKAGE)], "suspect"),
+    ],
+)
+def test_a_class_that_never_existed(make_repo, made, others, certainty):
+    breaks = breaks_after(make_repo, LIBRARY, ("Shop/Use.cs", "null", f"new {made}()"), *others)
+    found = {kind: places(rows) for kind, rows in breaks._asdict().items() if rows}
+    assert found == ({certainty: ["Shop/Use.cs:3 missing Receipt"]} if certainty else {})
 
 
 @pytest.mark.parametrize(

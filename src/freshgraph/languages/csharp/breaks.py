@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from freshgraph.languages.break_rules import BreakRules
-from freshgraph.languages.csharp import declared, library
+from freshgraph.languages.csharp import declared, library, outside
 from freshgraph.languages.csharp.checks import resolver_of
 from freshgraph.languages.program import Program
 from freshgraph.languages.resolver import TYPES
@@ -91,7 +91,12 @@ class CSharpBreaks(BreakRules):
             return True
         if self._has_new_sources:
             return True
-        return not missing.module and (missing.name in library.TYPES or self._has_new_usings(path))
+        if missing.module:
+            return False
+        user = Symbol(path, self.head.outline(path).module)
+        if missing.name in library.TYPES:
+            return not outside.is_out_of_view(resolver_of(self.head), user, missing.name)
+        return self._has_new_usings(path)
 
     def _has_new_usings(self, path: str) -> bool:
         new = _outside_usings(self.head, path) - _outside_usings(self.base, path)

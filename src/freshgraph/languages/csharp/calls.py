@@ -14,7 +14,10 @@ from freshgraph.outline.calls import Argument, Call
 from freshgraph.outline.model import SELF, SUPER
 
 _BOOL = Target("foreign", name="bool")
+_TYPES = re.compile(r"types=\d+")
 _INTO = re.compile(r"into=(\S+)")
+
+_Options = list[tuple[Symbol, list[Parameter]]]  # each overload, with the parameters left to fill
 
 
 class Calls:
@@ -36,13 +39,15 @@ class Calls:
             each.definition.parameters[_takes_receiver(each, call, is_on_type) :]
             for each in options
         ]
-        fault = self._overload(caller, call, name, list(zip(options, lists, strict=True)))
+        pairs = list(zip(options, lists, strict=True))
+        fault = self._overload(caller, call, name, pairs)
         if is_on_type and not any(each.definition.has("static") for each in options):
             fault = Fault("call", name, call.line, f"`{name}` is not static.")
-        if fault is None:
-            return self._result(caller, call, name)
         is_exact = resolver.is_exact(caller, call.receiver)
-        if is_exact and is_closed and not self._may_be_extended(caller, call):
+        is_certain = is_exact and is_closed and not self._may_be_extended(caller, call)
+        if fault is None:
+            return self._result(caller, call, name, pairs if is_certain else [])
+        if is_certain:
             return fault
         # Something outside may have more overloads, but hardly of a name that we coined.
         is_coined = re.search("[a-z][A-Z]", call.name) and call.name not in library.METHODS
@@ -64,11 +69,14 @@ class Calls:
         kinds = {each.definition.kind for each in receiver.symbols}
         return not receiver.instance and bool(kinds) and kinds <= set(TYPES)
 
-    def _result(self, caller: Symbol, call: Call, name: str) -> Fault | None:
+    def _result(self, caller: Symbol, call: Call, name: str, overloads: _Options) -> Fault | None:
         into = _INTO.search(call.flags)
         if not (into or call.has("tested") or call.has("awaited")):
             return None
         value = self._conversions.type_of(caller, f"{call.chain}()")
+        fitting = [each[0] for each in overloads if not self._misfit(caller, call, *each)]
+        if fitting and self._conversions.give_tasks(fitting):
+            value = TASK
         if call.has("awaited"):
             is_plain = value.name in library.BUILT_IN or any(
                 self._resolver.in_type(each, "GetAwaiter").kind == "missing"
@@ -77,7 +85,7 @@ class Calls:
             if is_plain and not self._resolver.extension_methods("GetAwaiter"):
                 return Fault("call", name, call.line, f"`{name}` returns no task to await.")
             return None
-        wanted = self._resolver.chain(caller, into[1]) if into else _BOOL
+        wanted = self._conversions.type_of(caller, into[1]) if into else _BOOL
         if wanted.name == "void" or (value.symbols and not into):  # it may define `operator true`
             return None
         if not self._conversions.cannot_convert(value, wanted):
@@ -124,9 +132,7 @@ class Calls:
                     return Fault("call", member.name, call.line, reason)
         return None
 
-    def _overload(
-        self, caller: Symbol, call: Call, name: str, options: list[tuple[Symbol, list[Parameter]]]
-    ) -> Fault | None:
+    def _overload(self, caller: Symbol, call: Call, name: str, options: _Options) -> Fault | None:
         complaints = [self._misfit(caller, call, *option) for option in options]
         fitting = [each for (each, _), why in zip(options, complaints, strict=True) if not why]
         if fitting:
@@ -138,6 +144,8 @@ class Calls:
 
     def _misfit(self, caller: Symbol, call: Call, method: Symbol, wanted: list[Parameter]) -> str:
         """Why the arguments do not fit some parameters, as a predicate; "" if they may."""
+        if (types := _TYPES.search(call.flags)) and not method.definition.has(types[0]):
+            return "does not take these type arguments"
         by_name = {each.name: each for each in wanted}
         given: dict[str, Argument] = {}
         for position, argument in enumerate(call.arguments):
@@ -156,13 +164,22 @@ class Calls:
             if parameter.required and parameter.name not in given:
                 return f"requires `{parameter.name}`, which this call does not pass"
         for name, argument in given.items():
-            type_ = self._resolver.written_type(method, by_name[name].type)
-            if type_.kind == "unknown" or by_name[name].kind == "rest":
-                continue
-            value = self._conversions.type_of(caller, argument.chain)
-            if self._conversions.cannot_convert(value, type_):
+            if self._refuses(method, by_name[name], caller, argument):
                 return f"takes `{by_name[name].type}` as `{name}`, which this call does not pass"
         return ""
+
+    def _refuses(
+        self, method: Symbol, parameter: Parameter, caller: Symbol, argument: Argument
+    ) -> bool:
+        conversions = self._conversions
+        if parameter.kind == "rest":
+            return False
+        if method.definition.has(f"struct={parameter.type.removesuffix('?')}"):
+            return conversions.is_reference(conversions.type_of(caller, argument.chain))
+        wanted = self._resolver.written_type(method, parameter.type)
+        if wanted.kind == "unknown":
+            return False
+        return conversions.cannot_convert(conversions.type_of(caller, argument.chain), wanted)
 
 
 def _is_plain_method(symbol: Symbol) -> bool:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import cast
 
 from freshgraph.languages.checks import Checks, Fault
-from freshgraph.languages.csharp import library
+from freshgraph.languages.csharp import library, outside
 from freshgraph.languages.csharp.calls import Calls
 from freshgraph.languages.csharp.conversions import TASK, Conversions
 from freshgraph.languages.csharp.directives import conditions_at
@@ -39,8 +39,7 @@ class CSharpChecks(Checks):
         project = self._resolver.projects.of(path)
         if self._lacks_files or not project.compiles(path):
             return True
-        conditions = conditions_at(self.program.text(path), line)
-        return not all(project.defines(each.removeprefix("if ").strip()) for each in conditions)
+        return not project.meets(conditions_at(self.program.text(path), line))
 
     @cached_property
     def _lacks_files(self) -> bool:
@@ -64,19 +63,29 @@ class CSharpChecks(Checks):
             if resolver.has_outside_extensions(missing.owner, name):
                 return False
             return self._has_plain_usings(user) and not self._shares_root(user)
-        # Any other bare name may be a type from outside.
         is_made = any(call.name.startswith(f"{name}`") for call in user.definition.calls)
         is_member = (use.kind in ("call", "write") and not is_made) or name[0] == "_"
         if not is_member or use.kind == "type":
-            return False
+            return self._is_unknown_type(user, use) and outside.has_no_packages(resolver, user.path)
         if not all(each.symbols for each in resolver.static_usings(user)):
             return False
         if any(name.startswith(("LanguageExt", "Nuke")) for name in self._packages(user.path)):
             return False  # they bring static usings of their own
         return all(resolver.is_closed(each, name) for each in resolver.around(user))
 
+    def _is_unknown_type(self, user: Symbol, use: Use) -> bool:
+        """Whether a name must be a type, and none of that name is known to be in view."""
+        is_made = any(call.name.startswith(f"{use.name}`") for call in user.definition.calls)
+        # A generator may bring the very attributes that it acts on.
+        if use.receiver or not (is_made or use.kind == "type") or use.name.endswith("Attribute"):
+            return False
+        is_closed = all(self._resolver.is_closed(e, use.name) for e in self._resolver.around(user))
+        return is_closed and outside.is_out_of_view(self._resolver, user, use.name)
+
     def is_probable(self, user: Symbol, use: Use | None, missing: Target) -> bool:
-        """A type of ours, with a particular name, whose namespace the file has not opened."""
+        """A type that only a package could have, or one of ours whose namespace is not open."""
+        if use and self._is_unknown_type(user, use):
+            return True
         if use is None or use.receiver or use.kind == "read" or missing.name in library.TYPES:
             return False
         is_ours = any(
@@ -149,16 +158,25 @@ class CSharpChecks(Checks):
         return self._calls.method(caller, call, target) or self._member_of_task(caller, call)
 
     def _member_of_task(self, caller: Symbol, call: Call) -> Fault | None:
-        """Only a property counts, since packages have many extension methods for tasks."""
+        """A method counts only if it is the value's, as packages have many for tasks."""
         result = f"{call.chain}()"
         is_task = self._conversions.type_of(caller, result) == TASK
         for use in caller.definition.uses if is_task else ():
-            is_property = use.receiver == result and use.kind != "call" and not use.guarded
-            if is_property and use.name not in library.TASK_MEMBERS | library.NULLABLE_MEMBERS:
+            if use.receiver != result or use.guarded:
+                continue
+            if use.kind == "call" and not self._is_method_of_value(caller, use):
+                continue
+            if use.name not in library.TASK_MEMBERS | library.NULLABLE_MEMBERS:
                 name = self._resolver.chain(caller, call.chain).symbols[0].definition.name
                 reason = f"`{name}` returns a task, which has no `{use.name}`. It needs `await`."
                 return Fault("call", name, use.line, reason)
         return None
+
+    def _is_method_of_value(self, user: Symbol, use: Use) -> bool:
+        if self._resolver.extension_methods(use.name) or use.name in library.OBJECT_MEMBERS:
+            return False
+        method = self._resolver.chain(user, f"{use.receiver}.<awaited>.{use.name}")
+        return method.found and self._has_plain_usings(user)
 
     # Types
 

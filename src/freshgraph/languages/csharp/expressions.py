@@ -1,7 +1,8 @@
 """C#: names, literals and calls.
 
 A call has the flag "new" if it runs a constructor, "sets=Name" for each member of its initializer,
-and "into=chain" if its result must convert to a type.
+"types=N" if it gives type arguments, and "into=chain" if its result must convert to the type of
+that chain.
 """
 
 import re
@@ -17,7 +18,7 @@ from freshgraph.outline.nodes import child, field, parts
 from freshgraph.outline.scopes import FIXED, INHERITED, OWN, called, joined
 from freshgraph.outline.walker import Walker
 
-_PLAIN_TYPE = re.compile(r"[\w.`]+\(\)")
+_NUMBER_SUFFIXES = {"d": "double", "f": "float", "m": "decimal"}
 
 
 class Expressions(VariableReader):
@@ -65,6 +66,17 @@ class Expressions(VariableReader):
         is_slice = re.search(r"\.\.|[Rr]ange", self.text(field(node, "subscript")))
         return UNKNOWN if is_slice else joined(chain, "<index>")
 
+    def on_conditional_expression(self, node: Node) -> None:
+        self.expect(field(node, "condition"), "<tested>")
+        wanted = self.expected.get(node.id, UNKNOWN)
+        self.expect(field(node, "consequence"), wanted)
+        self.expect(field(node, "alternative"), wanted)
+        self.descend(node)
+
+    def on_implicit_array_creation_expression(self, node: Node) -> str:
+        self.descend(node)
+        return joined(built_in("object"), "<list>")
+
     def on_parenthesized_expression(self, node: Node) -> str | None:
         return next(filter(None, [self.visit(part) for part in node.children]), None)
 
@@ -82,8 +94,11 @@ class Expressions(VariableReader):
 
     def on_assignment_expression(self, node: Node) -> None:
         left = field(node, "left")
-        self.visit(left)
+        chain = self.visit(left)
         self.mark(left, "w")
+        right = field(node, "right")
+        if chain and right and right.type == "invocation_expression" and child(node, "="):
+            self.expect(right, self.scope.expand(chain, node.start_byte))
         self.descend(node, left)
 
     def on_if_statement(self, node: Node) -> None:
@@ -122,9 +137,21 @@ class Expressions(VariableReader):
 
     def on_integer_literal(self, node: Node) -> str:
         self.tokens.append(self.text(node))
-        return built_in("bool" if node.type == "boolean_literal" else "int")
+        # The type of a longer one depends on its size.
+        small = re.fullmatch(r"(?:[\d_]{1,9}|0x[\da-f]{1,7})(l?)", self.text(node).lower())
+        if small is None:
+            return UNKNOWN
+        return built_in("long" if small[1] else "int")
 
-    on_real_literal = on_character_literal = on_boolean_literal = on_integer_literal
+    def on_real_literal(self, node: Node) -> str:
+        self.tokens.append(self.text(node))
+        return built_in(_NUMBER_SUFFIXES.get(self.text(node)[-1].lower(), "double"))
+
+    def on_boolean_literal(self, node: Node) -> str:
+        self.tokens.append(self.text(node))
+        return built_in("bool" if node.type == "boolean_literal" else "char")
+
+    on_character_literal = on_boolean_literal
 
     # Calls
 
@@ -140,21 +167,21 @@ class Expressions(VariableReader):
         if name is node:  # `handlers?[0]()`
             self.descend(node, function)
             return UNKNOWN
-        word = self._generic(name)[0]
+        word, _, arity = self._generic(name)
         self.use(word, receiver, "c")
         chain = joined(receiver, self.name_of(word)) if receiver else self.name_of(word)
         if receiver and self.text(word) in VISITS_ITEMS and parts(listed):
             self.items[last_part(parts(listed)[0]).id] = joined(receiver, "<item>")
         self.descend(node, function, listed)
         written = f"{receiver}.{self.name_of(word)}".lstrip(".")
-        self.call(word, written, listed, *self._fate_of(node))
+        self.call(word, written, listed, f"types={arity}" if arity else "", *self._fate_of(node))
         return called(chain)
 
     def _fate_of(self, call: Node) -> Iterator[str]:
         expected = self.expected.get(call.id, UNKNOWN).removeprefix(FIXED)
         if expected in ("<awaited>", "<tested>"):
             yield expected[1:-1]
-        elif _PLAIN_TYPE.fullmatch(expected):
+        elif not expected.startswith(UNKNOWN):
             yield f"into={expected}"
 
     def call(self, site: Node, chain: str, listed: Node | None, *flags: str) -> None:

@@ -58,8 +58,8 @@ class Inheritance:
                     yield Fault("unimplemented", f"{interface}.{name}", definition.line, reason)
 
     def _is_conditional(self, path: str, lines: Iterable[int]) -> bool:
-        text = self._resolver.sources.text(path)
-        return any(conditions_at(text, line) for line in lines)
+        text, project = self._resolver.sources.text(path), self._resolver.projects.of(path)
+        return not all(project.meets(conditions_at(text, line)) for line in lines)
 
     def _has(self, owner: Symbol, types: list[Symbol], required: Symbol, holder: Symbol) -> bool:
         resolver, name = self._resolver, required.definition.short

@@ -6,6 +6,16 @@ NUMBERS = word_set(
     "byte char decimal double float int long nint nuint sbyte short uint ulong ushort"
 )
 BUILT_IN = NUMBERS | {"bool", "string", "void"}
+# Structs of `System` that no other type converts to, but for a `DateTime` to a `DateTimeOffset`.
+PLAIN_STRUCTS = word_set("DateOnly DateTime DateTimeOffset Guid TimeOnly TimeSpan")
+# What the wider numbers convert to. The narrower ones convert to nearly all, at least as constants.
+WIDENS_TO = {
+    "decimal": word_set("decimal"),
+    "double": word_set("double"),
+    "float": word_set("double float"),
+    "long": word_set("decimal double float long ulong"),
+    "ulong": word_set("decimal double float ulong"),
+}
 
 _HOSTING = word_set("""
     Microsoft.Extensions.Configuration Microsoft.Extensions.DependencyInjection
@@ -95,6 +105,7 @@ REQUIRED_BY = {
     "IComparer`1": {"Compare": 2},
     "IDisposable`0": {"Dispose": 0},
     "IEnumerable`1": {"GetEnumerator": 0},
+    "IEnumerator`1": {"Current": 0, "MoveNext": 0, "Reset": 0},
     "IEqualityComparer`1": {"Equals": 2, "GetHashCode": 1},
     "IEquatable`1": {"Equals": 1},
     "IFormattable`0": {"ToString": 2},
@@ -107,13 +118,8 @@ INHERITED_PROPERTIES = word_set("""
     State Status Style Text Theme Type Url User Value
 """)
 
-# The attributes that no source generator acts on.
-PLAIN_ATTRIBUTES = word_set("""
-    CLSCompliant ContractAnnotation DebuggerDisplay DebuggerStepThrough DoesNotReturn
-    EditorBrowsable ExcludeFromCodeCoverage Fact InlineData MemberData MethodImpl NotNull
-    NotNullIfNotNull Obsolete Pure RequiresDynamicCode RequiresUnreferencedCode Serializable
-    SuppressMessage Theory UnconditionalSuppressMessage
-""")
+# The attributes of packages that no source generator acts on.
+PLAIN_ATTRIBUTES = word_set("ContractAnnotation Fact InlineData MemberData Pure Theory")
 
 # A type of ours in one of these stands in for one that the library has, or will have.
 BORROWED_NAMESPACES = ("JetBrains", "Microsoft", "System", "Windows")

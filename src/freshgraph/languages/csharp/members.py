@@ -2,13 +2,15 @@
 
 import re
 
-from freshgraph.languages.csharp import declared, library
+from freshgraph.languages.csharp import declared, dotnet_types, library
 from freshgraph.languages.csharp.namespaces import Namespaces, arity_of
 from freshgraph.languages.csharp.projects import Projects
 from freshgraph.languages.resolver import TYPES, Resolver
 from freshgraph.languages.sources import Sources
 from freshgraph.languages.target import UNKNOWN, Symbol, Target
 from freshgraph.outline import Definition
+
+LIST = Target("foreign", name="list")  # an array, or one of the library's collections
 
 _INTERFACE = re.compile(r"I[A-Z][a-z]")
 _TYPE_ARGUMENTS = re.compile(r"<[^<>]*>")
@@ -112,8 +114,10 @@ class MemberResolver(Resolver):
         return any(map(self.namespaces.types, names)) or any(map(self.is_open, ancestors))
 
     def written_type(self, user: Symbol, text: str) -> Target:
-        """An instance of the type that a parameter has; unknown for arrays and type parameters."""
+        """An instance of the type that a parameter has; unknown for a type parameter."""
         text = text.removeprefix("global::").removesuffix("?")
+        if text.endswith("[]"):
+            return LIST
         arity = 0
         if text.endswith(">"):
             inner = text[text.index("<") + 1 : -1]
@@ -128,6 +132,8 @@ class MemberResolver(Resolver):
         if any(declares.search(each.signature) for each in self.lineage(user)):
             return UNKNOWN
         found = self.chain(user, f"{text.replace('.', '`0.')}`{arity}()")
+        if not found.symbols and library.WRAPPED.get(f"{text}`{arity}") == "<list>":
+            return LIST
         return found if found.kind in ("symbol", "foreign") else UNKNOWN
 
     # Members
@@ -212,6 +218,9 @@ class MemberResolver(Resolver):
         if owner not in self._open:
             parts = [each.definition for each in self.parts(owner)]
             is_unread = any(each.kind == "type" or each.has("variant") for each in parts)
+            # A stand-in for older frameworks gives way to the library's type, which has more.
+            roots = (each.partition(".")[0] for each in self.namespaces.of(owner))
+            is_unread = is_unread or "System" in roots
             is_partial = owner.definition.has("partial")
             self._open[owner] = is_unread or (is_partial and self._may_be_completed(owner))
         return self._open[owner]
@@ -223,9 +232,7 @@ class MemberResolver(Resolver):
             return True
         for _, each in (*parts, *self.declared_members(owner)):
             names = (name.rpartition(".")[2] for name in each.decorator_names)
-            if any(
-                name.removesuffix("Attribute") not in library.PLAIN_ATTRIBUTES for name in names
-            ):
+            if not all(map(_is_plain_attribute, names)):
                 return True
         return False
 
@@ -239,6 +246,11 @@ class MemberResolver(Resolver):
                 if each.has("extension")
             ]
         return self._extensions[name]
+
+
+def _is_plain_attribute(name: str) -> bool:
+    is_listed = name.removesuffix("Attribute") in library.PLAIN_ATTRIBUTES
+    return is_listed or dotnet_types.is_plain_attribute(name)
 
 
 def _may_have(base: str, name: str) -> bool:

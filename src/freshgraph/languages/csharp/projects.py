@@ -20,7 +20,7 @@ _GENERATOR_INPUTS = tuple(
     word_set(".aspx .axaml .cshtml .feature .g4 .graphql .proto .razor .resx .tt .xaml .xsd")
 )
 _GENERATING_ITEMS = ("AdditionalFiles", "Analyzer", "Exec", "OpenApiReference", "Protobuf")
-_GENERATOR = re.compile(r"Generat|Grpc|Mediator|NSwag|Refit|Source|Vogen", re.IGNORECASE)
+_GENERATOR = re.compile(r"Generat|Grpc|Mediator|NSwag|Refit|Source(?!Link|$)|Vogen", re.IGNORECASE)
 
 
 def elements(text: str) -> list[ElementTree.Element]:
@@ -79,6 +79,16 @@ class Project:
     def sdk(self) -> str:
         return "".join(each.get("Sdk", "") for each in self.items("Project")[:1])
 
+    @property
+    def names(self) -> list[str]:
+        given = self.items("AssemblyName", "PackageId", "RootNamespace")
+        return [self.path, *(each.text or "" for each in given)]
+
+    @cached_property
+    def frameworks(self) -> list[str]:
+        targets = (each.text or "" for each in self.items("TargetFramework", "TargetFrameworks"))
+        return re.findall(r"[^\s;]+", ";".join(targets))
+
     @cached_property
     def implicit_usings(self) -> list[str]:
         switches = ((each.text or "").strip().lower() for each in self.items("ImplicitUsings"))
@@ -106,13 +116,16 @@ class Project:
             return True
         return any(_matches(path, re.sub(r".*\)", "*", each)) for each in self.paths("Compile"))
 
+    def meets(self, conditions: list[str]) -> bool:
+        """Whether some build surely compiles what lies inside these directives."""
+        return all(self.defines(each.removeprefix("if ").strip()) for each in conditions)
+
     def defines(self, symbol: str) -> bool:
         """Whether some build of it surely defines a symbol for `#if`."""
         constants = " ".join(each.text or "" for each in self.items("DefineConstants"))
         if symbol == "DEBUG" or symbol in re.split(r"[\s;]", constants):
             return True
-        targets = (each.text or "" for each in self.items("TargetFramework", "TargetFrameworks"))
-        versions = map(int, re.findall(r"\bnet(\d+)\.0", " ".join(targets)))
+        versions = map(int, re.findall(r"\bnet(\d+)\.0", " ".join(self.frameworks)))
         least = re.fullmatch(r"NET(?:(\d+)_0_OR_GREATER)?", symbol)
         return least is not None and any(each >= int(least[1] or 0) for each in versions)
 
@@ -201,7 +214,7 @@ class Projects:
         if any(root in name.lower() for project in projects for name in project.packages):
             return False
         # One that no project is named after may be that of a package which another brings.
-        return any(root in project.path.lower() for project in projects)
+        return any(root in name.lower() for project in projects for name in project.names)
 
     def sees(self, path: str, other: str) -> bool:
         """Whether one file may use the types of another."""

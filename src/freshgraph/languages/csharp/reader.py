@@ -305,6 +305,13 @@ class Reader(Expressions):
                 draft.flags.add("constructor")
             if body is None or self._has_no_code(body):
                 draft.flags.add("bodiless")
+            if arity := len(parts(child(node, "type_parameter_list"))):
+                draft.flags.add(f"types={arity}")
+            for clause in parts(node):
+                if clause.type == "type_parameter_constraints_clause":
+                    _, parameter, *constraints = clause.children
+                    if "struct" in map(self.text, constraints):
+                        draft.flags.add(f"struct={self.text(parameter)}")
             self._result(written, node)
             self._parameters(field(node, "parameters"))
             self._header(node, body, name, written)

@@ -72,6 +72,8 @@ class CSharpResolver(MemberResolver):
             return of_module(namespace(whole))
         if self.namespaces.is_hidden(name):
             return UNKNOWN
+        if module.place == "System" and name in library.PLAIN_STRUCTS:
+            return Target("foreign", name=name)
         if whole.partition(".")[0] in ("System", "Microsoft"):  # we only add to these
             return FOREIGN
         return Target("missing", module=module, name=name)
@@ -186,6 +188,9 @@ class CSharpResolver(MemberResolver):
                 return nested
         if is_doubtful or self.sources.outline(user.path).hides(name):
             return UNKNOWN
+        opened = (place for level in self.namespaces.levels(user) for place in level)
+        if name in library.PLAIN_STRUCTS and "System" in opened:
+            return Target("foreign", name=name)
         if name.endswith("Attribute") and name != "Attribute":  # its class may lack the ending
             plain = self._top_level(user, name.removesuffix("Attribute"), arity)
             if any(map(self._is_attribute, plain.symbols)):
@@ -205,6 +210,8 @@ class CSharpResolver(MemberResolver):
         found = self._seen(symbol.path, super()._end(symbol, f"{start}.{name}"))
         if arity and found.symbols and found.symbols[0].definition.kind in TYPES:
             return _of_arity(found, arity) or UNKNOWN
+        if name == "Value" and not found.found and (inner := self._in_nullable(symbol, start)):
+            return inner
         is_own = found.found or found.kind == "wrapped"
         if not is_own and (extensions := self.extensions(symbol, start, name)):
             is_ours = found.kind == "missing" or name not in library.METHODS
@@ -216,6 +223,14 @@ class CSharpResolver(MemberResolver):
             if is_linked and self.projects.may_see(symbol.path, path):
                 return UNKNOWN
         return found
+
+    def _in_nullable(self, user: Symbol, chain: str) -> Target | None:
+        """A struct of ours that has no `Value` must be a nullable one, whose `Value` it is."""
+        value = self.value(user, chain)
+        is_struct = value.instance and all(each.has("struct") for _, each in value.symbols)
+        if not is_struct or any(self.may_hide(each, "Value") for each in value.symbols):
+            return None
+        return None if self.extension_methods("Value") else value
 
     def qualifier(self, symbol: Symbol, chain: str) -> Target:
         target = self.chain(symbol, chain)
