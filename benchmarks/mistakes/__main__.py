@@ -63,18 +63,13 @@ def _score(
     scores: dict[str, Counter[str]],
 ) -> None:
     judge = language.Judge(project)
-    pools = {}
     for kind, seed in language.KINDS.items():
-        if options.kind in kind:
-            pool = list(seed(project))
-            random.Random(options.seed).shuffle(pool)
-            pools[kind] = pool[: options.each * _TRIES]
-    if hasattr(judge, "expect"):
-        pools = {kind: pool[: options.each] for kind, pool in pools.items()}
-        judge.expect(list(pools.values()))
-    for kind, pool in pools.items():
+        if options.kind not in kind:
+            continue
+        pool = list(seed(project))
+        random.Random(options.seed).shuffle(pool)
         confirmed = 0
-        for mistake in pool:
+        for mistake in pool[: options.each * _TRIES]:
             if confirmed == options.each:
                 break
             with project.changed(mistake):

@@ -2,8 +2,7 @@
 
 KINDS    for each kind of mistake, a function from a `Project` to every `Mistake` of that kind
 Judge    made once for a project, while it is clean; `judge(mistake)` gives a `Verdict`, and
-         `SLACK` is how many lines below a row its error may stand, as in a call of several lines;
-         a slow judge may have `expect(pools)`, which is told all that it will be asked
+         `SLACK` is how many lines below a row its error may stand, as in a call of several lines
 CHECKER  the name of the judge's type checker or compiler
 """
 

@@ -30,10 +30,8 @@ class CompilerJudge:
         raise NotImplementedError
 
     def judge(self, mistake: Mistake) -> Verdict:
-        return Verdict({(path, line) for path, line, _ in self.new_errors()})
-
-    def new_errors(self) -> list[tuple[str, int, str]]:
-        return [each for each in self._errors() if (each[0], each[2]) not in self._known]
+        new = (each for each in self._errors() if (each[0], each[2]) not in self._known)
+        return Verdict({(path, line) for path, line, _ in new})
 
     def _errors(self) -> list[tuple[str, int, str]]:
         found = self.ERROR.findall(self.output())

@@ -2,18 +2,14 @@
 
 Options: `home`, the folder that holds the compiler's `lib`; `folder`, where the source sets lie;
 `classpath`, their dependencies. The sets `main`, `commonMain` and `jvmMain` are compiled.
-
-The compiler is slow, so one run judges a mistake of each kind. An error counts for those whose name
-is in its message or in the lines around it.
 """
 
 import os
 import re
 import tempfile
-from contextlib import ExitStack
 from pathlib import Path
 
-from mistakes.base import Mistake, Project, Verdict
+from mistakes.base import Project
 from mistakes.compiled import (
     CompilerJudge,
     Finder,
@@ -31,10 +27,6 @@ from freshgraph.languages.kotlin.repair import repair
 
 CHECKER = "kotlinc"
 
-_TOP_LEVEL = re.compile(
-    r"(?m)^(?:\w+ )*(?:class|interface|object|fun|val) (?:<.*> )?(?:\S+\.)?(\w+)"
-)
-
 
 class Judge(CompilerJudge):
     ERROR = re.compile(r"^(\S+\.kt):(\d+):\d+: error: (.*)", re.MULTILINE)
@@ -43,46 +35,7 @@ class Judge(CompilerJudge):
         self._home = project.options["home"]
         jar = Path(self._home, "lib", "kotlin-compiler.jar")
         self._compiler = WarmCompiler(project.root, "kotlinc", str(jar))
-        self._pools: list[list[Mistake]] = []
-        self._verdicts: dict[str, Verdict] = {}
         super().__init__(project)
-
-    def expect(self, pools: list[list[Mistake]]) -> None:
-        self._pools = pools
-
-    def judge(self, mistake: Mistake) -> Verdict:
-        if ascii(mistake) not in self._verdicts:
-            batch = self._batch_with(mistake)
-            with ExitStack() as stack:
-                for each in batch[1:]:
-                    stack.enter_context(self.project.changed(each))
-                errors = self.new_errors()
-            for each in batch:
-                places = {error[:2] for error in errors if self._is_about(each, *error)}
-                self._verdicts[ascii(each)] = Verdict(places)
-        return self._verdicts[ascii(mistake)]
-
-    def _batch_with(self, first: Mistake) -> list[Mistake]:
-        batch = [first]
-        for pool in (each for each in self._pools if first not in each):
-            files = {path for each in batch for path in each.files}
-            names = {name for each in batch for name in self._names(each)}
-            for each in pool:
-                is_apart = files.isdisjoint(each.files) and names.isdisjoint(self._names(each))
-                if is_apart and ascii(each) not in self._verdicts:
-                    batch.append(each)
-                    break
-        return batch
-
-    def _names(self, mistake: Mistake) -> list[str]:
-        if None in mistake.files.values():
-            return _TOP_LEVEL.findall(self.project.text(mistake.label))
-        return [mistake.label.rpartition(" ")[2]]
-
-    def _is_about(self, mistake: Mistake, path: str, line: int, said: str) -> bool:
-        around = self.project.text(path).split("\n")[max(0, line - self.SLACK) : line + 2]
-        words = set(re.findall(r"\w+", " ".join([said, *around])))
-        return not words.isdisjoint(self._names(mistake))
 
     def output(self) -> str:
         project = self.project
