@@ -23,6 +23,8 @@ SHOP = """
     sealed class Result { class Paid(val cents: Int) : Result() }
     fun charge(amount: Int, then: (Int) -> Unit = {}) = amount
     fun Till.total(): Int = size
+    typealias Step = Line.(Int) -> Unit
+    interface Named { fun name(line: Line): String; fun name(code: java.util.UUID) = "" }
     fun till(setup: Till.() -> Unit) {}
     @Target(AnnotationTarget.CLASS)
     annotation class Audited
@@ -86,10 +88,21 @@ class Use(val till: Till, val result: Result) : Store by Disk(till, Scale()) {
         object : Store {} // unimplemented Store.get
         Result.Paid.Paid(1) // missing Result.Paid.Paid
         Receipt() // missing Receipt
+        charge("one") // call charge
+        till.ring(1, Line("a")) // call Till.ring
+        till.ring(*intArrayOf(1)) // call Till.ring
+        Disk(Line("a"), scale) // call Disk
+        Line(till.size) // call Line
+        outer@ while (true) { continue@outer }
     }
     fun size() = 1
 }
 class Tape : Store // unimplemented Store.get
+class Both(store: Store) : Store by store, Named // unimplemented Named.name
+class Wrong : Store { // unimplemented Store.get
+    override fun get(key: Line) = 1 // missing Wrong.get
+}
+class Steps(val step: Step) { fun go() = Line("a").step(1) }
 """
 
 
@@ -132,6 +145,14 @@ def test_new_code_is_checked_in_full(make_repo):
 def test_a_change_breaks_code_that_it_did_not_touch(make_repo, old, new, expected):
     breaks = breaks_after(make_repo, SHOP, ("src/pay/Till.kt", old, new))
     assert places(breaks.broken) == [f"src/cart/{place}" for place in expected]
+
+
+def test_an_actual_class_takes_its_defaults_from_the_other_half(make_repo):
+    code = """package pay
+        actual class Bytes { actual fun slice(start: Int) = this }
+        fun all(bytes: Bytes) = bytes.slice() to js("1")
+    """
+    assert breaks_after(make_repo, SHOP, ("src/jsMain/pay/Bytes.kt", None, code)) == ([], [])
 
 
 def test_a_java_getter_is_a_property(make_repo):

@@ -24,7 +24,7 @@ class Conversions:
         self._resolver = resolver
 
     def type_of(self, user: Symbol, chain: str) -> Target:
-        """What an expression holds: an instance of ours, a plain type, a list, a task, or unknown."""
+        """What an expression holds: a type of ours, a plain one, a list, a task, or unknown."""
         resolver = self._resolver
         if not resolver.is_exact(user, chain):
             return UNKNOWN

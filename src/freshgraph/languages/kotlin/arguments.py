@@ -1,11 +1,18 @@
 """Kotlin: whether a call's arguments fit a function's parameters."""
 
+from collections.abc import Callable
+
 from freshgraph.outline import Parameter
-from freshgraph.outline.calls import SPREAD, Call
+from freshgraph.outline.calls import SPREAD, Argument, Call
 from freshgraph.text import count
 
 
-def misfit(name: str, parameters: list[Parameter], call: Call) -> str:
+def misfit(
+    name: str,
+    parameters: list[Parameter],
+    call: Call,
+    refuses: Callable[[Parameter, Argument], bool],
+) -> str:
     """Why a call does not fit, as a sentence; "" if it may."""
     arguments, unfilled = list(call.arguments), list(parameters)
     if call.has("trailing"):
@@ -15,6 +22,7 @@ def misfit(name: str, parameters: list[Parameter], call: Call) -> str:
         unfilled.pop()
     open_places = list(unfilled)
     position = 0
+    given = []
     for argument in arguments:
         if argument.keyword not in ("", SPREAD):
             named = [each for each in open_places if each.name == argument.keyword]
@@ -26,8 +34,16 @@ def misfit(name: str, parameters: list[Parameter], call: Call) -> str:
             filled = open_places[position]
             position += filled.kind != "rest"
         else:
-            most, given = count(len(parameters), "argument"), len(call.arguments)
-            return f"`{name}` takes at most {most}, but this call passes {given}."
+            most, passed = count(len(parameters), "argument"), len(call.arguments)
+            return f"`{name}` takes at most {most}, but this call passes {passed}."
         unfilled = [each for each in unfilled if each != filled]
-    lacking = [each.name for each in unfilled if each.required]
-    return f"`{name}` needs `{lacking[0]}`, which this call does not pass." if lacking else ""
+        given.append((filled, argument))
+    if lacking := [each.name for each in unfilled if each.required]:
+        return f"`{name}` needs `{lacking[0]}`, which this call does not pass."
+    for parameter, argument in given:
+        if parameter.kind == "rest" and argument.keyword:  # it is given the whole array
+            continue
+        if argument.keyword == SPREAD or refuses(parameter, argument):
+            wanted = f"`{parameter.type}` as `{parameter.name}`"
+            return f"`{name}` takes {wanted}, which this call does not pass."
+    return ""

@@ -1,7 +1,7 @@
 """Kotlin: whether names are there and visible, calls fit, and classes are complete."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import cast
 
 from freshgraph.languages.checks import Checks, Fault
@@ -9,17 +9,20 @@ from freshgraph.languages.java.build import NOT_COMPILED, Build
 from freshgraph.languages.java.resolver import is_kotlin
 from freshgraph.languages.kotlin.arguments import misfit
 from freshgraph.languages.kotlin.resolver import KotlinResolver
+from freshgraph.languages.kotlin.types import Types
 from freshgraph.languages.program import Program
 from freshgraph.languages.resolver import TYPES
-from freshgraph.languages.target import Symbol, Target
+from freshgraph.languages.target import UNKNOWN, Symbol, Target
 from freshgraph.outline import Definition, Import, Parameter, Use
-from freshgraph.outline.calls import Call
+from freshgraph.outline.calls import Argument, Call
 from freshgraph.outline.model import SELF, SUPER
 from freshgraph.paths import nearest, stem_of
 
 _FUNCTIONS = ("function", "method")
 _BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts")
 _SHARES_INTERNALS = re.compile(r"friend|associateWith|srcDir|sourceDir")
+# The source sets of other platforms have further default imports, such as `js`.
+_OTHER_PLATFORM = re.compile(r"src/(?!android|common|desktop|jvm)\w+(?:Main|Test)/")
 _NEVER_CALLED = re.compile(r"(?:Boolean|Int|Long|String|(?:Mutable)?(?:List|Map|Set)<.*>)\??")
 
 
@@ -28,6 +31,7 @@ class KotlinChecks(Checks):
         super().__init__(program)
         self._resolver = cast(KotlinResolver, program.resolver("Any.kt"))
         self._build = Build(program)
+        self._types = Types(self._resolver)
 
     def is_expected(self, path: str, line: int) -> bool:
         return NOT_COMPILED.search(path) is not None
@@ -66,6 +70,8 @@ class KotlinChecks(Checks):
                 return False
         if missing.owner:
             return not self._build.generates_for(user.path)
+        if not missing.module and _OTHER_PLATFORM.search(user.path):
+            return False
         packages = [outline.package, *(each.module for each in outline.imports if each.name == "*")]
         for package in [missing.module.place] if missing.module else packages:
             near = [
@@ -186,9 +192,15 @@ class KotlinChecks(Checks):
             return None
         if not is_certain and any(each.definition.has("override") for each in functions):
             return None
+        is_half = any(each.definition.has("actual") for each in functions)
+        if is_half and not any(each.definition.has("expect") for each in functions):
+            return None  # the half that we do not see has the defaults
         first = functions[0].definition
         name = first.parent if first.has("constructor") else first.name
-        reasons = [misfit(name, self._parameters(each, functions), call) for each in functions]
+        reasons = [
+            misfit(name, self._parameters(each, functions), call, self._refusal(caller, each))
+            for each in functions
+        ]
         fitting = [each for each, reason in zip(functions, reasons, strict=True) if not reason]
         if fitting:
             is_checked = is_certain and not call.has("delegates")
@@ -203,6 +215,17 @@ class KotlinChecks(Checks):
             else f"No overload of `{name}` takes these arguments."
         )
         return Fault("call", name, call.line, reason, is_certain)
+
+    def _refusal(self, caller: Symbol, function: Symbol) -> Callable[[Parameter, Argument], bool]:
+        def refuses(parameter: Parameter, argument: Argument) -> bool:
+            if not is_kotlin(function.path):
+                return False
+            wanted = self._types.written(function, parameter.type)
+            if wanted == UNKNOWN or self._is_narrowed(caller, argument.chain):
+                return False
+            return self._types.are_disjoint(self._types.held(caller, argument.chain), wanted)
+
+        return refuses
 
     def _is_own_row(self, caller: Symbol, functions: list[Symbol]) -> bool:
         """Whether a hidden overload is left to the call, as the use of the name is in order."""
@@ -293,15 +316,27 @@ class KotlinChecks(Checks):
         """The abstract members of a type and its ancestors that nothing can have given a body."""
         resolver = self._resolver
         ancestors = resolver.hierarchy(owner)[0]
-        if any(each.has("delegating") or each.has("unparsed") for _, each in ancestors):
+        if any(each.has("by=?") or each.has("unparsed") for _, each in ancestors):
             return
-        for path, ancestor in ancestors:
+        delegated = {
+            inherited
+            for each in ancestors
+            for base in each.definition.bases
+            if each.definition.has(f"by={base}")
+            for interface in resolver.chain(each, base).symbols
+            for inherited in resolver.hierarchy(interface)[0]
+        }
+        for path, ancestor in (each for each in ancestors if each not in delegated):
             for required in self.program.names(path).members(ancestor.name):
                 if not required.has("bodiless") or required.local:
                     continue
                 name = required.short
-                given = [m for each in ancestors for _, m in resolver.own_members(each, name)]
-                is_given = any(not m.has("bodiless") and _may_match(m, required) for m in given)
+                is_given = any(
+                    self._may_match(member, Symbol(path, required))
+                    for each in ancestors
+                    for member in resolver.own_members(each, name)
+                    if each in delegated or not member.definition.has("bodiless")
+                )
                 if not is_given and resolver.in_class(owner, name).is_closed:
                     yield required
 
@@ -315,11 +350,24 @@ class KotlinChecks(Checks):
                 and resolver.in_class(owner, name).is_closed
             ):
                 ancestors = resolver.hierarchy(owner)[0][1:]
-                inherited = [m for each in ancestors for _, m in resolver.own_members(each, name)]
-                if not any(_may_match(member, each) for each in inherited):
-                    yield Fault(
-                        "missing", member.name, member.line, f"`{member.name}` overrides nothing."
-                    )
+                inherited = (m for each in ancestors for m in resolver.own_members(each, name))
+                seen = (each for each in inherited if not each.definition.has("private"))
+                if not any(self._may_match(Symbol(owner.path, member), each) for each in seen):
+                    reason = f"`{member.name}` overrides nothing."
+                    yield Fault("missing", member.name, member.line, reason)
+
+    def _may_match(self, one: Symbol, other: Symbol) -> bool:
+        first, second = one.definition, other.definition
+        if first.kind != second.kind or first.has("extension") != second.has("extension"):
+            return True
+        if len(first.parameters) != len(second.parameters):
+            return False
+        if not is_kotlin(one.path) or not is_kotlin(other.path):
+            return True
+        return not any(
+            mine.kind != theirs.kind or self._types.differ(one, mine.type, other, theirs.type)
+            for mine, theirs in zip(first.parameters, second.parameters, strict=True)
+        )
 
 
 def _without_key(chain: str) -> str:
@@ -340,12 +388,6 @@ def _wanted(use: Use, symbols: list[Symbol]) -> list[Symbol]:
 
 def _defines_locally(program: Program, user: Symbol, name: str) -> bool:
     return any(each.local and each.short == name for each in program.outline(user.path).definitions)
-
-
-def _may_match(one: Definition, other: Definition) -> bool:
-    if one.kind != other.kind or one.has("extension") != other.has("extension"):
-        return True
-    return len(one.parameters) == len(other.parameters)
 
 
 def _not_implemented(subject: str, required: Definition, line: int) -> Fault:

@@ -58,9 +58,10 @@ class ValueReader(Walker):
 
     def _bare(self, node: Node, code: str) -> str:
         name = self.name_of(node)
-        if name in _KEYWORDS:
+        is_label = self.source.endswith((b"break@", b"continue@"), 0, node.start_byte)
+        if name in _KEYWORDS or is_label:
             self.tokens.append(name)
-            return UNKNOWN
+            return f"{FIXED}Boolean()" if name in ("true", "false") else UNKNOWN
         binding = self.scope.find(name, node.start_byte)
         if binding and code == "c":  # a function may have the name of a variable
             with self.guarding():
@@ -343,6 +344,10 @@ class ValueReader(Walker):
         return f"{FIXED}String()"
 
     on_multiline_string_literal = on_string_literal
+
+    def on_number_literal(self, node: Node) -> str:
+        self.tokens.append(self.text(node))
+        return UNKNOWN if "u" in self.text(node).lower() else f"{FIXED}Int()"
 
     def on_character_literal(self, node: Node) -> None:
         self.tokens.append(self.text(node))

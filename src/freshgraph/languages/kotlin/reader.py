@@ -1,7 +1,8 @@
 """Kotlin: declarations.
 
 A constructor is a method with the name of its class, as in Java. An extension has the flag
-"extension", and the type that it extends is its first implicit receiver.
+"extension", and the type that it extends is its first implicit receiver. A class has "by=Base" for
+each base that it delegates.
 """
 
 import re
@@ -159,7 +160,7 @@ class Reader(ValueReader):
             names.append(name := self.type_name(written))
             listed = child(inner, "value_arguments")
             if inner.type == "explicit_delegation" or self.text(listed).startswith("by"):
-                self.draft.flags.add("delegating")
+                self.draft.flags.add(f"by={name}")
                 self.descend(inner)
             else:
                 self.descend(inner, listed)
@@ -237,7 +238,8 @@ class Reader(ValueReader):
         self.tokens.append(node.type)
         flags = set(self.draft.flags)
         bases = self._bases(child(node, "delegation_specifiers"), is_named=False)
-        is_delegating, self.draft.flags = "delegating" in self.draft.flags, flags
+        is_delegating = any(f"by={name}" in self.draft.flags for name in bases)
+        self.draft.flags = flags
         body = child(node, "class_body")
         members = (self._declared_name(part) for part in parts(body))
         defined = [f"defines={name}" for name in members if name.isidentifier()]

@@ -110,10 +110,20 @@ class KotlinResolver(JavaResolver):
         key = start.partition(".")[0]
         scopes = self.levels(user, f"{key if _KEY.fullmatch(key) else ''}.{name}".lstrip("."))
         scopes += (self._in_value(each, name) for each in self._all_receivers(user))
-        extensions = [each for level in scopes for each in level.symbols if _may_extend(each)]
+        extensions = filter(self._may_extend, (each for level in scopes for each in level.symbols))
         fitting = [each for each in dict.fromkeys(extensions) if self._applies(each, receiver)]
         is_closed = not self._may_import_extension(user.path, name)
         return [self._in_value(receiver, name), Level(fitting, is_closed)]
+
+    def _may_extend(self, symbol: Symbol) -> bool:
+        """Whether it is an extension, or a property that holds one."""
+        definition = symbol.definition
+        if definition.has("extension") or _namespace(symbol) != "value":
+            return definition.has("extension")
+        named = re.match(r"[\w.]*", definition.returns)
+        aliases = self.chain(symbol, named[0]).symbols if named else ()
+        written = [definition.returns, *(d.signature for _, d in aliases if d.kind == "type")]
+        return any(".(" in each for each in written)
 
     def _may_import_extension(self, path: str, name: str) -> bool:
         names = self.sources.names(path)
@@ -215,8 +225,8 @@ class KotlinResolver(JavaResolver):
         outline = self.sources.outline(owner.path)
         if "lombok" in outline.flags or outline.open or outline.hides(name):
             return True
-        # The other half of such a class may be an alias of any class.
-        return owner.definition.has("expect") or owner.definition.has("external")
+        # Another platform's half of such a class has further members, or is an alias of any class.
+        return any(map(owner.definition.has, ("actual", "expect", "external")))
 
     def _in_type(self, owner: Symbol, name: str, inherited: bool) -> Target:
         level = self.in_class(owner, name, inherited)
@@ -422,12 +432,6 @@ def _is_type(symbol: Symbol) -> bool:
 def _namespace(symbol: Symbol) -> str:
     kind = symbol.definition.kind
     return "type" if kind in TYPES else "function" if kind in ("function", "method") else "value"
-
-
-def _may_extend(symbol: Symbol) -> bool:
-    """Whether it is an extension, or a property that holds one."""
-    is_held = _namespace(symbol) == "value" and ".(" in symbol.definition.returns
-    return is_held or symbol.definition.has("extension")
 
 
 def _overrides(member: Symbol, other: Symbol) -> bool:
