@@ -42,6 +42,12 @@ SHOP = """
     export function useAuth() { return { login() {}, logout: () => {} } }
     export const routes = { home: "/", cart: "/cart" } as const;
     export namespace money { export const round = (n: number) => n }
+    export interface Order { line: Line; extras: Priced[] }
+    export type Party = User | Line;
+    export type Visitor = (user: User) => void;
+    export class View<Props> { constructor(props: Props) {} }
+    export class LineView extends View<Line> {}
+    export class Safe { private get key() { return 1 } set key(value: number) {} }
     --- .gitignore
     built.ts
     --- tsconfig.json
@@ -103,6 +109,16 @@ FAULTS = {
     "class Shy implements Store { private get() { return 1 } }": "unimplemented Store.get",
     "class Safe extends Till { cash = 1 }": "missing Till.cash",
     "() => { let line: Line | undefined; line = { count: 1 } };": "call Line.sku",
+    "useAuthh();": "missing useAuthh",
+    "const order: shop.Order = { line: {}, extras: [] };": "call Line.sku",
+    'const more: shop.Order = { line: { sku: "" }, extras: [{ sku: "" }] };': "call Priced.price",
+    "const party: shop.Party = { count: 1 };": "call Party",
+    "const visit: shop.Visitor = (user, depth) => {};": "call visit",
+    "new shop.LineView({ count: 1 });": "call Line.sku",
+    "new shop.Safe().key;": "missing Safe.key",
+    "class Odd extends Till { override close() {} }": "missing Odd.close",
+    "class Needy extends Till { reset(hard: boolean) {} }": "unimplemented Needy.reset",
+    "class Slow implements Store { async get() { return 1 } }": "unimplemented Slow.get",
     "(any: unknown) => { if (any instanceof BigTill) any.cash };": "missing Till.cash",
     "function make() { class Inner implements Store {} }": "unimplemented Store.get",
 }
@@ -140,6 +156,14 @@ SOUND = """
     class Wrapped extends outside implements Store {}
     abstract class Later extends Job { go() { this.log() } }
     declare class Elsewhere extends Job {}
+    const order: shop.Order = { line: { sku: "a" }, extras: [{ sku: "b", price: 1 }] };
+    const party: shop.Party = { sku: "a", nick: "b" };
+    const visit: shop.Visitor = (user, depth = 0) => {};
+    new shop.LineView({ sku: "a" });
+    class Quick extends Job { override async run() {} }
+    class Fewer extends Till { override ring() { return 1 } }
+    async () => { await using routes = outside(); routes.anything };
+    outside(load());
     structuredClone(new Intl.Locale("en"));
     // @ts-expect-error
     charge();
@@ -216,6 +240,19 @@ def test_a_change_that_its_users_do_not_follow(make_repo, old, new, rows):
     breaks = breaks_after(make_repo, project, ("shop.ts", old, new))
     elsewhere = [row for row in places(breaks.broken) if row.startswith("use.ts")]
     assert elsewhere == [f"use.ts:{row}" for row in rows]
+
+
+def test_a_result_that_became_a_promise_and_is_passed_on(make_repo):
+    project = SHOP.replace("// new code", "export const show = () => console.log(users());")
+    edit = "shop.ts", "function users(): User[]", "async function users()"
+    assert "use.ts:5 call users" in places(breaks_after(make_repo, project, edit).suspect)
+
+
+def test_no_assignment_stands_in_for_a_lost_export(make_repo):
+    code = "export const mark = (any: any) => { any.Loose = 1 };\n    type Own = shop.Loose;"
+    project = SHOP.replace("// new code", code)
+    breaks = breaks_after(make_repo, project, ("shop.ts", "Loose", "Free"))
+    assert "use.ts:6 missing Loose" in places(breaks.broken)
 
 
 def test_the_props_of_components(make_repo):

@@ -50,7 +50,8 @@ class _Check:
         self._scope = Scope(base, head, paths)
         self._missing = Missing(base, head, self._scope)
         self._suspects = Suspects(base, head, self._scope, self._missing)
-        self._touched = self._scope.lost_names() | self._scope.reshaped_names()
+        self._reshaped = self._scope.reshaped_names()
+        self._touched = self._scope.lost_names() | self._reshaped
         for symbol in self._scope.altered():
             self._touched.update(self._missing.rules(symbol.path).names_resting_on(symbol))
         for path in filter(base.files.__contains__, paths):
@@ -203,7 +204,8 @@ class _Check:
                 is_new = self._fitted(twin, before, fault)
             else:
                 # Only a change to what it calls makes a new call suspect.
-                is_new = (fault.certain or call.name in touched) and is_meant_to_work(user.path)
+                is_worth_a_row = fault.certain or call.name in self._reshaped
+                is_new = is_worth_a_row and is_meant_to_work(user.path)
             if is_new:
                 yield fault
 

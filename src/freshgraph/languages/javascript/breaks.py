@@ -58,7 +58,7 @@ class JavaScriptBreaks(DynamicBreakRules):
                     continue
                 types = " ".join(parameter.type for parameter in each.parameters)
                 is_taken = name in words_of(types) or each.has("annotated")
-                if is_taken or each.kind == "type":
+                if is_taken or each.kind in ("class", "type"):
                     yield each.name.removesuffix(".constructor").rpartition(".")[2]
 
     def may_exist(self, path: str, missing: Target, was: Target) -> bool:
@@ -67,17 +67,27 @@ class JavaScriptBreaks(DynamicBreakRules):
             # Assignments and subclasses add nothing to a declared type.
             if name in OBJECT_MEMBERS:
                 return True
-        elif super().may_exist(path, missing, was):
+        elif not self._is_sealed(missing) and super().may_exist(path, missing, was):
             return True
         if owner:
             types = [owner, *self.head.ancestors(owner)[0]]
             return any(is_declared_elsewhere(self.head, each, name) for each in types)
         if missing.module:
-            return self._is_added_to_a_module(path, name)
+            return self._is_added_to_a_module(path, name, was)
         return self.is_hoisted(path, missing) or self._is_ambient(path, name)
 
-    def _is_added_to_a_module(self, like: str, name: str) -> bool:
+    def _is_sealed(self, missing: Target) -> bool:
+        """Whether it was looked for in an ES module, to which no assignment can add."""
+        if missing.module is None:
+            return False
+        outline = self.head.outline(missing.module.place)
+        return bool(outline.exports or outline.imports) and "commonjs" not in outline.flags
+
+    def _is_added_to_a_module(self, like: str, name: str, was: Target) -> bool:
         for path in self.head.mentioning([name], like):
+            # A test that still adds to a lost type is stale itself, and supplies no shipped code.
+            if was.found and self.head.looks_like_test(path) > self.head.looks_like_test(like):
+                continue
             names = self.head.names(path)
             for each in names.called(name):
                 if any(around.has("ambient") for around in names.definitions(each.parent)):

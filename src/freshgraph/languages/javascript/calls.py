@@ -175,6 +175,24 @@ class CallReader(ValueReader):
                 value, instance[:-2], "literal", "object:0", self._excuse(value)
             )
             arguments += self._arguments(value, None)
+            self._nested_literals(value, instance)
+
+    def _nested_literals(self, literal: Node, instance: str) -> None:
+        """The objects in the properties of a literal must fit the types of those members."""
+        for pair in parts(literal):
+            key, value = field(pair, "key"), field(pair, "value")
+            if key is None or value is None or key.type != "property_identifier":
+                continue
+            member = joined(instance, self.text(key))
+            if value.type == "array":
+                inner = [(item, joined(member, "<item>")) for item in parts(value)]
+            else:
+                inner = [(value, member)]
+            for node, chain in inner:
+                if node.type == "object":
+                    flags = "literal", "object:0", self._excuse(literal)
+                    self.implied_call(node, chain, *flags).extend(self._arguments(node, None))
+                    self._nested_literals(node, chain)
 
     def on_satisfies_expression(self, node: Node) -> None:
         self.descend(node)

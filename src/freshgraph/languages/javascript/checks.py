@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from freshgraph.languages.checks import Checks, Fault
-from freshgraph.languages.javascript import promises, shapes, signatures
+from freshgraph.languages.javascript import overrides, promises, shapes, signatures
 from freshgraph.languages.javascript.absent_files import is_absent
 from freshgraph.languages.javascript.breaks import is_declared_elsewhere
 from freshgraph.languages.javascript.narrowing import may_be_narrowed
@@ -24,6 +24,7 @@ from freshgraph.paths import folder_of, stem_of
 _EXCUSE = re.compile(r"@ts-(?:expect-error|ignore)")
 _UNCHECKED = re.compile(r"^\s*// ?@ts-nocheck", re.MULTILINE)
 _DECLARES_GLOBALS = re.compile(r"/\* ?globals? |eslint-env |no-undef|/// <reference ")
+_SEVERAL_WORDS = re.compile(r"[a-z][A-Z]")
 _AUTO_IMPORTS = re.compile(r'"(?:nuxt|nitro(?:pack)?|wxt|[\w@/-]*auto-?import[\w-]*)"')
 
 
@@ -51,7 +52,8 @@ class JavaScriptChecks(Checks):
             fault = promises.member_of_promise(self.program, user, use)
             return fault if fault and not self.may_be_narrowed(user, use) else None
         if use.receiver and target.symbols and use.name != "constructor":
-            return self._hidden(user, list(target.symbols), use.line)
+            getters = [s for s in target.symbols if _is_getter(s) and use.kind != "write"]
+            return self._hidden(user, getters or list(target.symbols), use.line)
         return None
 
     def _hidden(self, user: Symbol, members: list[Symbol], line: int) -> Fault | None:
@@ -87,11 +89,7 @@ class JavaScriptChecks(Checks):
         if call.has("excused") or call.has("instanceof"):
             return None
         if call.has("literal"):
-            value = self.program.lookup(*caller, f"{call.chain}()")
-            shape = shapes.shape_of(self.program, list(value.symbols))
-            if shape is None:
-                return None
-            return signatures.literal_misfit(self.program, caller, call, call.arguments, shape)
+            return signatures.declared_misfit(self.program, caller, call)
         fault = self._misfit(caller, call, target) if is_typed(caller.path) else None
         fault = fault or promises.misused_result(self.program, caller, call, target)
         if fault is None or not call.receiver:
@@ -139,7 +137,10 @@ class JavaScriptChecks(Checks):
 
     def definition(self, symbol: Symbol) -> Iterable[Fault]:
         classes = [symbol] if symbol.definition.kind == "class" else self._local_classes(symbol)
-        return [fault for each in classes for fault in shapes.unimplemented(self.program, each)]
+        for each in classes:
+            yield from shapes.unimplemented(self.program, each)
+            yield from overrides.misfits(self.program, each)
+        yield from overrides.too_many_parameters(self.program, symbol)
 
     def _local_classes(self, holder: Symbol) -> Iterator[Symbol]:
         outline = self.program.outline(holder.path)
@@ -156,7 +157,7 @@ class JavaScriptChecks(Checks):
                 self._is_checked(path, missing.module, use) or self._is_called(user, use, missing)
             )
         if missing.owner is None:
-            return use is not None and self._is_unimported(user, use)
+            return use is not None and (self._is_unimported(user, use) or self._is_typo(user, use))
         if is_typed(path):
             return is_typed(missing.owner.path)
         return (
@@ -230,6 +231,17 @@ class JavaScriptChecks(Checks):
                 return True
         return False
 
+    def _is_typo(self, user: Symbol, use: Use) -> bool:
+        """Whether a bare name of several words is nearly one that its file defines or imports."""
+        from difflib import get_close_matches
+
+        if not _SEVERAL_WORDS.search(use.name) or not self._may_be_unbound(user.path, use.name):
+            return False
+        outline = self.program.outline(user.path)
+        bound = [each.bound for each in outline.imports]
+        bound += (each.short for each in outline.definitions if not each.parent)
+        return bool(get_close_matches(use.name, bound, 1, 0.85))
+
     def _may_be_unbound(self, path: str, name: str) -> bool:
         """False where there are signs that something makes the name a global one."""
         outline = self.program.outline(path)
@@ -262,3 +274,7 @@ class JavaScriptChecks(Checks):
             if above.strip() and not above.lstrip().startswith("//"):
                 break
         return False
+
+
+def _is_getter(member: Symbol) -> bool:
+    return member.definition.has("accessor") and not member.definition.parameters

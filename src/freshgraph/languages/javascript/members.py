@@ -8,6 +8,8 @@ Flags that definitions get here, beside the modifiers as they are written:
 | dynamic   | a type that may have members which it does not list                       |
 | extends   | a class whose first base is its superclass                                |
 | literal   | what it holds or returns is an object literal, whose keys are its `fields` |
+| or=CHAIN  | an alias of a union, once for each of its types                           |
+| takes=N   | an alias of a function type with that many parameters                     |
 | plain     | a function with no declared type that surely returns no promise           |
 """
 
@@ -163,10 +165,23 @@ class MemberReader(ModuleReader):
                 self.visit(part)
                 self.yields(self.instance(part), part)
                 self.draft.flags.add("dynamic")
+                self._note_alias(part)
             else:
                 self.visit(part)
                 name = self.instance(part)
                 self.extends(name[:-2] if name.endswith("()") else UNKNOWN, part)
+
+    def _note_alias(self, value: Node) -> None:
+        if value.type == "function_type":
+            listed = parts(field(value, "parameters"))
+            if not any(child(each, "rest_pattern") for each in listed):
+                self.draft.flags.add(f"takes={len(listed)}")
+        options = [value] if value.type == "union_type" else []
+        for option in options:  # it grows
+            if option.type == "union_type":
+                options += parts(option)
+            else:
+                self.draft.flags.add(f"or={self.instance(option)}")
 
     def read_class(self, node: Node, header: Node, span: Node | None = None) -> None:
         body = field(node, "body")

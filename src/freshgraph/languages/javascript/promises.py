@@ -3,7 +3,7 @@
 import re
 
 from freshgraph.languages.checks import Fault
-from freshgraph.languages.javascript.shapes import OBJECT_MEMBERS, Shape, shape_of
+from freshgraph.languages.javascript.shapes import OBJECT_MEMBERS, Shape, shape_of, shape_written
 from freshgraph.languages.javascript.values import is_typed
 from freshgraph.languages.program import Program
 from freshgraph.languages.target import Symbol, Target
@@ -11,6 +11,7 @@ from freshgraph.outline import Definition, Use
 from freshgraph.outline.calls import Call
 
 _PROMISE_MEMBERS = ("catch", "finally", "then")
+_TAKES_PROMISES = re.compile(r"(?i)promise|expect|assert|wait|resolve|timeout|push|\buse$")
 _INTO = re.compile(r"into=(\S+)")
 _PLAIN_TYPE = re.compile(r"(?:void|string|number|boolean|null|undefined|[\w.]+\[\]| \| )+")
 _PROMISE_TYPE = re.compile(r"Promise<(?:[^<>]|<[^<>]*>)*>")
@@ -36,10 +37,29 @@ def refuses_promise(shape: Shape | None) -> bool:
     return shape is not None and any(name not in _PROMISE_MEMBERS for name in shape.required)
 
 
+def is_never_promise(program: Program, function: Symbol) -> bool:
+    """Whether a function's declared result rules a promise out. `void` admits anything."""
+    returns = function.definition.returns
+    if _PLAIN_TYPE.fullmatch(returns):
+        return "void" not in returns
+    return refuses_promise(shape_written(program, function, returns))
+
+
 def _is_used_as_value(program: Program, caller: Symbol, call: Call) -> bool:
     if into := _INTO.search(call.flags):
         return refuses_promise(shape_of(program, list(program.lookup(*caller, into[1]).symbols)))
     return call.has("operand") or call.has("tested")
+
+
+def _is_only_passed_on(caller: Symbol, call: Call) -> bool:
+    """Whether its result goes to a function that is not known to take promises."""
+    result, calls = f"{call.chain}()", caller.definition.calls
+    if call.has("awaited") or call.has("dropped"):
+        return False
+    if any(use.receiver.startswith(result) for use in caller.definition.uses):
+        return False
+    takers = [each for each in calls if any(given.chain == result for given in each.arguments)]
+    return bool(takers) and not any(_TAKES_PROMISES.search(each.chain) for each in takers)
 
 
 def misused_result(program: Program, caller: Symbol, call: Call, target: Target) -> Fault | None:
@@ -47,6 +67,9 @@ def misused_result(program: Program, caller: Symbol, call: Call, target: Target)
     if _is_async(target) and _is_used_as_value(program, caller, call):
         reason = f"`{name}` returns a promise, which is used here as its value. It needs `await`."
         return Fault("call", name, call.line, reason)
+    if _is_async(target) and _is_only_passed_on(caller, call):
+        reason = f"`{name}` returns a promise, which is passed on here with no `await`."
+        return Fault("call", name, call.line, reason, certain=False)
     if not all(_is_plain(each.definition) for each in target.symbols):
         return None
     # In JavaScript, a method that a subclass overrides may return something else.

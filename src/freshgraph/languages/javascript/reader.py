@@ -179,6 +179,10 @@ class Reader(MemberReader):
 
     def on_assignment_expression(self, node: Node) -> str | None:
         left, right = field(node, "left"), field(node, "right")
+        if left and child(node, "using"):  # TypeScript's grammar takes it for an assignment
+            self.bind(left, self.visit(right))
+            self.descend(node, left, right)
+            return None
         top = self.draft is self.module and not self.in_function
         if top and left and right and self._assigned_definition(self.flat(left), right, node):
             return None

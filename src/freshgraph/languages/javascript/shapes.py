@@ -43,7 +43,7 @@ def shape_of(program: Program, types: list[Symbol]) -> Shape | None:
         is_open = is_open or has_foreign
     for each in lineage:
         is_open = is_open or resolver.is_open(each) or bool(program.outline(each.path).problem)
-        for member in _members(program, each):
+        for member in members_of(program, each):
             members.setdefault(member.short, member)
     required = [name for name, member in members.items() if _is_required(member)]
     allowed = None if is_open or not members else set(members)
@@ -92,12 +92,12 @@ def unimplemented(program: Program, owner: Symbol) -> Iterator[Fault]:
         return
     if len(program.names(path).definitions(definition.short, definition.parent)) > 1:
         return  # an interface of the same name gives it more members
-    line, is_complete = _superclasses(program, owner)
+    line, is_complete = superclasses(program, owner)
     provided: dict[str, Symbol] = {}
     for each in line:
         for name in each.definition.fields:
             provided.setdefault(name, each)
-        for member in _members(program, each):
+        for member in members_of(program, each):
             provided.setdefault(member.short, Symbol(each.path, member))
             if member.short == "constructor" and each.definition.local:
                 provided.update((parameter.name, each) for parameter in member.parameters)
@@ -125,11 +125,11 @@ def _is_hidden(member: Definition) -> bool:
     return (member.has("private") or member.has("protected")) and not member.has("accessor")
 
 
-def _redeclared(program: Program, owner: Symbol, superclasses: list[Symbol]) -> Iterator[Fault]:
+def _redeclared(program: Program, owner: Symbol, parents: list[Symbol]) -> Iterator[Fault]:
     """The members that a superclass keeps private."""
-    inherited = [member for each in superclasses for member in _members(program, each)]
+    inherited = [member for each in parents for member in members_of(program, each)]
     private = {each.short: each for each in inherited if each.has("private") and _is_hidden(each)}
-    for member in _members(program, owner):
+    for member in members_of(program, owner):
         if member.short in private and member.short != "constructor":
             name = private[member.short].name
             reason = f"`{name}` is private, so `{owner.definition.short}` cannot have its own."
@@ -141,7 +141,7 @@ def _lacks(owner: Definition, name: str, source: str) -> Fault:
     return Fault("unimplemented", f"{source}.{name}", owner.line, reason)
 
 
-def _superclasses(program: Program, owner: Symbol) -> tuple[list[Symbol], bool]:
+def superclasses(program: Program, owner: Symbol) -> tuple[list[Symbol], bool]:
     """A class and those that it extends, and whether that is all of them."""
     line = [owner]
     while not program.outline(line[-1].path).problem and is_typed(line[-1].path):
@@ -154,7 +154,7 @@ def _superclasses(program: Program, owner: Symbol) -> tuple[list[Symbol], bool]:
     return line, False
 
 
-def _members(program: Program, owner: Symbol) -> list[Definition]:
+def members_of(program: Program, owner: Symbol) -> list[Definition]:
     path, definition = owner
     return [
         each

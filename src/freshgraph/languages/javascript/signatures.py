@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from freshgraph.languages.checks import Fault
 from freshgraph.languages.javascript.breaks import is_declared_elsewhere
 from freshgraph.languages.javascript.promises import gives_promise, refuses_promise
-from freshgraph.languages.javascript.shapes import OBJECT_MEMBERS, Shape, shape_written
+from freshgraph.languages.javascript.shapes import OBJECT_MEMBERS, Shape, shape_of, shape_written
 from freshgraph.languages.javascript.values import is_typed
 from freshgraph.languages.program import Program
+from freshgraph.languages.resolver import TYPES
 from freshgraph.languages.target import Symbol, Target
 from freshgraph.outline import Definition, Parameter
 from freshgraph.outline.calls import SPREAD, SPREAD_KEYWORDS, Argument, Call
@@ -60,6 +61,8 @@ def misfit(program: Program, caller: Symbol, call: Call, function: Symbol) -> Fa
         written = parameters[position].type
         if call.has(f"object:{position}"):
             shape = shape_written(program, function, written)
+            if shape is None and call.has("new"):
+                shape = _type_argument(program, caller, call, function, written)
             if shape and (fault := literal_misfit(program, caller, call, properties, shape)):
                 return fault
         elif gives_promise(program, caller, argument.chain) and (
@@ -69,6 +72,65 @@ def misfit(program: Program, caller: Symbol, call: Call, function: Symbol) -> Fa
             reason = f"`{source}` returns a promise, but `{name}` takes `{written}` here."
             return Fault("call", source, call.line, reason)
     return None
+
+
+def _type_argument(
+    program: Program, caller: Symbol, call: Call, constructor: Symbol, written: str
+) -> Shape | None:
+    """What `class Card extends Base<Props>` makes of a type parameter of `Base`'s constructor."""
+    base = program.owner(constructor)
+    for heir in program.lookup(*caller, call.chain).symbols[:1]:
+        parents = [each for target in program.bases(heir)[:1] for each in target.symbols]
+        if base and parents == [base]:
+            declared = _listed(base.definition.signature, f"class {base.definition.short}<")
+            given = _listed(heir.definition.signature, f" extends {heir.definition.bases[0]}<")
+            names = [each.partition(" ")[0] for each in declared]
+            arguments = dict(zip(names, given, strict=False))
+            return shape_written(program, heir, arguments.get(written, ""))
+    return None
+
+
+def _listed(signature: str, opening: str) -> list[str]:
+    """The items between the last `opening` and the `>` that closes it."""
+    _, found, rest = signature.replace("=>", "→").rpartition(opening)
+    items, depth = [""], 0
+    for letter in rest if found else "":
+        depth += (letter in "<([{") - (letter in ">)]}")
+        if depth < 0:
+            return [each.strip() for each in items]
+        if letter == "," and not depth:
+            items.append("")
+        else:
+            items[-1] += letter
+    return []
+
+
+def declared_misfit(program: Program, caller: Symbol, call: Call) -> Fault | None:
+    """Why an object literal does not fit the type that is declared for it."""
+    named = program.lookup(*caller, call.chain)
+    resolver = program.resolver(caller.path)
+    is_type = any(each.definition.kind in TYPES for each in named.symbols)
+    types = resolver.value(caller, f"{call.chain}()" if is_type else call.chain).symbols
+    if shape := shape_of(program, list(types)):
+        if len(types) > 1 or not (options := _options(program, types[0])):
+            return literal_misfit(program, caller, call, call.arguments, shape)
+        # A key of any option is allowed beside those of another.
+        faults = [
+            literal_misfit(program, caller, call, call.arguments, each._replace(allowed=None))
+            for each in options
+        ]
+        if all(faults):
+            reason = f"This object lacks a required member of each type in `{shape.name}`."
+            return Fault("call", shape.name, call.line, reason)
+    return None
+
+
+def _options(program: Program, alias: Symbol) -> list[Shape]:
+    """The shapes in a union of named object types; none for any other type."""
+    flags = alias.definition.flags.split()
+    chains = [flag.removeprefix("or=") for flag in flags if flag.startswith("or=")]
+    shapes = [shape_of(program, list(program.lookup(*alias, each).symbols)) for each in chains]
+    return [each for each in shapes if each] if all(shapes) else []
 
 
 def literal_misfit(
