@@ -109,7 +109,7 @@ def declared_misfit(program: Program, caller: Symbol, call: Call) -> Fault | Non
     """Why an object literal does not fit the type that is declared for it."""
     named = program.lookup(*caller, call.chain)
     resolver = program.resolver(caller.path)
-    is_type = any(each.definition.kind in TYPES for each in named.symbols)
+    is_type = not named.instance and any(each.kind in TYPES for _, each in named.symbols)
     types = resolver.value(caller, f"{call.chain}()" if is_type else call.chain).symbols
     if shape := shape_of(program, list(types)):
         if len(types) > 1 or not (options := _options(program, types[0])):
