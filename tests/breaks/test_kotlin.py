@@ -2,6 +2,8 @@
 
 import pytest
 
+from freshgraph.languages.registry import read_outline
+from freshgraph.languages.sources import Names
 from tests.support.breaks import breaks_after, marked, places
 
 SHOP = """
@@ -153,6 +155,13 @@ def test_an_actual_class_takes_its_defaults_from_the_other_half(make_repo):
         fun all(bytes: Bytes) = bytes.slice() to js("1")
     """
     assert breaks_after(make_repo, SHOP, ("src/jsMain/pay/Bytes.kt", None, code)) == ([], [])
+
+
+def test_a_declaration_that_a_syntax_error_leaves_nameless_holds_nothing():
+    outline = read_outline("Till.kt", b"class Till\nfun ring() = 1\n")
+    till, ring = outline.definitions
+    names = Names(outline._replace(definitions=[till, ring._replace(name="", short="")]))
+    assert names.definitions(till.parent) == []
 
 
 def test_a_java_getter_is_a_property(make_repo):

@@ -19,7 +19,8 @@ class Names:
         self.defined: dict[str, list[Definition]] = {}  # without the local ones
         self._local: dict[str, list[Definition]] = {}
         self._bound: dict[tuple[str, str], list[Import]] = {}  # by scope and name; "*" for stars
-        for definition in outline.definitions:
+        # After a syntax error a definition may lack its name, and would then seem to hold itself.
+        for definition in (each for each in outline.definitions if each.name):
             table = self._local if definition.local else self.defined
             table.setdefault(definition.name, []).append(definition)
         for imported in outline.imports:
