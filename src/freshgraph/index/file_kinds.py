@@ -18,7 +18,6 @@ _EXAMPLE_FOLDER = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|bench(?:es|ma
 _DOCS_FOLDER = re.compile(r"(?:^|/)docs?/")
 _VENDOR_FOLDER = re.compile(r"(?:^|/)(?:_?vendor(?:ed)?|third[-_]party|node_modules)/")
 _BUILD_OUTPUT = re.compile(r"(?:^|/)(?:dist|(?:__)?generated(?:__)?)/|^(?:build|target)/")
-_SAMPLE_PROJECT = re.compile(r"(?:.*/)?(?:examples?|samples?|demos?)/[^/]+/")
 # Below this, folders spell a package's name, such as `com/example/demo`, and say nothing else.
 _SOURCE_ROOT = re.compile(r"(?:^|/)src/(main|test)/.*")
 
@@ -26,9 +25,12 @@ _PROSE = re.compile(
     r"(?:licen[sc]e|unlicense|copying|notice|authors|change(?:s|log)|readme)(?:-\w+)?(?:\.txt)?"
 )
 _DOCS_ASSET = re.compile(r"docs?/.*\.(?:txt|png|jpe?g|gif|svg|ico|pdf|css)$")
-_DATA = re.compile(r"\.(?:jsonl?|ya?ml|toml|ini|cfg|csv|tsv|xml|txt|snap|properties|env|golden)$")
+
+# Most commands need none of these, so they are compiled when first used.
+_SAMPLE_PROJECT = r"(?:.*/)?(?:examples?|samples?|demos?)/[^/]+/"
+_DATA = r"\.(?:jsonl?|ya?ml|toml|ini|cfg|csv|tsv|xml|txt|snap|properties|env|golden)$"
 # The settings of editors, agents, CI, linters, formatters and release tools.
-_HOUSEKEEPING = re.compile(
+_HOUSEKEEPING = (
     r"^\.(?:agents|buildkite|changeset|circleci|claude|codex|copier|cursor|devcontainer|gemini"
     r"|github|gitlab|husky|idea|pi|vscode|zed)/"
     r"|(?:^|/)(?:CODEOWNERS|CITATION\.cff|\.[\w-]*ignore|\.git(?:keep|-blame-ignore-revs)"
@@ -39,28 +41,26 @@ _HOUSEKEEPING = re.compile(
     r"|rustfmt|travis|typos|yamllint|eslint|prettier|stylelint)"
     r"(?:rc|(?:rc)?\.(?:cfg|ini|json[c5]?|toml|ya?ml)))$"
 )
-_SAMPLE_DATA = re.compile(
+_SAMPLE_DATA = (
     r"(?:^|/)(?:_*fixtures?_*|_*snapshots?_*|[\w-]*templates?|test_?data|test_?cases|snippets)/"
     r"|(?:^|/)(?:tests?|testing)/(?:.*/)?(?:cases|data|files|inputs?|resources|samples?|ui)/|\{\{"
 )
-_DEPLOYMENT = re.compile(
+_DEPLOYMENT = (
     r"(?:^|/)(?:(?:[\w.-]+\.)?(?:Docker|Container)file(?:\.[\w.-]+)?|Caddyfile|Procfile|fly\.toml"
     r"|(?:docker-)?compose[\w.-]*\.ya?ml|nginx[\w.-]*\.conf|netlify\.toml|vercel\.json)$"
 )
-_TEMPLATE = re.compile(
+_TEMPLATE = (
     r"(?:^|/)templates?/.*\.(?:txt|xml|md|json|html[\w-]*)$"
     r"|\.(?:ejs|erb|gohtml|hbs|html?|j2|jinja2?|liquid|mako|mjml|mustache|njk|pug|tmpl|tpl)$"
 )
-_STYLE = re.compile(r"\.(?:css|less|s[ac]ss|styl)$")
-_MEDIA = re.compile(r"\.(?:avif|eot|gif|ico|jpe?g|mp[34]|[ot]tf|png|svg|web[mp]|woff2?)$")
-_SERVED = re.compile(r"(?:^|/)(?:app|assets|public|src|static|web|www)/")
-_SCRIPTS = re.compile(r"(?:^|/)(?:\.github|hack|scripts?|tools?)/")
-_BUILD_LOGIC = re.compile(r"(?:^|/)(?:buildSrc|build-logic)/")
-_SNAPSHOT = re.compile(r"(?:^|[/_-])snapshots_*/|\.(?:ambr|snap)$")
-_RESOURCES = re.compile(r"(?:^|/)(?:templates?|testdata|_*fixtures?_*|resources|prompts?)/")
-_FIXTURES = re.compile(
-    r"(?:^|/)(?:(?:__)?fixtures(?:__)?|test_?data|test(?:s|ing)?/(?:resources|data))/"
-)
+_STYLE = r"\.(?:css|less|s[ac]ss|styl)$"
+_MEDIA = r"\.(?:avif|eot|gif|ico|jpe?g|mp[34]|[ot]tf|png|svg|web[mp]|woff2?)$"
+_SERVED = r"(?:^|/)(?:app|assets|public|src|static|web|www)/"
+_SCRIPTS = r"(?:^|/)(?:\.github|hack|scripts?|tools?)/"
+_BUILD_LOGIC = r"(?:^|/)(?:buildSrc|build-logic)/"
+_SNAPSHOT = r"(?:^|[/_-])snapshots_*/|\.(?:ambr|snap)$"
+_RESOURCES = r"(?:^|/)(?:templates?|testdata|_*fixtures?_*|resources|prompts?)/"
+_FIXTURES = r"(?:^|/)(?:(?:__)?fixtures(?:__)?|test_?data|test(?:s|ing)?/(?:resources|data))/"
 
 
 @lru_cache(maxsize=65_536)
@@ -96,7 +96,7 @@ def test_folder_of(path: str) -> str:
 
 def sample_of(path: str) -> str:
     """The folder of the sample project that holds a path, with a slash at its end, or ""."""
-    match = _SAMPLE_PROJECT.match(_telling_folders(path))
+    match = re.match(_SAMPLE_PROJECT, _telling_folders(path))
     return match[0] if match else ""
 
 
@@ -104,12 +104,12 @@ def is_meant_to_work(path: str) -> bool:
     """False for code that may be broken on purpose, or is a fragment: test data and snippets."""
     if kind_of(path) in ("document", "vendored", "generated"):
         return False
-    return _SAMPLE_DATA.search(path) is None
+    return re.search(_SAMPLE_DATA, path) is None
 
 
 def is_fixture(path: str) -> bool:
     """Whether it is material that tests work on."""
-    return _FIXTURES.search(path) is not None
+    return re.search(_FIXTURES, path) is not None
 
 
 def is_code(path: str) -> bool:
@@ -123,39 +123,39 @@ def is_prose(path: str) -> bool:
 
 
 def is_template(path: str) -> bool:
-    return _TEMPLATE.search(path) is not None
+    return re.search(_TEMPLATE, path) is not None
 
 
 def is_style(path: str) -> bool:
-    return _STYLE.search(path) is not None
+    return re.search(_STYLE, path) is not None
 
 
 def is_asset(path: str) -> bool:
     """Whether it is made for a browser or a person: a style sheet, an image, a font."""
-    return is_style(path) or _MEDIA.search(path.lower()) is not None
+    return is_style(path) or re.search(_MEDIA, path.lower()) is not None
 
 
 def is_served(path: str) -> bool:
     """Whether an asset may be a part of a site though nothing names it."""
-    return is_style(path) or _SERVED.search(path) is not None
+    return is_style(path) or re.search(_SERVED, path) is not None
 
 
 def is_resource(path: str) -> bool:
-    return _RESOURCES.search(path) is not None
+    return re.search(_RESOURCES, path) is not None
 
 
 def is_snapshot(path: str) -> bool:
-    return _SNAPSHOT.search(path) is not None
+    return re.search(_SNAPSHOT, path) is not None
 
 
 def is_script(path: str) -> bool:
     """Whether it lies in a folder of scripts for the project's upkeep."""
-    return _SCRIPTS.search(path) is not None
+    return re.search(_SCRIPTS, path) is not None
 
 
 def is_deployment(path: str) -> bool:
     """Whether it sets how the application is packed or served."""
-    return _DEPLOYMENT.search(path) is not None
+    return re.search(_DEPLOYMENT, path) is not None
 
 
 def is_environment(path: str) -> bool:
@@ -166,7 +166,7 @@ def is_inert(path: str) -> bool:
     """Whether it matters to a test only when some code names it."""
     if test_folder_of(path) or is_resource(path):
         return False
-    return is_prose(path) or (_HOUSEKEEPING.search(path) is not None and not is_code(path))
+    return is_prose(path) or (re.search(_HOUSEKEEPING, path) is not None and not is_code(path))
 
 
 def is_configuration(path: str) -> bool:
@@ -198,7 +198,7 @@ def marks_project(path: str) -> bool:
 
 def is_build_logic(path: str) -> bool:
     """Whether it takes part in the build of every project."""
-    return _BUILD_LOGIC.search(path) is not None
+    return re.search(_BUILD_LOGIC, path) is not None
 
 
 def is_lock_file(path: str) -> bool:
@@ -212,11 +212,11 @@ def describe(path: str) -> str:
     """What a file with no parser is, in words."""
     if is_lock_file(path):
         return "a lock file"
-    if is_configuration(path) or engine.is_resolution_input(path) or _HOUSEKEEPING.search(path):
+    if is_configuration(path) or engine.is_resolution_input(path) or re.search(_HOUSEKEEPING, path):
         return "a settings file"
     if is_prose(path):
         return "a document with no parser"
-    return "a data file" if _DATA.search(path.lower()) else "no parser for this kind of file"
+    return "a data file" if re.search(_DATA, path.lower()) else "no parser for this kind of file"
 
 
 @cache

@@ -123,20 +123,20 @@ def _at_line(tree: Tree, path: str, found: Outline | None, line: int) -> Target:
 
 
 def _in_file(path: str, found: Outline | None, text: str) -> Target:
-    exact = (found.named(text) or found.named(_plain(text))) if found else []
+    exact = (found.named(text) or found.named(plain(text))) if found else []
     if exact:
         return Target(path, _main(exact))
     definitions = found.definitions if found else []
-    if targets := _matching(path, definitions, _plain(text)):
+    if targets := _matching(path, definitions, plain(text)):
         return _only(text, targets)
-    near = near_names(_plain(text), {each.name for each in definitions})
+    near = near_names(plain(text), {each.name for each in definitions})
     raise NoMatch(
         f"{path} defines no {text!r}.", _advice(near), [f"{path}::{name}" for name in near]
     )
 
 
 def _by_name(ws: Workspace, tree: Tree, mentions: NameIndex, text: str) -> Target:
-    name = _plain(text)
+    name = plain(text)
     if targets := _named(ws, tree, mentions, name):
         return _only(text, targets)
     short = name.rpartition(".")[2]
@@ -150,8 +150,8 @@ def _named(ws: Workspace, tree: Tree, mentions: NameIndex, name: str) -> list[Ta
     outlines = ws.outlines(tree, mentions.defining(name.rpartition(".")[2]))
     found = [t for path in outlines for t in _matching(path, outlines[path].definitions, name)]
     # What a file offers wins over a helper inside a function, or a heading, of the same name.
-    plain = [t for t in found if (d := t.definition) and not d.local and d.kind != "heading"]
-    return plain or found
+    offered = [t for t in found if (d := t.definition) and not d.local and d.kind != "heading"]
+    return offered or found
 
 
 def _matching(path: str, definitions: Iterable[Definition], name: str) -> list[Target]:
@@ -176,7 +176,7 @@ def _only(text: str, targets: list[Target]) -> Target:
     return targets[0]
 
 
-def _plain(name: str) -> str:
+def plain(name: str) -> str:
     """`Type::method()` is `Type.method`."""
     return name.strip().removesuffix("()").replace("::", ".").lstrip(".")
 

@@ -119,7 +119,9 @@ def _resolve(view: GraphView, text: str) -> list[targets.Target]:
     try:
         return targets.resolve(view.ws, view.tree, text, lambda: view.index.mentions)
     except Ambiguous:
-        searched = view.tree.only(_originals(view, view.tree.files))
+        ending, name = f"/{targets.parse(text).text}", targets.plain(text).rpartition(".")[2]
+        files = [path for path in view.tree.files if path.endswith(ending)]
+        searched = view.tree.only(_originals(view, files or view.index.mentions.defining(name)))
         with suppress(NoMatch):
             return targets.resolve(view.ws, searched, text)
         raise

@@ -26,7 +26,7 @@ _PER_FILE = 3  # further down, one more file tells more than one more symbol of 
 _FEWEST_FOLDED = 4  # fewer namesakes are more likely different things
 _SEEDS, _PER_SEED = 3, 5
 _MOST_SOURCES = 5
-_BEFORE_CHAINS = 5  # matches
+_BEST = 5  # matches, which neither a chain nor the limit for a file displaces
 
 
 class Subgraph(NamedTuple):
@@ -79,7 +79,7 @@ def _with_chains(hits: list[Hit], chains: list[Chain]) -> list[Hit]:
     """The best matches, then the functions that the chains pass, then the other matches."""
     passed = (each for chain in chains for step in chain for each in (step.source, step.target))
     functions = [each for each in passed if each.definition.kind in ("function", "method")]
-    best = hits[:_BEFORE_CHAINS]
+    best = hits[:_BEST]
     ordered: dict[str, Hit] = {}
     for hit in *best, *(Hit(each, best[-1].score, 0.0) for each in functions), *hits:
         ordered.setdefault(hit.symbol.key, hit)
@@ -109,7 +109,8 @@ def _chosen(view: GraphView, hits: list[Hit]) -> dict[Hit, SymbolRow]:
         elif hit is not best:
             continue
         per_file[hit.symbol.path] += 1
-        if per_file[hit.symbol.path] <= _PER_FILE and len(chosen) < _MOST_MATCHES:
+        is_room = len(chosen) < _BEST or per_file[hit.symbol.path] <= _PER_FILE
+        if is_room and len(chosen) < _MOST_MATCHES:
             chosen[hit] = _row(view, hit, others)
     return chosen
 
