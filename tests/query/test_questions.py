@@ -59,6 +59,20 @@ def welcome():
 app.include_router(router, prefix="/api")
 """,
     "app/long.py": f"def lengthy():\n{STEPS}    raise OSError('the disk has vanished')\n",
+    "app/pages.py": """\
+from flask import render_template
+
+
+def gate():
+    return render_template("gate.html")
+""",
+    "app/templates/gate.html": """\
+{% extends "frame.html" %}
+<p class="dialog">We have posted a secret
+   number to your house.</p>
+""",
+    "app/templates/frame.html": "<main></main>\n",
+    "app/templates/mail/frame.html": "<table></table>\n",
     "web/basket.ts": "export function viewBasket(id) {\n  return fetch(`/api/orders/${id}`)\n}\n",
     "app/client.gen.ts": "export function findUser() {}\n",
     "tests/fixtures/find.py": "def find_user():\n    pass\n",
@@ -73,6 +87,19 @@ def app(make_repo):
 
 def ask(cli, repo, text, *options):
     return cli(repo, "query", "--json", *options, "--", text).json
+
+
+def test_the_words_of_a_template_find_it_and_its_view(app, cli):
+    page, view, *_ = ask(cli, app, "We have posted a secret number to your house")["matches"]
+    assert (page["path"], view["name"]) == ("app/templates/gate.html", "gate")
+    cli(app, "query", "dialog", code=4)  # markup is no text
+
+
+def test_a_template_is_explained_by_its_view_and_what_it_extends(app, cli):
+    text = cli(app, "explain", "app/templates/gate.html").out
+    assert "app/pages.py:5  gate" in text
+    assert "app/templates/frame.html" in text
+    assert "mail/frame.html" not in text
 
 
 def test_the_best_match(app, cli):

@@ -1,9 +1,11 @@
 """What is searched: one entry for each definition, concept and file, with the text of its own."""
 
+import re
 from collections.abc import Iterator
 
 from freshgraph import outline
 from freshgraph.index.code_index import CodeIndex
+from freshgraph.index.file_kinds import is_template
 from freshgraph.languages.registry import dialect_of
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import MODULE
@@ -13,13 +15,14 @@ from freshgraph.store.database import digest, encode
 
 _PROSE_CHARACTERS = 2000
 _BATCH = 200
+_MARKUP = re.compile(r"<(?:style|svg)\b.{0,20000}?</(?:style|svg)>|<[^<>]*>|\{%[^%]*%\}", re.DOTALL)
 
 Lines = list[tuple[int, str]]  # each with its number
 
 
 def keys(view: GraphView) -> dict[str, str]:
     """Each file to search, with a key of all that its entries are read from."""
-    outlined = (path for path in view.tree.files if dialect_of(path) and view.is_searched(path))
+    outlined = (path for path in view.tree.files if _has_words(path) and view.is_searched(path))
     shards = {path: view.index.graph.snapshot.shards.get(path) for path in view.graph_only_files}
     keys = {}
     for path in sorted({*outlined, *shards, *view.concepts.by_path}):
@@ -77,13 +80,24 @@ def _is_text(view: GraphView, path: str) -> bool:
     """False for a file that is too large or that is binary, and for the source of a concept."""
     if path in view.graph_only_files:
         return True
-    return path in view.tree.files and dialect_of(path) is not None
+    return path in view.tree.files and _has_words(path)
+
+
+def _has_words(path: str) -> bool:
+    return dialect_of(path) is not None or is_template(path)
+
+
+def is_page(path: str) -> bool:
+    """Whether it is a template, of which only the text is searched."""
+    return dialect_of(path) is None and is_template(path)
 
 
 def _fields(entry: Symbol, lines: Lines) -> Fields:
     path, definition = entry
     prose = definition.doc[:_PROSE_CHARACTERS]
     code = "\n".join(line for _, line in lines) or definition.signature
+    if is_page(path):
+        code = _MARKUP.sub(" ", code)
     if definition.name == MODULE:
         return Fields(path=path.rpartition(".")[0] or path, prose=prose, code=code)
     if definition.kind in ("suite", "test"):  # its title is a sentence, not a name

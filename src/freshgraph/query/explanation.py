@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from freshgraph.languages.registry import language_of
 from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE
 from freshgraph.query.graph_view import IMPORTS, GraphView, Step
@@ -13,7 +14,7 @@ _MOST_TESTS = 5
 def users(view: GraphView, symbol: Symbol) -> list[Step]:
     """Shipped code before the rest, uses before imports, and sure uses before those by name."""
     steps = view.steps_into(symbol)
-    if symbol.definition.name == MODULE:
+    if _is_whole_source(symbol):
         semantic = [step for step in steps if step.evidence == "semantic"]
         steps = _between_files(view, view.files.to(symbol.path)) + semantic
     using = {step.source.path for step in steps if step.relation not in IMPORTS}
@@ -46,7 +47,7 @@ def possible_users(view: GraphView, symbol: Symbol) -> list[Step]:
 def used(view: GraphView, symbol: Symbol, *, overrides: bool = True) -> list[Step]:
     """What it overrides, inherits and calls, and then what else it uses."""
     steps = view.steps_from(symbol, overrides=overrides)
-    if symbol.definition.name == MODULE:
+    if _is_whole_source(symbol):
         own = [step for step in steps if step.target.definition.name != MODULE]
         return _between_files(view, view.files.starting_in(symbol.path)) + own
     for member in view.index.outline_references.implementing(symbol):
@@ -55,6 +56,11 @@ def used(view: GraphView, symbol: Symbol, *, overrides: bool = True) -> list[Ste
     return sorted(
         steps, key=lambda step: (order.get(step.relation, 2), step.evidence != "resolved")
     )
+
+
+def _is_whole_source(symbol: Symbol) -> bool:
+    """False for a template or a data file, whose users are single definitions."""
+    return symbol.definition.name == MODULE and bool(language_of(symbol.path).name)
 
 
 def _between_files(view: GraphView, references: Iterable[Reference]) -> list[Step]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.target import Symbol
@@ -36,11 +37,12 @@ class Literals:
         pattern = self._patterns[literal]
         if path not in self._lines:
             self._lines[path] = entries.own_lines(self._index, path)
-        for number, line in self._lines[path].get(definition.name, ()):
+        lines, is_page = self._lines[path].get(definition.name, []), entries.is_page(path)
+        for number, line in _unwrapped(lines) if is_page else lines:
             if not (match := pattern.search(line)):
                 continue
             before, after = line[: match.start()], line[match.end() :]
-            in_string = any(before.count(quote) % 2 for quote in "\"'`")
+            in_string = is_page or any(before.count(quote) % 2 for quote in "\"'`")
             if is_word and not (in_string and after[:1] == before[-1:]):
                 continue  # BM25 has counted it, and only a whole string says more
             factor = _AS_STRING if in_string and not is_word else _AS_TEXT
@@ -54,6 +56,13 @@ class Literals:
             return factor if is_word else factor * _WHOLE_QUESTION
         share: float = (len(literal) / len(self._question.text)) ** 0.5
         return 1 + (factor - 1) * share
+
+
+def _unwrapped(lines: entries.Lines) -> Iterator[tuple[int, str]]:
+    """Each line, then each with the next one, since a template's sentences wrap anywhere."""
+    yield from lines
+    for (number, line), (_, following) in pairwise(lines):
+        yield number, f"{line.rstrip()} {following.lstrip()}"
 
 
 def _pattern(literal: str) -> re.Pattern[str]:

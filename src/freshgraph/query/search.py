@@ -22,6 +22,7 @@ from freshgraph.query.ranking import Entry, Scores
 from freshgraph.selection.likeness import name_words
 
 _CANDIDATES = 60
+_SHOWN = 5  # the matches that nearly every answer has room for
 _LINKED = 25  # the best candidates, whose references to the others count
 _BEST_USER, _FURTHER_LINK = 0.4, 0.25  # the weights of a hit's links to other hits
 # What is left of a score in a file of each kind, unless the question asks for that kind.
@@ -38,6 +39,8 @@ _ASKING_WORDS = {
 # Questions are mostly about behaviour, so what only holds or describes a value counts less.
 _KIND_PRIORS = {"class": 1.0, "variable": 1.0, "attribute": 0.9, "interface": 0.8, "type": 0.8}
 _FILE_ENTRY_PRIOR, _NESTED_PRIOR = 0.8, 0.8
+_TEMPLATE_PRIOR = 0.6
+_RENDERER, _MOST_RENDERERS = 0.95, 2  # the share of a template's score that its users get
 _NAMED = 0.15  # the gain of a name that is made of the question's words
 _SIZE_POWER, _ENOUGH_LINES = 0.15, 60
 _ROUTE = 1.5  # times the best other score
@@ -92,7 +95,8 @@ class Search:
     def hits(self) -> list[Hit]:
         """The matches of the whole question, best first."""
         hits = self._with_links(_best_first(self._candidates(self.scores)))
-        return _best_first(self._with_routes(self._with_literals(self._with_priors(hits))))
+        hits = _best_first(self._with_literals(self._with_priors(hits)))
+        return _best_first(self._with_routes(self._with_renderers(hits)))
 
     def hits_of(self, terms: Sequence[Term]) -> list[Hit]:
         """The matches of a part of the question, best first."""
@@ -153,7 +157,7 @@ class Search:
         """How likely such a definition is to be what a question is about."""
         path, definition = symbol
         if definition.name == MODULE:
-            return _FILE_ENTRY_PRIOR
+            return _TEMPLATE_PRIOR if entries.is_page(path) else _FILE_ENTRY_PRIOR
         prior = _NESTED_PRIOR if definition.local else _KIND_PRIORS.get(definition.kind, 1.0)
         is_inline_test = definition.test and self._view.index.kind(path) != "test"
         if is_inline_test and not self._words & _ASKING_WORDS["test"]:
@@ -205,6 +209,20 @@ class Search:
             return math.exp(gain + _FURTHER_LINK * sum(best_users[1:] + best_used[1:]))
 
         return [hit._replace(score=hit.score * factor(hit.symbol.key)) for hit in hits]
+
+    def _with_renderers(self, hits: list[Hit]) -> list[Hit]:
+        """Put beside the best template the code that renders it, unless much code does."""
+        page = next((hit for hit in hits[:_SHOWN] if entries.is_page(hit.symbol.path)), None)
+        steps = self._view.steps_into(page.symbol) if page else []
+        users = [step.source for step in steps if step.source.definition.name != MODULE]
+        users = [each for each in users if self._view.index.is_shipped(each.path)]
+        if page is None or len(users) > _MOST_RENDERERS:
+            return hits
+        by_key = {hit.symbol.key: hit for hit in hits}
+        for user in (each for each in users if within(each.path, self._folder)):
+            own = by_key.get(user.key, Hit(user, 0.0, page.coverage))
+            by_key[user.key] = own._replace(score=max(own.score, page.score * _RENDERER))
+        return list(by_key.values())
 
     def _with_routes(self, hits: list[Hit]) -> list[Hit]:
         """Put first the handlers of the routes and commands that the question names."""

@@ -2,6 +2,7 @@
 
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import MODULE
+from freshgraph.query.entries import is_page
 from freshgraph.query.graph_view import GraphView
 
 _LONGEST_LINE = 200
@@ -16,7 +17,7 @@ def source_of(view: GraphView, symbol: Symbol, room: float, focus: int = 0) -> s
     What must be cut keeps the line of its name, and goes on from there or from near line `focus`.
     """
     path, definition = symbol
-    if view.concepts.of(symbol) or view.index.outline(path).level == "none":
+    if view.concepts.of(symbol) or (view.index.outline(path).level == "none" and not is_page(path)):
         return None
     lines = view.index.text(path).removesuffix("\n").split("\n")
     first, last = definition.start, min(definition.end, len(lines))

@@ -84,7 +84,9 @@ class Templates(Framework):
 
     def _link(self, name: str, line: int, conclusive: bool) -> Link:
         paths = [p for p in self._by_name.get(base_name(name), ()) if p.endswith(f"/{name}")]
-        symbols = tuple(Symbol(path, self.program.outline(path).module) for path in paths)
+        # `base.html` means `emails/base.html` only if the settings add that folder.
+        direct = [path for path in paths if _FOLDER.split(path)[-1] == name]
+        symbols = tuple(Symbol(path, self.program.outline(path).module) for path in direct or paths)
         if symbols:
             target = Target("symbol", symbols)
         elif _INSTALLED.match(name) or self._is_elsewhere(name):
