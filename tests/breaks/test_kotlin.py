@@ -164,6 +164,38 @@ def test_a_declaration_that_a_syntax_error_leaves_nameless_holds_nothing():
     assert names.definitions(till.parent) == []
 
 
+PLATFORMS = """
+    --- build.gradle.kts
+    --- src/commonMain/pay/Api.kt
+    package pay
+    class JsonTill(size: Int) { companion object }
+    class Other { operator fun invoke() = 1 }
+    expect fun Char.isCoin(): Boolean
+    fun java.io.File.asReceipt() = name
+    --- src/jvmMain/pay/Use.kt
+    package pay
+    import java.io.File
+    actual fun Char.isCoin() = true
+    fun till() = JsonTill(1)
+    fun print(file: File) = file.asReceipt()
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "row"),
+    [
+        ("isCoin", "isNote", "3 missing isCoin"),
+        ("isCoin()", "isCoin(strict: Boolean)", "3 missing isCoin"),
+        ("JsonTill", "XmlTill", "4 missing JsonTill"),
+        ("size: Int", "size: Int, open: Boolean", "4 call JsonTill"),
+        ("asReceipt", "asBill", "5 missing asReceipt"),
+    ],
+)
+def test_a_change_to_common_code(make_repo, old, new, row):
+    breaks = breaks_after(make_repo, PLATFORMS, ("src/commonMain/pay/Api.kt", old, new))
+    assert places(breaks.broken) == [f"src/jvmMain/pay/Use.kt:{row}"]
+
+
 def test_a_java_getter_is_a_property(make_repo):
     breaks = breaks_after(make_repo, SHOP, ("src/pay/Scale.java", "getWeight", "getMass"))
     assert places(breaks.broken) == ["src/cart/Disk.kt:4 missing Scale.weight"]

@@ -91,6 +91,10 @@ class BreakRules:
         """Whether something outside could stand in for a lost name, which makes it a suspect."""
         return False
 
+    def is_surely_lost(self, user: Symbol, use: Use, was: Target) -> bool:
+        """Whether a use whose receiver is not ours can only have meant `was`, which is gone."""
+        return False
+
     def may_be_global(self, name: str) -> bool:
         """Whether a bare name may still work after its import from outside is dropped."""
         return True

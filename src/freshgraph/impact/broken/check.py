@@ -176,7 +176,10 @@ class _Check:
         target = self._head.resolve(*user, use)
         was = self._base.resolve(*twin, old) if twin and old else None
         if target.kind == "unknown":
-            return self._suspects.stale_use(user, use, was) if use.receiver else None
+            stale = self._suspects.stale_use(user, use, was) if use.receiver else None
+            if stale and was and self._missing.rules(user.path).is_surely_lost(user, use, was):
+                return stale._replace(certain=True)
+            return stale
         if target.kind == "missing":
             verb = "calls" if use.kind == "call" else "uses"
             lost = self._missing.lost_name(user, target, use.line, verb)

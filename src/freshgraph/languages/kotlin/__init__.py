@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from freshgraph.languages.java import Java
-from freshgraph.outline import Outline
+from freshgraph.outline import Definition, Outline
 from freshgraph.outline.name_index import words_of
 from freshgraph.paths import base_name
 from freshgraph.text import word_set
@@ -39,6 +39,10 @@ class Kotlin(Java):
         # After an error, the grammar may drop declarations that lie far from it.
         words = {*words_of(text), *outline.unparsed_words.split()}
         return outline._replace(unparsed_words=" ".join(sorted(words)))
+
+    def implicit_words(self, definition: Definition) -> Iterable[str]:
+        own = [definition.short] if definition.has("actual") else []  # it needs its `expect`
+        return [*super().implicit_words(definition), *own]
 
     def is_standard(self, package: str) -> bool:
         return package.partition(".")[0] == "kotlin" or super().is_standard(package)

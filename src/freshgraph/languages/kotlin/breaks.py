@@ -1,12 +1,17 @@
 """Kotlin's part of the check for breaks."""
 
+import re
 from collections.abc import Iterator
+from typing import cast
 
 from freshgraph.languages.java.breaks import JavaBreaks
 from freshgraph.languages.java.resolver import accessor_names
+from freshgraph.languages.kotlin import Kotlin
+from freshgraph.languages.kotlin.resolver import KotlinResolver
+from freshgraph.languages.kotlin.types import extended_by, type_named_by
 from freshgraph.languages.resolver import TYPES
 from freshgraph.languages.target import UNKNOWN, Symbol, Target
-from freshgraph.outline import Definition
+from freshgraph.outline import Definition, Use
 
 
 class KotlinBreaks(JavaBreaks):
@@ -17,6 +22,16 @@ class KotlinBreaks(JavaBreaks):
         heirs = self.head.descendants(missing.owner) if missing.owner else []
         members = (m for heir in heirs for m in self.head.member(heir, missing.name).symbols)
         return any(each.kind not in TYPES and not each.has("override") for _, each in members)
+
+    def is_surely_lost(self, user: Symbol, use: Use, was: Target) -> bool:
+        """Nobody writes an extension that a member of the type hides, so none stands in for it."""
+        resolver = cast(KotlinResolver, self.head.resolver(user.path))
+        written = type_named_by(use.receiver)
+        if not written or resolver.may_import_extension(user.path, use.name):
+            return False
+        if not re.search("[a-z][A-Z]", use.name) or use.name in Kotlin.library_members:
+            return False
+        return any(extended_by(each) == written for _, each in was.symbols)
 
     def in_enclosing_scope(self, path: str, definition: Definition, name: str) -> Target:
         return UNKNOWN  # a bare name that is missing has no owner

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import cast
 
 from freshgraph.languages.checks import Checks, Fault
@@ -9,7 +10,7 @@ from freshgraph.languages.java.build import NOT_COMPILED, Build
 from freshgraph.languages.java.resolver import is_kotlin
 from freshgraph.languages.kotlin.arguments import misfit
 from freshgraph.languages.kotlin.resolver import KotlinResolver
-from freshgraph.languages.kotlin.types import Types
+from freshgraph.languages.kotlin.types import Types, extended_by
 from freshgraph.languages.program import Program
 from freshgraph.languages.resolver import TYPES
 from freshgraph.languages.target import UNKNOWN, Symbol, Target
@@ -260,8 +261,17 @@ class KotlinChecks(Checks):
             return True
         members = self.program.names(owner.path).members(owner.definition.name)
         companions = [each for each in members if each.has("companion")]
-        is_defined = bool(self.program.mentions.defining("invoke"))
-        return any(each.bases or is_defined for each in companions)
+        if not companions:
+            return False
+        if any(each.bases for each in companions):
+            return True
+        return bool(self._resolver.in_class(owner, "invoke").symbols) or self._has_invoke_extension
+
+    @cached_property
+    def _has_invoke_extension(self) -> bool:
+        paths = self.program.mentions.defining("invoke")
+        defined = (each for path in paths for each in self.program.names(path).called("invoke"))
+        return any(each.has("extension") for each in defined)
 
     def _is_never_called(self, value: Symbol) -> bool:
         if self.program.mentions.defining("invoke"):
@@ -297,6 +307,8 @@ class KotlinChecks(Checks):
         for call in definition.calls:
             if call.has("anonymous") and not call.has("guarded"):
                 yield from self._anonymous(symbol, call)
+        if definition.kind == "function" and definition.has("actual"):
+            yield from self._unexpected(symbol)
         if definition.kind not in ("class", "interface") or definition.has("unparsed"):
             return
         yield from self._stale_overrides(symbol)
@@ -304,6 +316,20 @@ class KotlinChecks(Checks):
         if definition.kind == "class" and not any(map(definition.has, excused)):
             for required in self._unimplemented(symbol):
                 yield _not_implemented(f"`{definition.name}`", required, definition.line)
+
+    def _unexpected(self, function: Symbol) -> Iterator[Fault]:
+        """An `actual` function needs an `expect` one with its receiver and as many parameters."""
+        resolver, definition = self._resolver, function.definition
+        package = self.program.outline(function.path).package
+        outlines = map(self.program.outline, resolver.files_of(package))
+        if any(each.problem or each.open for each in outlines):
+            return
+        for _, other in resolver.top_level(package).get(definition.short, ()):
+            is_alike = len(other.parameters) == len(definition.parameters)
+            if other.has("expect") and is_alike and extended_by(other) == extended_by(definition):
+                return
+        reason = f"`{definition.name}` is `actual`, but no `expect` function matches it."
+        yield Fault("missing", definition.name, definition.line, reason)
 
     def _anonymous(self, user: Symbol, call: Call) -> Iterator[Fault]:
         bases = self.program.lookup(*user, call.chain).symbols
@@ -358,11 +384,12 @@ class KotlinChecks(Checks):
 
     def _may_match(self, one: Symbol, other: Symbol) -> bool:
         first, second = one.definition, other.definition
+        is_mixed = not is_kotlin(one.path) or not is_kotlin(other.path)
         if first.kind != second.kind or first.has("extension") != second.has("extension"):
-            return True
+            return is_mixed  # Java's getter can stand for a property, and a method for an extension
         if len(first.parameters) != len(second.parameters):
             return False
-        if not is_kotlin(one.path) or not is_kotlin(other.path):
+        if is_mixed:
             return True
         return not any(
             mine.kind != theirs.kind or self._types.differ(one, mine.type, other, theirs.type)

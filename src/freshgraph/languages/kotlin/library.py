@@ -1,5 +1,7 @@
 """What is known of Kotlin's own library."""
 
+import re
+
 from freshgraph.languages.java.library import JAVA_LANG
 from freshgraph.text import word_set
 
@@ -40,7 +42,10 @@ DEFAULT_IMPORTS = JAVA_LANG | word_set("""
     setOf setOfNotNull shortArrayOf sortedMapOf sortedSetOf suspend synchronized ubyteArrayOf
     uintArrayOf ulongArrayOf ushortArrayOf with
 """)
-DEFAULT_PREFIXES = ("Experimental", "Function", "Js", "Jvm")  # of further such classes
+DEFAULT_FAMILIES = re.compile(  # of further such classes
+    r"Function\d*|(?:Js|Jvm)[A-Z]\w*"
+    r"|Experimental(?:Context|Js|Multiplatform|Stdlib|Subclass|Unsigned|Version|Wasm)\w*"
+)
 
 # What every value has, as a member, an extension or the work of a compiler plugin.
 UNIVERSAL_MEMBERS = word_set("""

@@ -112,7 +112,7 @@ class KotlinResolver(JavaResolver):
         scopes += (self._in_value(each, name) for each in self._all_receivers(user))
         extensions = filter(self._may_extend, (each for level in scopes for each in level.symbols))
         fitting = [each for each in dict.fromkeys(extensions) if self._applies(each, receiver)]
-        is_closed = not self._may_import_extension(user.path, name)
+        is_closed = not self.may_import_extension(user.path, name)
         return [self._in_value(receiver, name), Level(fitting, is_closed)]
 
     def _may_extend(self, symbol: Symbol) -> bool:
@@ -125,7 +125,7 @@ class KotlinResolver(JavaResolver):
         written = [definition.returns, *(d.signature for _, d in aliases if d.kind == "type")]
         return any(".(" in each for each in written)
 
-    def _may_import_extension(self, path: str, name: str) -> bool:
+    def may_import_extension(self, path: str, name: str) -> bool:
         names = self.sources.names(path)
         for imported in (*names.imports(name), *names.imports("*")):
             is_ours = self.imported(path, imported).found
@@ -422,7 +422,7 @@ def _reachable(level: Level, owner: Symbol | None) -> list[Symbol]:
 
 
 def _is_default(name: str) -> bool:
-    return name in library.DEFAULT_IMPORTS or name.startswith(library.DEFAULT_PREFIXES)
+    return name in library.DEFAULT_IMPORTS or bool(library.DEFAULT_FAMILIES.fullmatch(name))
 
 
 def _is_type(symbol: Symbol) -> bool:

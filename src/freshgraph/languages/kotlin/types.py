@@ -8,6 +8,7 @@ import re
 from freshgraph.languages.kotlin.library import COLLECTIONS
 from freshgraph.languages.kotlin.resolver import KotlinResolver
 from freshgraph.languages.target import UNKNOWN, Symbol, Target
+from freshgraph.outline import Definition
 
 # A literal may be of several of the numbers, so they count as one.
 _FAMILIES = {
@@ -18,6 +19,19 @@ _FAMILIES = {
 }
 _NAMED = re.compile(r"([\w.]+)(?:<[^()]*>)?\??")
 _WRITTEN = re.compile(r"(?:<[\d/]+>\.)?(\w+)\(\)")
+
+
+def extended_by(function: Definition) -> str:
+    """The unqualified name of the type that a function extends; "" if it is no extension."""
+    pattern = rf"(\w+)(?:<[^()]*>)?\??\.{re.escape(function.short)}\b"
+    match = re.search(pattern, function.signature) if function.has("extension") else None
+    return match[1] if match else ""
+
+
+def type_named_by(chain: str) -> str:
+    """The type of a variable, given its chain, where that was declared."""
+    match = _WRITTEN.fullmatch(chain)
+    return match[1] if match else ""
 
 
 class Types:
@@ -53,8 +67,8 @@ class Types:
             return UNKNOWN
         if chain.endswith((".<list>", ".<dict>")):
             return Target("foreign", name="collection")
-        if (written := _WRITTEN.fullmatch(chain)) and written[1] in _FAMILIES:
-            return self._named(user, written[1])
+        if type_named_by(chain) in _FAMILIES:
+            return self._named(user, type_named_by(chain))
         symbols = resolver.chain(user, chain).symbols
         is_variable = len(symbols) == 1 and resolver.holds_value(symbols[0].definition)
         if is_variable and symbols[0].definition.returns:
