@@ -51,7 +51,8 @@ def subgraph(view: GraphView, text: str, tokens: int, folder: str, source: bool)
     shown_chains = _fitting(shown_chains, render.chain, whole * _FOR_CHAINS)
     room -= sum(len(render.chain(chain)) + 1 for chain in shown_chains)
 
-    chosen = _chosen(view, _with_chains(hits, chains[: len(shown_chains)]))
+    is_literal = hits[0].coverage > 0.999 and search.question.text in search.question.literals
+    chosen = _chosen(view, _with_chains(hits, chains[: len(shown_chains)]), is_literal)
     share = _FOR_MATCHES_BESIDE_SOURCE if source else _FOR_MATCHES
     rows = _fitting(list(chosen.values()), render.match, room * share) or [*chosen.values()][:1]
     hits = list(chosen)[: len(rows)]
@@ -94,9 +95,12 @@ def _weakness(search: Search, hits: list[Hit]) -> str:
     return "Weak match: no symbol has most of these words."
 
 
-def _chosen(view: GraphView, hits: list[Hit]) -> dict[Hit, SymbolRow]:
+def _chosen(view: GraphView, hits: list[Hit], is_literal: bool) -> dict[Hit, SymbolRow]:
     """The hits worth showing, with many of one name folded into the best."""
-    hits = [hit for hit in hits if hit.score >= hits[0].score * _NEAR_THE_BEST]
+    # One literal in a question can raise one match far above others that are as good.
+    kept = 1 if is_literal else _BEST
+    floor = hits[0].score * _NEAR_THE_BEST
+    hits = [*hits[:kept], *(hit for hit in hits[kept:] if hit.score >= floor)]
     by_name: dict[str, list[Hit]] = {}
     for hit in hits:
         by_name.setdefault(view.place(hit.symbol).name, []).append(hit)
