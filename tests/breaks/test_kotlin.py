@@ -104,6 +104,9 @@ class Both(store: Store) : Store by store, Named // unimplemented Named.name
 class Wrong : Store { // unimplemented Store.get
     override fun get(key: Line) = 1 // missing Wrong.get
 }
+class Loud : Named {
+    override fun name(line: Line) = super.name() // call Loud.name
+}
 class Steps(val step: Step) { fun go() = Line("a").step(1) }
 """
 

@@ -100,7 +100,7 @@ class KotlinChecks(Checks):
         if not target.symbols or any(self._sees(user, each) for each in wanted):
             return None
         options = self._all_options(user, use.chain)
-        if options is None or self._is_narrowed(user, use.receiver):
+        if options is None or use.receiver == SUPER or self._is_narrowed(user, use.receiver):
             return None
         return self._hidden(user, _wanted(use, options), use.line)
 
@@ -111,7 +111,7 @@ class KotlinChecks(Checks):
         options = list(dict.fromkeys(each for level in levels for each in level.symbols))
         if any(each.definition.kind in TYPES for each in options) and name[:1].isupper():
             levels = [level for level in levels if level.symbols][:1]
-        if not all(level.is_closed for level in levels) or receiver == SUPER:
+        if not all(level.is_closed for level in levels):
             return None
         if _defines_locally(self.program, user, name) or not self._resolver.is_exact(
             user, receiver

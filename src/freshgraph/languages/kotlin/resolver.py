@@ -216,6 +216,8 @@ class KotlinResolver(JavaResolver):
         members: list[Symbol] = []
         for each in family[inherited:]:
             own = self.own_members(each, name)
+            if any(map(_is_type, members)):  # a nested class hides that of a base
+                own = [member for member in own if not _is_type(member)]
             members += [m for m in own if not any(_overrides(o, m) for o in members)]
         is_open = self.is_implicit(owner, name) or self.may_inherit(family, name)
         is_open = is_open or any(self._is_unread(each, name) for each in family)
