@@ -230,6 +230,7 @@ LIBRARY = """
     [
         ("Receipt", [], "broken"),
         ("StringBuilder", [], ""),
+        ("System.Xml.XmlDocument", [], ""),
         ("Receipt", [("Shop/Use.cs", "System.Text", "System.Xml")], ""),
         ("Receipt", [("Shop/Shop.csproj", "net8.0", "net99.0")], ""),
         ("Receipt", [("Shop/Shop.csproj", "</Project>", PACKAGE)], "suspect"),

@@ -79,6 +79,8 @@ class CSharpChecks(Checks):
         # A generator may bring the very attributes that it acts on.
         if use.receiver or not (is_made or use.kind == "type") or use.name.endswith("Attribute"):
             return False
+        if any(each.receiver.startswith(f"{use.name}`") for each in user.definition.uses):
+            return False  # it may be a namespace
         is_closed = all(self._resolver.is_closed(e, use.name) for e in self._resolver.around(user))
         return is_closed and outside.is_out_of_view(self._resolver, user, use.name)
 
