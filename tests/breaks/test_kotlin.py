@@ -107,6 +107,10 @@ class Wrong : Store { // unimplemented Store.get
 class Loud : Named {
     override fun name(line: Line) = super.name() // call Loud.name
 }
+class Odd {
+    override fun hashCode(seed: Int) = 1 // missing Odd.hashCode
+    fun pay() = charge(this) // call charge
+}
 class Steps(val step: Step) { fun go() = Line("a").step(1) }
 """
 

@@ -230,9 +230,13 @@ class OutlineReferences:
         owner = self._program.owner(symbol) if symbol.definition.kind == "method" else None
         if owner is None:
             return
+        name = symbol.definition.short
+        is_alone = len(self._program.names(symbol.path).called(name)) == 1
+        if is_alone and self._program.mentions.defining(name) == [symbol.path]:
+            return  # which spares the search for heirs
         overriding = {}
         for heir in self._program.descendants(owner):
-            for member in self._program.member(heir, symbol.definition.short).symbols:
+            for member in self._program.member(heir, name).symbols:
                 if member.key != symbol.key:
                     overriding[member.key] = member
         for member in overriding.values():

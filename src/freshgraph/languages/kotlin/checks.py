@@ -1,4 +1,4 @@
-"""Kotlin: whether names are there and visible, calls fit, and classes are complete."""
+"""Kotlin: whether names are there and visible, and calls fit."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -9,12 +9,13 @@ from freshgraph.languages.checks import Checks, Fault
 from freshgraph.languages.java.build import NOT_COMPILED, Build
 from freshgraph.languages.java.resolver import is_kotlin
 from freshgraph.languages.kotlin.arguments import misfit
+from freshgraph.languages.kotlin.inheritance import Inheritance
 from freshgraph.languages.kotlin.resolver import KotlinResolver
-from freshgraph.languages.kotlin.types import Types, extended_by
+from freshgraph.languages.kotlin.types import Types
 from freshgraph.languages.program import Program
 from freshgraph.languages.resolver import TYPES
 from freshgraph.languages.target import UNKNOWN, Symbol, Target
-from freshgraph.outline import Definition, Import, Parameter, Use
+from freshgraph.outline import Import, Parameter, Use
 from freshgraph.outline.calls import Argument, Call
 from freshgraph.outline.model import SELF, SUPER
 from freshgraph.paths import nearest, stem_of
@@ -96,13 +97,21 @@ class KotlinChecks(Checks):
         return self._hidden(user, list(target.symbols), imported.line)
 
     def use(self, user: Symbol, use: Use, target: Target) -> Fault | None:
-        wanted = _wanted(use, list(target.symbols))
+        wanted = self._wanted(use, list(target.symbols))
         if not target.symbols or any(self._sees(user, each) for each in wanted):
             return None
         options = self._all_options(user, use.chain)
         if options is None or use.receiver == SUPER or self._is_narrowed(user, use.receiver):
             return None
-        return self._hidden(user, _wanted(use, options), use.line)
+        return self._hidden(user, self._wanted(use, options), use.line)
+
+    def _wanted(self, use: Use, symbols: list[Symbol]) -> list[Symbol]:
+        """Those of some namesakes that a use of this kind can mean."""
+        if use.kind != "call":
+            return symbols
+        functions = [each for each in symbols if each.definition.kind in (*_FUNCTIONS, *TYPES)]
+        values = (each for each in symbols if each not in functions)
+        return functions if all(map(self._is_never_called, values)) else symbols
 
     def _all_options(self, user: Symbol, chain: str) -> list[Symbol] | None:
         """All that a chain's last name can mean; None if there may be more."""
@@ -274,14 +283,15 @@ class KotlinChecks(Checks):
         return any(each.has("extension") for each in defined)
 
     def _is_never_called(self, value: Symbol) -> bool:
-        if self.program.mentions.defining("invoke"):
+        if self._has_invoke_extension:
             return False
         if _NEVER_CALLED.fullmatch(value.definition.returns):
             return True
         held = self._resolver.value(value, value.definition.result or "?")
-        return held.kind == "wrapped" or (
-            held.element is not None and self._resolver.in_class(held.element, "invoke").is_closed
-        )
+        if held.kind == "wrapped" or held.element is None:
+            return held.kind == "wrapped"
+        invoke = self._resolver.in_class(held.element, "invoke")
+        return invoke.is_closed and not invoke.symbols
 
     def _parameters(self, function: Symbol, namesakes: list[Symbol]) -> list[Parameter]:
         """With the defaults that an override or an `actual` takes from its declaration."""
@@ -300,124 +310,13 @@ class KotlinChecks(Checks):
             for index, each in enumerate(parameters)
         ]
 
-    # Classes
-
     def definition(self, symbol: Symbol) -> Iterator[Fault]:
-        definition = symbol.definition
-        for call in definition.calls:
-            if call.has("anonymous") and not call.has("guarded"):
-                yield from self._anonymous(symbol, call)
-        if definition.kind == "function" and definition.has("actual"):
-            yield from self._unexpected(symbol)
-        if definition.kind not in ("class", "interface") or definition.has("unparsed"):
-            return
-        yield from self._stale_overrides(symbol)
-        excused = ("abstract", "sealed", "specialised", "expect", "external")
-        if definition.kind == "class" and not any(map(definition.has, excused)):
-            for required in self._unimplemented(symbol):
-                yield _not_implemented(f"`{definition.name}`", required, definition.line)
-
-    def _unexpected(self, function: Symbol) -> Iterator[Fault]:
-        """An `actual` function needs an `expect` one with its receiver and as many parameters."""
-        resolver, definition = self._resolver, function.definition
-        package = self.program.outline(function.path).package
-        outlines = map(self.program.outline, resolver.files_of(package))
-        if any(each.problem or each.open for each in outlines):
-            return
-        for _, other in resolver.top_level(package).get(definition.short, ()):
-            is_alike = len(other.parameters) == len(definition.parameters)
-            if other.has("expect") and is_alike and extended_by(other) == extended_by(definition):
-                return
-        reason = f"`{definition.name}` is `actual`, but no `expect` function matches it."
-        yield Fault("missing", definition.name, definition.line, reason)
-
-    def _anonymous(self, user: Symbol, call: Call) -> Iterator[Fault]:
-        bases = self.program.lookup(*user, call.chain).symbols
-        if len(bases) == 1 and bases[0].definition.kind in TYPES:
-            for required in self._unimplemented(bases[0]):
-                if not call.has(f"defines={required.short}"):
-                    yield _not_implemented("This object", required, call.line)
-
-    def _unimplemented(self, owner: Symbol) -> Iterator[Definition]:
-        """The abstract members of a type and its ancestors that nothing can have given a body."""
-        resolver = self._resolver
-        ancestors = resolver.hierarchy(owner)[0]
-        if any(each.has("by=?") or each.has("unparsed") for _, each in ancestors):
-            return
-        delegated = {
-            inherited
-            for each in ancestors
-            for base in each.definition.bases
-            if each.definition.has(f"by={base}")
-            for interface in resolver.chain(each, base).symbols
-            for inherited in resolver.hierarchy(interface)[0]
-        }
-        for path, ancestor in (each for each in ancestors if each not in delegated):
-            for required in self.program.names(path).members(ancestor.name):
-                if not required.has("bodiless") or required.local:
-                    continue
-                name = required.short
-                is_given = any(
-                    self._may_match(member, Symbol(path, required))
-                    for each in ancestors
-                    for member in resolver.own_members(each, name)
-                    if each in delegated or not member.definition.has("bodiless")
-                )
-                if not is_given and resolver.in_class(owner, name).is_closed:
-                    yield required
-
-    def _stale_overrides(self, owner: Symbol) -> Iterator[Fault]:
-        resolver = self._resolver
-        for member in self.program.names(owner.path).members(owner.definition.name):
-            name = member.short
-            if (
-                member.has("override")
-                and not member.local
-                and resolver.in_class(owner, name).is_closed
-            ):
-                ancestors = resolver.hierarchy(owner)[0][1:]
-                inherited = (m for each in ancestors for m in resolver.own_members(each, name))
-                seen = (each for each in inherited if not each.definition.has("private"))
-                if not any(self._may_match(Symbol(owner.path, member), each) for each in seen):
-                    reason = f"`{member.name}` overrides nothing."
-                    yield Fault("missing", member.name, member.line, reason)
-
-    def _may_match(self, one: Symbol, other: Symbol) -> bool:
-        first, second = one.definition, other.definition
-        is_mixed = not is_kotlin(one.path) or not is_kotlin(other.path)
-        if first.kind != second.kind or first.has("extension") != second.has("extension"):
-            return is_mixed  # Java's getter can stand for a property, and a method for an extension
-        if len(first.parameters) != len(second.parameters):
-            return False
-        if is_mixed:
-            return True
-        return not any(
-            mine.kind != theirs.kind or self._types.differ(one, mine.type, other, theirs.type)
-            for mine, theirs in zip(first.parameters, second.parameters, strict=True)
-        )
+        return Inheritance(self.program, self._resolver).faults(symbol)
 
 
 def _without_key(chain: str) -> str:
     return re.sub(r"^<[\d/]+>\.", "", chain)
 
 
-def _wanted(use: Use, symbols: list[Symbol]) -> list[Symbol]:
-    """Those of some namesakes that a use of this kind can mean."""
-    if use.kind != "call":
-        return symbols
-    functions = [each for each in symbols if each.definition.kind in (*_FUNCTIONS, *TYPES)]
-    is_invocable = any(
-        each not in functions and not _NEVER_CALLED.fullmatch(each.definition.returns)
-        for each in symbols
-    )
-    return symbols if is_invocable else functions
-
-
 def _defines_locally(program: Program, user: Symbol, name: str) -> bool:
     return any(each.local and each.short == name for each in program.outline(user.path).definitions)
-
-
-def _not_implemented(subject: str, required: Definition, line: int) -> Fault:
-    return Fault(
-        "unimplemented", required.name, line, f"{subject} does not implement `{required.name}`."
-    )

@@ -52,6 +52,7 @@ UNIVERSAL_MEMBERS = word_set("""
     also annotationClass apply asDynamic equals hashCode isInitialized javaClass let run runCatching
     serializer takeIf takeUnless to toString unsafeCast
 """)
+OVERRIDABLE = {"equals": 1, "hashCode": 0, "toString": 0}  # in every class, with their arities
 _ORDERED = word_set("""
     coerceAtLeast coerceAtMost coerceIn compareTo rangeTo rangeUntil
 """)

@@ -9,6 +9,7 @@ from freshgraph.languages.kotlin.library import COLLECTIONS
 from freshgraph.languages.kotlin.resolver import KotlinResolver
 from freshgraph.languages.target import UNKNOWN, Symbol, Target
 from freshgraph.outline import Definition
+from freshgraph.outline.model import SELF
 
 # A literal may be of several of the numbers, so they count as one.
 _FAMILIES = {
@@ -65,6 +66,8 @@ class Types:
         resolver = self._resolver
         if not resolver.is_exact(user, chain):
             return UNKNOWN
+        if chain == SELF:
+            return self._own(resolver.owner(user)._replace(instance=True))
         if chain.endswith((".<list>", ".<dict>")):
             return Target("foreign", name="collection")
         if type_named_by(chain) in _FAMILIES:
