@@ -18,9 +18,9 @@ speed            the median CPU time of `affected` after an edit, in turns with 
 import argparse
 import json
 import re
-import shutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from common import FRESHGRAPH, Cost, clone, edit, editable_files, git, measure, median, print_table
@@ -156,8 +156,10 @@ def time_affected(options: argparse.Namespace) -> None:
     for source in options.repositories:
         costs: tuple[list[Cost], list[Cost]] = [], []
         with tempfile.TemporaryDirectory() as folder:
-            roots = [clone(source, Path(folder) / "other"), Path(folder) / "this"]
-            shutil.copytree(*roots, symlinks=True)
+            roots = [clone(source, Path(folder) / name) for name in ("other", "this")]
+            time.sleep(1)  # git trusts no file that is as new as its index
+            for root in roots:
+                git(root, "status")  # until then, git must re-read every file of a new clone
             files = editable_files(roots[0])
             chosen = files[:: max(len(files) // (options.edits + 1), 1)][: options.edits + 1]
             for number, path in enumerate(chosen):
