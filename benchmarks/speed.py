@@ -53,6 +53,8 @@ UPDATE = {
     REVIEW: [REVIEW, "update", "--base", "HEAD"],
     CODEGRAPH: [CODEGRAPH, "sync"],
 }
+# What the background worker does after a refresh, and `sync` leaves to the first report.
+PREPARE = [sys.executable, Path(__file__).resolve().with_name("steps.py"), "prepare"]
 ANSWERS = {
     "affected": ["affected", "--base", "HEAD"],
     "tests": ["tests", "--base", "HEAD"],
@@ -108,6 +110,8 @@ class Bench:
         }
         for tool in (OURS, *self.peers):
             root = self._clone_of(tool)
+            if tool == OURS:
+                measure(PREPARE, root)
             edit(root / self.file)
             cost = total([measure(step, root) for step in steps[tool]])
             self.costs["from an edit to affected"][tool].append(cost)
@@ -115,6 +119,7 @@ class Bench:
 
     def answers(self) -> None:
         root = self._clone_of(OURS)
+        measure(PREPARE, root)
         for work, arguments in ANSWERS.items():
             edit(root / self.file)
             git(root, "add", self.file)
@@ -184,7 +189,7 @@ class Bench:
         git(root, "commit", "--quiet", "--message", "Edit", self.file)
 
     def _settle(self, tool: str) -> None:
-        """Commit the edit, and let freshgraph catch up as its post-commit hook would."""
+        """Commit the edit, and let the graph catch up."""
         git(self.clones[tool], "commit", "--quiet", "--message", "Edit", self.file)
         if tool == OURS:
             measure(UPDATE[OURS], self.clones[tool])

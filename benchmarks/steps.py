@@ -1,8 +1,8 @@
 """Runs one step of freshgraph's work in this folder, and prints its CPU seconds as JSON.
 
-    python benchmarks/steps.py parse|index|reach|refresh
+    python benchmarks/steps.py parse|index|reach|prepare|refresh
 
-`scale.py` calls it. The seconds leave out the start of Python, which does not grow. A name in
+Other benchmarks call it. The seconds leave out the start of Python, which does not grow. A name in
 brackets is a count of what the step worked on.
 """
 
@@ -14,6 +14,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from freshgraph.cli import collect_rarely
+from freshgraph.impact.analysis import warm
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.index.name_cache import load_name_index
 from freshgraph.operations.core import sync
@@ -21,7 +22,12 @@ from freshgraph.selection.roots import compute
 from freshgraph.store import outlines
 from freshgraph.workspace import Workspace
 
-TITLES = {"parse": "Parsing every file", "index": "Indexing names", "reach": "What tests reach"}
+TITLES = {
+    "parse": "Parsing every file",
+    "index": "Indexing names",
+    "reach": "What tests reach",
+    "prepare": "Preparing a base",
+}
 # The first word of the line of progress that ends each step of a refresh.
 ENDS = {
     "Extracting": "starting, finding files",
@@ -68,6 +74,8 @@ def own(name: str) -> dict[str, float]:
             outlines.warm(ws.store.cache, ws.head())
         elif name == "index":
             load_name_index(ws, ws.head())
+        elif name == "prepare":
+            warm(ws, ws.head())
         else:
             reached = compute(CodeIndex(ws, ws.head())).files.values()
             counts["(definitions reached)"] = sum(map(len, reached))
