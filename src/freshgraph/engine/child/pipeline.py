@@ -49,7 +49,9 @@ class Pipeline:
         labels = {node["id"]: str(node.get("label") or "") for node in data["nodes"]}
         ends = ((link["source"], link["target"]) for link in data["links"])
         community_of, names = communities(labels, ends)
-        shards, numbers = into_shards(data["nodes"], data["links"], community_of)
+        shards, numbers = into_shards(
+            _drained(data["nodes"]), _drained(data["links"]), community_of
+        )
         left_out = dict(sorted(left_out.items()))
         return Build(shards, numbers, names, data["graph"], data["hyperedges"], left_out)
 
@@ -123,6 +125,12 @@ class Pipeline:
 
     def _relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
+
+
+def _drained(items: list[Json]) -> Iterator[Json]:
+    """Lets go of each item in turn, so that a graph is never held both as objects and as text."""
+    while items:
+        yield items.pop()
 
 
 @contextmanager

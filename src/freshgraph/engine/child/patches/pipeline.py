@@ -84,7 +84,8 @@ class QuickPipeline(Pipeline):
         caches = [getattr(module(home), name) for home, names in CACHES.items() for name in names]
         replace([(cache, ObservedCache(mount)) for cache in caches])
         languages = module("rcfile").activate_language_overrides(ROOT)
-        tuning.cache_pure_helpers()
+        self._cached = tuning.cache_pure_helpers()
+        tuning.cache_packages(mount)
         walk_scopes_once()
         context = [_STEPS_FORMAT, identity(), sys.version_info[:2], str(ROOT), languages]
         self._steps = Steps(mount, memo, context)
@@ -158,6 +159,12 @@ class QuickPipeline(Pipeline):
                 confidence = link.get("confidence", "EXTRACTED")
                 link["confidence_score"] = export._CONFIDENCE_SCORE_DEFAULTS.get(confidence, 1.0)
         self._recorder.see_assembled(nodes, links)
+        # With the collector off, these would keep their memory from the steps that are left.
+        graph.clear()
+        for part in ("nodes", "edges"):
+            extraction[part].clear()
+        for helper in self._cached:
+            helper.cache_clear()
         # Extraction yields no hyperedges: only the semantic layer has them.
         header = {"schema_version": export.GRAPH_SCHEMA_VERSION, "graphify_version": VERSION}
         return {"nodes": nodes, "links": links, "graph": header, "hyperedges": []}

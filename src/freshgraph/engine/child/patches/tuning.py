@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+from freshgraph.engine.child.patches.observed import ObservedMount
 from freshgraph.engine.child.patches.patching import module, replace
 
 _UNUSED_OF_NETWORKX = ("algorithms", "drawing", "generators", "linalg", "readwrite")
@@ -33,13 +34,27 @@ def import_less() -> None:
     vars(sys.modules["networkx.readwrite"]).setdefault("json_graph", None)
 
 
-def cache_pure_helpers() -> None:
-    """Call it once the language overrides are active, since some helpers read them."""
+def cache_pure_helpers() -> list[Any]:
+    """Returns the caches. Some helpers read the language overrides, so activate those first."""
     helpers = [getattr(module(home), name) for home, names in _PURE.items() for name in names]
     _cache_path_methods()
-    replace([(Path, _SharedPath), *((helper, cache(helper)) for helper in helpers)])
+    cached = [cache(helper) for helper in helpers]
+    replace([(Path, _SharedPath), *zip(helpers, cached, strict=True)])
     _skip_normal_ids()
     _cache_substitutions()
+    return cached
+
+
+def cache_packages(mount: ObservedMount) -> None:
+    """Resolution asks of each folder above each file whether it is a package."""
+    is_package = module("extractors.resolution")._is_python_package_dir
+    remembered = cache(is_package)
+
+    def ask(*arguments: Any, **options: Any) -> Any:
+        # A step must ask the tree itself, so that its questions are recorded.
+        return (remembered if mount.trail is None else is_package)(*arguments, **options)
+
+    replace([(is_package, ask)])
 
 
 def _skip_normal_ids() -> None:
@@ -68,6 +83,7 @@ def _cache_path_methods() -> None:
     # The mount has no links, so resolving is pure.
     setattr(Path, "resolve", cache(lambda path: Path(os.path.abspath(path))))  # noqa: B010
     setattr(Path, "parent", property(cache(vars(PurePath)["parent"].fget)))  # noqa: B010
+    setattr(Path, "relative_to", lru_cache(maxsize=4096)(PurePath.relative_to))  # noqa: B010
 
 
 class _Sharing(type):
