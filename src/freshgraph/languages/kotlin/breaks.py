@@ -6,7 +6,6 @@ from typing import cast
 
 from freshgraph.languages.java.breaks import JavaBreaks
 from freshgraph.languages.java.resolver import accessor_names
-from freshgraph.languages.kotlin import Kotlin
 from freshgraph.languages.kotlin.resolver import KotlinResolver
 from freshgraph.languages.kotlin.types import extended_by, type_named_by
 from freshgraph.languages.resolver import TYPES
@@ -29,7 +28,8 @@ class KotlinBreaks(JavaBreaks):
         written = type_named_by(use.receiver)
         if not written or resolver.may_import_extension(user.path, use.name):
             return False
-        if not re.search("[a-z][A-Z]", use.name) or use.name in Kotlin.library_members:
+        is_library_name = use.name in self.head.language(user.path).library_members
+        if is_library_name or not re.search("[a-z][A-Z]", use.name):
             return False
         return any(extended_by(each) == written for _, each in was.symbols)
 
