@@ -2,23 +2,17 @@
 
     python benchmarks/routes.py fastapi REPOSITORY PYTHON MODULE:APP [--folder FOLDER]
     python benchmarks/routes.py django REPOSITORY PYTHON SETTINGS_MODULE
-    python benchmarks/routes.py samples GOPATH NODE_MODULES
     python benchmarks/routes.py speed OTHER_FRESHGRAPH REPOSITORY... [--edits 5]
 
 fastapi, django  import the application with a Python that has its packages. A route counts as
                  found if its path and its handler's name are right, and for FastAPI its method.
                  Those that an installed package adds, such as Django's admin, are counted apart.
-samples          runs the projects in tests/frameworks/samples with Gin, chi, net/http and Next.js,
-                 and fails unless each prints the table that the tests expect. It needs `go`, a
-                 GOPATH with Gin and chi (Debian's is /usr/share/gocode), and `next` with React.
 speed            the median CPU time of `affected` after an edit, in turns with another
                  installation. The base is warm, and each edit is new to both.
 """
 
 import argparse
 import json
-import re
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -27,8 +21,6 @@ from common import FRESHGRAPH, Cost, clone, edit, editable_files, git, measure, 
 
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.workspace import Workspace
-
-SAMPLES = Path(__file__).parents[1] / "tests/frameworks/samples"
 
 # Each leaves `routes`: a label and a handler for every row of the framework's table.
 _FASTAPI = """
@@ -71,11 +63,6 @@ def main() -> None:
         command.add_argument("application")
         command.add_argument("--folder", default="")
         command.set_defaults(run=compare)
-    command = commands.add_parser("samples")
-    command.add_argument("gopath", type=Path)
-    command.add_argument("node_modules", type=Path)
-    command.add_argument("--only", default="*", help="one sample's name")
-    command.set_defaults(run=check_samples)
     command = commands.add_parser("speed")
     command.add_argument("other", type=Path)
     command.add_argument("repositories", nargs="+", type=Path)
@@ -108,47 +95,6 @@ def compare(options: argparse.Namespace) -> None:
         print("missed:", label, name)
     for label in invented:
         print("invented:", label)
-
-
-def check_samples(options: argparse.Namespace) -> None:
-    for sample in sorted(SAMPLES.glob(f"{options.only}.txt")):
-        parts = (each.partition("\n") for each in f"\n{sample.read_text('utf-8')}".split("\n--- "))
-        files = {path: text + "\n" for path, _, text in parts if path}
-        expected = files.pop("table").splitlines()
-        with tempfile.TemporaryDirectory() as folder:
-            root = Path(folder) / "src/shop"
-            for path, text in files.items():
-                (root / path).parent.mkdir(parents=True, exist_ok=True)
-                (root / path).write_text(text, "utf-8")
-            if "go.mod" in files:
-                table = _table_of_go(root, options.gopath, uses_modules="\ngo " in files["go.mod"])
-            else:
-                table = _table_of_next(root, options.node_modules)
-                listed = (label for label in expected if not label.startswith("ANY "))
-                expected = sorted({label.rpartition(" ")[2] for label in listed})
-        if table != expected:
-            sys.exit(f"{sample.stem}: the router lists {table}, and the tests expect {expected}.")
-        print(f"{sample.stem}: {len(table)} routes, as expected")
-
-
-def _table_of_go(root: Path, gopath: Path, uses_modules: bool) -> list[str]:
-    env = {"GOPATH": f"{root.parents[1]}:{gopath}", "GOPROXY": "off", "CGO_ENABLED": "0"}
-    env["GO111MODULE"] = "on" if uses_modules else "off"
-    return sorted(measure(["go", "run", "-tags=nomsgpack", "."], root, env=env).output.splitlines())
-
-
-def _table_of_next(root: Path, node_modules: Path) -> list[str]:
-    """The paths in the types that Next.js generates for its routes.
-
-    They have no methods, and leave out `pages/api`.
-    """
-    (root / "node_modules").symlink_to(node_modules.resolve())
-    command = ["node", root / "node_modules/next/dist/bin/next", "typegen"]
-    measure(command, root, env={"NEXT_TELEMETRY_DISABLED": "1"})
-    types = (root / ".next/types/routes.d.ts").read_text("utf-8")
-    pattern = r"^type (?:App|AppRouteHandler|Page|PageApi)Routes = (.*)"
-    listed = " ".join(re.findall(pattern, types, re.MULTILINE))
-    return sorted(re.findall(r'"([^"]*)"', listed))
 
 
 def time_affected(options: argparse.Namespace) -> None:

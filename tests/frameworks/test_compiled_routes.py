@@ -1,7 +1,7 @@
 """The routes of Go, Rust and Java.
 
-Spring judges ours here. Building Gin and chi takes too long for that, so their samples hold the
-table that the real router printed, which `benchmarks/routes.py samples` checks.
+Spring judges ours here. The samples of Go hold a table, which `test_sample_tables.py` checks
+against the real router.
 """
 
 import os
