@@ -16,7 +16,7 @@ from freshgraph.workspace import Workspace
 _KIND = "mentions"
 _FORMAT = 3
 _BATCH = 200  # outlines in memory at once
-_MOST_LOOSE = 1000  # rows that are read one by one
+_MOST_LOOSE = 300  # rows that are read one by one
 
 
 def load_name_index(

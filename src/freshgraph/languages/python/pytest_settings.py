@@ -7,7 +7,7 @@ from functools import cache, lru_cache, partial
 
 from freshgraph.languages.manifests import read_toml, table
 from freshgraph.languages.program import Program
-from freshgraph.paths import ancestors, base_name, join
+from freshgraph.paths import ancestors, base_name, folder_of, join
 
 PYTEST_FILES = (
     "pytest.toml",
@@ -23,10 +23,12 @@ _NORECURSEDIRS = ("*.egg", ".*", "_darcs", "build", "CVS", "dist", "node_modules
 
 def find_tests(program: Program, paths: Sequence[str]) -> Iterator[str]:
     options_in = cache(partial(pytest_options, program))
+    settings: dict[str, list[dict[str, list[str]]]] = {}
     for path in paths:
-        # pytest takes the nearest settings from where it is started, which may be any of these.
-        settings = list(filter(None, map(options_in, ancestors(path))))
-        if path.endswith(".py") and _is_test(program, path, settings):
+        if (folder := folder_of(path)) not in settings:
+            # pytest takes the nearest settings from where it is started, which may be any of these.
+            settings[folder] = list(filter(None, map(options_in, ancestors(path))))
+        if path.endswith(".py") and _is_test(program, path, settings[folder]):
             yield path
 
 
