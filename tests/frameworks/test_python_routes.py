@@ -369,3 +369,25 @@ def test_celery(make_repo, entry_points):
         table = [name for name in worker.app.tasks if not name.startswith("celery.")]
     """
     assert sorted(entry_points(repo, "task")) == sorted(ask(repo, "celery", code))
+
+
+def test_the_options_of_fastapis_middleware_bear_on_every_route(make_repo, reached):
+    main = """\
+from fastapi import FastAPI
+from starlette.middleware.cors import CORSMiddleware
+
+app = FastAPI()
+app.add_middleware(
+    CORSMiddleware,
+    allow_origins=["https://shop.example"],
+)
+GREETING = "hello"
+
+
+@app.get("/items")
+def items():
+    pass
+"""
+    repo = make_repo({"main.py": main})
+    assert list(reached(repo, "main.py", "shop.example", "mall.example")) == ["GET /items"]
+    assert reached(repo, "main.py", "hello", "hi") == {}

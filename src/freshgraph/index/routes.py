@@ -15,7 +15,7 @@ from freshgraph.languages.target import Reference, Symbol
 from freshgraph.store.database import digest, encode
 from freshgraph.workspace import Workspace
 
-_FORMAT = 3
+_FORMAT = 4
 _ENTRIES, _REQUESTS = "entry points", "requests"
 
 

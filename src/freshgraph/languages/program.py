@@ -20,6 +20,7 @@ class LanguageFacts(Protocol):
     name: str
     platform: str
     is_code: bool
+    library_members: frozenset[str]
 
     def module_name(self, path: str) -> str: ...
 

@@ -50,6 +50,8 @@ class FastAPI(RouterFramework):
 
     def _middleware(self, router: Router, call: Applied, decorated: Value) -> Value:
         router.shared += self.with_members(decorated or call.argument(0))
+        if not decorated:  # its options, such as the origins of CORS, bear on every route too
+            router.shared.append(Attribute(None, "", call.span))
         return None
 
     METHODS: ClassVar[Mapping[str, Method]] = {
