@@ -1,5 +1,6 @@
 """FastAPI's routes."""
 
+import hashlib
 from collections.abc import Mapping
 from typing import ClassVar
 
@@ -51,7 +52,10 @@ class FastAPI(RouterFramework):
     def _middleware(self, router: Router, call: Applied, decorated: Value) -> Value:
         router.shared += self.with_members(decorated or call.argument(0))
         if not decorated:  # its options, such as the origins of CORS, bear on every route too
-            router.shared.append(Attribute(None, "", call.span))
+            path, first, last, _ = call.span
+            words = " ".join(self.program.text(path).split("\n")[first - 1 : last]).split()
+            code = hashlib.sha256(ascii("".join(words)).encode()).hexdigest()[:16]
+            router.shared.append(Attribute(None, "", call.span._replace(code=code)))
         return None
 
     METHODS: ClassVar[Mapping[str, Method]] = {
