@@ -1,6 +1,5 @@
 """FastAPI's routes."""
 
-import hashlib
 from collections.abc import Mapping
 from typing import ClassVar
 
@@ -8,6 +7,7 @@ from freshgraph.languages.python.syntax import PythonSyntax
 from freshgraph.languages.routing.labels import HTTP_METHODS
 from freshgraph.languages.routing.routers import Method, RouterFramework
 from freshgraph.languages.routing.values import Applied, Attribute, Router, Value
+from freshgraph.outline.draft import digest
 
 
 class FastAPI(RouterFramework):
@@ -53,8 +53,8 @@ class FastAPI(RouterFramework):
         router.shared += self.with_members(decorated or call.argument(0))
         if not decorated:  # its options, such as the origins of CORS, bear on every route too
             path, first, last, _ = call.span
-            words = " ".join(self.program.text(path).split("\n")[first - 1 : last]).split()
-            code = hashlib.sha256(ascii("".join(words)).encode()).hexdigest()[:16]
+            lines = self.program.text(path).split("\n")[first - 1 : last]
+            code = digest(["".join("".join(lines).split())])
             router.shared.append(Attribute(None, "", call.span._replace(code=code)))
         return None
 
