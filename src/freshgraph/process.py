@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from contextvars import ContextVar
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import Empty, Queue
 from typing import IO, Any, NamedTuple
 
 from freshgraph import limits
@@ -156,7 +156,8 @@ def check_patience(name: str, deadline: float, timeout: float) -> None:
 class _Output:
     def __init__(self, name: str, on_line: Callable[[str], None] | None) -> None:
         self.name, self.on_line = name, on_line
-        self.chunks: SimpleQueue[tuple[int, bytes]] = SimpleQueue()
+        # `SimpleQueue.get` can lose its time-out when a signal interrupts it, and wait for ever.
+        self.chunks: Queue[tuple[int, bytes]] = Queue()
         self.data = (bytearray(), bytearray())
         self.read, self.reported = [0, 0], [0, 0]
         self.open_streams = 2
