@@ -11,7 +11,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import Empty, Queue
 from typing import IO
 
 from freshgraph import __version__, limits, process
@@ -34,7 +34,7 @@ class Session:
         self._argv, self._cwd, self._env = argv, cwd, env
         self._name = Path(argv[0]).name
         self._child: subprocess.Popen[bytes] | None = None
-        self._lines: SimpleQueue[bytes] = SimpleQueue()
+        self._lines: Queue[bytes] = Queue()
         self._turn = threading.Lock()
         self._sent = 0
 
@@ -68,7 +68,7 @@ class Session:
     def _start(self, timeout: float) -> None:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         self._child = process.start(self._argv, cwd=self._cwd, env=self._env, **pipes)
-        self._lines = SimpleQueue()
+        self._lines = Queue()
         threading.Thread(target=_pump, args=(self._child.stdout, self._lines), daemon=True).start()
         self._ask("initialize", _HELLO, timeout)
         self._send({"method": "notifications/initialized"})
@@ -101,7 +101,7 @@ class Session:
                     return reply
 
 
-def _pump(stream: IO[bytes], lines: SimpleQueue[bytes]) -> None:
+def _pump(stream: IO[bytes], lines: Queue[bytes]) -> None:
     with stream:
         while line := stream.readline(limits.CHILD_OUTPUT_BYTES + 1):
             lines.put(line)
