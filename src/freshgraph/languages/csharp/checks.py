@@ -11,7 +11,7 @@ from freshgraph.languages.csharp.conversions import TASK, Conversions
 from freshgraph.languages.csharp.directives import conditions_at
 from freshgraph.languages.csharp.inheritance import Inheritance
 from freshgraph.languages.csharp.namespaces import ANY_FILE
-from freshgraph.languages.csharp.resolver import CSharpResolver
+from freshgraph.languages.csharp.resolver import CSharpResolver, constructs
 from freshgraph.languages.csharp.visibility import Visibility
 from freshgraph.languages.program import Program
 from freshgraph.languages.resolver import TYPES
@@ -63,7 +63,7 @@ class CSharpChecks(Checks):
             if resolver.has_outside_extensions(missing.owner, name):
                 return False
             return self._has_plain_usings(user) and not self._shares_root(user)
-        is_made = any(call.name.startswith(f"{name}`") for call in user.definition.calls)
+        is_made = constructs(user.definition, name)
         is_member = (use.kind in ("call", "write") and not is_made) or name[0] == "_"
         if not is_member or use.kind == "type":
             return self._is_unknown_type(user, use) and outside.has_no_packages(resolver, user.path)
@@ -75,7 +75,7 @@ class CSharpChecks(Checks):
 
     def _is_unknown_type(self, user: Symbol, use: Use) -> bool:
         """Whether a name must be a type, and none of that name is known to be in view."""
-        is_made = any(call.name.startswith(f"{use.name}`") for call in user.definition.calls)
+        is_made = constructs(user.definition, use.name)
         # A generator may bring the very attributes that it acts on.
         if use.receiver or not (is_made or use.kind == "type") or use.name.endswith("Attribute"):
             return False

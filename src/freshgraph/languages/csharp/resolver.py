@@ -24,6 +24,11 @@ def namespace(name: str) -> Module:
     return Module(name, ())
 
 
+def constructs(definition: Definition, name: str) -> bool:
+    """Whether it runs the constructor of a type of this name."""
+    return any(call.name.startswith(f"{name}`") for call in definition.calls)
+
+
 class CSharpResolver(MemberResolver):
     INHERITS_PUBLICLY = True
     WRAPPERS: ClassVar[Mapping[str, Mapping[str, str]]] = {
@@ -105,7 +110,7 @@ class CSharpResolver(MemberResolver):
         if members and kinds.isdisjoint(("type", "call")):
             return members
         types = self._type(user, name, "")
-        is_made = any(call.name.startswith(f"{name}`") for call in definition.calls)
+        is_made = constructs(definition, name)
         if members is None:
             is_type_only = is_made or kinds == {"type"}
             return types if is_type_only else self._last_resort(user, name, types)

@@ -84,9 +84,10 @@ class JavaScriptBreaks(DynamicBreakRules):
         return bool(outline.exports or outline.imports) and "commonjs" not in outline.flags
 
     def _is_added_to_a_module(self, like: str, name: str, was: Target) -> bool:
+        # A test that still adds to a lost type is stale itself, and supplies no shipped code.
+        skips_tests = was.found and not self.head.looks_like_test(like)
         for path in self.head.mentioning([name], like):
-            # A test that still adds to a lost type is stale itself, and supplies no shipped code.
-            if was.found and self.head.looks_like_test(path) > self.head.looks_like_test(like):
+            if skips_tests and self.head.looks_like_test(path):
                 continue
             names = self.head.names(path)
             for each in names.called(name):

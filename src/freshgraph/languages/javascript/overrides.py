@@ -1,6 +1,7 @@
 """TypeScript: whether a function fits the member that it overrides, or its declared type."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from freshgraph.languages.checks import Fault
@@ -24,9 +25,10 @@ def misfits(program: Program, owner: Symbol) -> Iterator[Fault]:
         for each in shapes.members_of(program, base):
             inherited.setdefault(each.short, []).append(Symbol(base.path, each))
     own = shapes.members_of(program, owner)
+    declarations = Counter(each.short for each in own)
     for member in own:
         name = member.short
-        if name == "constructor" or sum(each.short == name for each in own) > 1:
+        if name == "constructor" or declarations[name] > 1:
             continue
         if name in inherited:
             reasons = [_misfit(program, member, each) for each in inherited[name]]

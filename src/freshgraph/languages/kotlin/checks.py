@@ -34,6 +34,7 @@ class KotlinChecks(Checks):
         self._resolver = cast(KotlinResolver, program.resolver("Any.kt"))
         self._build = Build(program)
         self._types = Types(self._resolver)
+        self._inheritance = Inheritance(program, self._resolver)
 
     def is_expected(self, path: str, line: int) -> bool:
         return NOT_COMPILED.search(path) is not None
@@ -311,7 +312,7 @@ class KotlinChecks(Checks):
         ]
 
     def definition(self, symbol: Symbol) -> Iterator[Fault]:
-        return Inheritance(self.program, self._resolver).faults(symbol)
+        return self._inheritance.faults(symbol)
 
 
 def _without_key(chain: str) -> str:

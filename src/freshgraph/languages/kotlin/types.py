@@ -5,6 +5,7 @@ A smart cast can make a value of any subtype of its declared type, so nothing we
 
 import re
 
+from freshgraph.languages.java.resolver import is_kotlin
 from freshgraph.languages.kotlin.library import COLLECTIONS
 from freshgraph.languages.kotlin.resolver import KotlinResolver
 from freshgraph.languages.target import UNKNOWN, Symbol, Target
@@ -114,4 +115,4 @@ class Types:
     def _is_final(self, owner: Symbol) -> bool:
         """Whether neither it nor a subclass can implement an interface of the library."""
         is_open = re.search(r"\b(?:abstract|interface|open|sealed)\b", owner.definition.signature)
-        return owner.path.endswith(".kt") and not is_open and self._resolver.hierarchy(owner)[1]
+        return is_kotlin(owner.path) and not is_open and self._resolver.hierarchy(owner)[1]
