@@ -15,7 +15,7 @@ from functools import cache
 from pathlib import Path
 
 import tree_sitter_typescript
-from mistakes.base import Mistake, Project, Verdict, renamed
+from mistakes.base import Mistake, Project, Verdict
 from tree_sitter import Language, Node, Parser
 
 CHECKER = "tsc"
@@ -74,14 +74,26 @@ def _trees(project: Project) -> dict[str, Node]:
     return trees
 
 
+def _inside(root: Node) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        pending += node.named_children
+        yield node
+
+
 def _nodes(project: Project, *kinds: str) -> Iterator[tuple[str, Node]]:
     for path, root in _trees(project).items():
-        pending = [root]
-        while pending:
-            node = pending.pop()
-            pending += node.named_children
+        for node in _inside(root):
             if node.type in kinds and not node.has_error:
                 yield path, node
+
+
+def _written_by_hand(project: Project, kind: str) -> Iterator[tuple[str, Node]]:
+    """Nobody puts new code into a generated file."""
+    for path, node in _nodes(project, kind):
+        if not re.search(r"(?i)generated", project.text(path)[:300]):
+            yield path, node
 
 
 def _text(node: Node | None) -> str:
@@ -98,11 +110,24 @@ def _spliced(project: Project, path: str, label: str, start: int, end: int, new:
     return Mistake(f"{path}: {label}", {path: text})
 
 
-def _renamed_in(project: Project, path: str, name: str, scope: Node) -> Mistake:
-    """The name is changed throughout a part of its file, and nowhere else."""
-    first, last = scope.start_point[0] + 1, scope.end_point[0] + 1
-    text = renamed(project.text(path), name, f"{name}Next", first, last)
-    return Mistake(f"{path}: {name}", {path: text})
+def _inserted(project: Project, path: str, label: str, texts: dict[int, str]) -> Mistake:
+    source = project.text(path).encode()
+    for offset, text in sorted(texts.items(), reverse=True):
+        source = source[:offset] + text.encode() + source[offset:]
+    return Mistake(f"{path}: {label}", {path: source.decode()})
+
+
+def _namesakes(member: Node) -> list[Node]:
+    """A member with its overloads, or a getter with its setter."""
+    return [each for each in member.parent.named_children if _name(each) == _name(member)]
+
+
+def _member_renamed(project: Project, path: str, member: Node) -> Mistake:
+    """The member is renamed with its uses through `this`, and no others."""
+    name = _name(member)
+    nodes = [each.child_by_field_name("name") for each in _namesakes(member)]
+    nodes += (each for each in _inside(member.parent) if _text(each) == f"this.{name}")
+    return _inserted(project, path, name, {node.end_byte: "Next" for node in nodes})
 
 
 @cache
@@ -126,6 +151,12 @@ def _functions(project: Project) -> Iterator[tuple[str, str, Node]]:
         is_offered = statement.parent.type in ("export_statement", "class_body")
         is_accessor = any(child.type in ("get", "set") for child in node.children)
         name = _name(named)
+        # A change to the implementation behind overloads is one that its callers do not see.
+        before = (
+            statement if node.type == "method_definition" else statement.parent
+        ).prev_named_sibling
+        if re.match(rf"(?:\w+ )*{re.escape(name)}[(<]", _text(before)):
+            continue
         if is_offered and not is_accessor and _is_used_outside(project, path, name, node):
             yield path, name, node
 
@@ -143,8 +174,12 @@ def export_renamed(project: Project) -> Iterator[Mistake]:
         declaration = node.child_by_field_name("declaration")
         if declaration and declaration.type == "lexical_declaration":
             declaration = declaration.named_children[0]
-        if declaration and _word_counts(project)[_name(declaration)] > 1:
-            yield _renamed_in(project, path, _name(declaration), _trees(project)[path])
+        if declaration and _word_counts(project)[name := _name(declaration)] > 1:
+            endings = {"identifier": "Next", "type_identifier": "Next"}
+            endings["shorthand_property_identifier"] = f": {name}Next"
+            nodes = (each for each in _inside(_trees(project)[path]) if each.type in endings)
+            texts = {each.end_byte: endings[each.type] for each in nodes if _text(each) == name}
+            yield _inserted(project, path, name, texts)
 
 
 def file_removed(project: Project) -> Iterator[Mistake]:
@@ -152,25 +187,26 @@ def file_removed(project: Project) -> Iterator[Mistake]:
 
 
 def method_renamed(project: Project) -> Iterator[Mistake]:
-    for path, node, owner in _members(project, _CLASSES, "method_definition"):
-        yield _renamed_in(project, path, _name(node), owner)
+    for path, node, _ in _members(project, _CLASSES, "method_definition"):
+        yield _member_renamed(project, path, node)
 
 
 def field_renamed(project: Project) -> Iterator[Mistake]:
-    for path, node, owner in _members(project, _TYPES, "property_signature"):
-        yield _renamed_in(project, path, _name(node), owner)
+    for path, node, _ in _members(project, _TYPES, "property_signature"):
+        yield _member_renamed(project, path, node)
 
 
 def enum_member_renamed(project: Project) -> Iterator[Mistake]:
-    for path, node, owner in _members(project, ("enum_declaration",), "enum_assignment"):
-        yield _renamed_in(project, path, _name(node), owner)
+    for path, node, _ in _members(project, ("enum_declaration",), "enum_assignment"):
+        yield _member_renamed(project, path, node)
 
 
 def made_private(project: Project) -> Iterator[Mistake]:
     kinds = ("method_definition", "public_field_definition")
     for path, node, _ in _members(project, _CLASSES, *kinds):
         if not any(child.type == "accessibility_modifier" for child in node.children):
-            yield _spliced(project, path, _name(node), node.start_byte, node.start_byte, "private ")
+            texts = {each.start_byte: "private " for each in _namesakes(node)}
+            yield _inserted(project, path, _name(node), texts)
 
 
 def parameter_added(project: Project) -> Iterator[Mistake]:
@@ -209,15 +245,16 @@ def required_member_added(project: Project) -> Iterator[Mistake]:
 
 def required_field_added(project: Project) -> Iterator[Mistake]:
     for path, node in _nodes(project, "interface_body", "object_type"):
-        if node.parent.type in _TYPES:
+        is_mapped = any(each.type == "mapped_type_clause" for each in _inside(node))
+        if node.parent.type in _TYPES and not is_mapped:
             at = node.start_byte + 1
             yield _spliced(project, path, _name(node.parent), at, at, " tenantId: string;")
 
 
 def _own_imports(project: Project) -> Iterator[tuple[str, Node, Node]]:
-    for path, node in _nodes(project, "import_statement"):
+    for path, node in _written_by_hand(project, "import_statement"):
         source = node.child_by_field_name("source")
-        if _text(source)[1:].startswith((".", "@/")):
+        if _text(source)[1:].startswith((".", "@/")) and " from " in _text(node):
             yield path, node, source
 
 
@@ -242,7 +279,7 @@ def import_dropped(project: Project) -> Iterator[Mistake]:
 def _own_calls(project: Project) -> Iterator[tuple[str, Node, Node]]:
     """The calls of a name that the project defines, each with the node of that name."""
     names = {name for _, name, _ in _functions(project)}
-    for path, node in _nodes(project, "call_expression"):
+    for path, node in _written_by_hand(project, "call_expression"):
         function = node.child_by_field_name("function")
         name = function.child_by_field_name("property") or function
         if _text(name) in names and node.child_by_field_name("arguments").type == "arguments":
