@@ -5,7 +5,7 @@ Each case is one line of `use.ts` or `use.js`, and all the lines of a table go i
 
 import pytest
 
-from tests.support.breaks import breaks_after, places
+from tests.support.breaks import breaks_after, marked, places
 
 SHOP = """
     --- shop.ts
@@ -255,6 +255,110 @@ def test_no_assignment_stands_in_for_a_lost_export(make_repo):
     assert "use.ts:6 missing Loose" in places(breaks.broken)
 
 
+TYPED = """
+    --- app.ts
+    export interface User { id: number; name: string }
+    export interface Context { user: User; send(text: string): void }
+    export type Handler = (context: Context) => void;
+    export interface Route { (path: string, handler: Handler): void; (handler: Handler): void }
+    export declare const get: Route;
+    export interface Box<T> { item: T; map<U>(change: (item: T) => U): Box<U> }
+    export declare function box<T>(item: T): Box<T>;
+    export interface Mail { to: { address: string; name?: string }[]; retries?: number }
+    export function send(mail: Mail & { urgent?: boolean }) {}
+    export type Shape = { kind: "dot"; x: number } | { kind: "line"; from: number; to: number };
+    export type Body<T> = [T] extends [never] ? unknown : Omit<T, "id">;
+    export function create(user: Body<User>) {}
+    export type Flags = { [Key in keyof User]?: boolean };
+    export declare function me(): User;
+    export declare function load(): Promise<User>;
+    export class Base { isAdmin(): this is Admin { return true } }
+    export class Admin extends Base { grant() {} }
+    export class Builder { private secret = 1; add() { return this } }
+    export class Special extends Builder { more() {} }
+    --- use.tsx
+    import { createContext, useContext, useState } from "react";
+    import { Admin, Base, Builder, Context, Flags, Shape, Special, User } from "./app";
+    import { box, create, get, load, me, send } from "./app";
+    import { outside } from "some-package";
+    // new code
+"""
+INFERRED = """
+get("/", (context) => context.user.mail);  // missing User.mail
+get((context) => context.send());  // call Context.send
+get((context, next) => {});  // call get
+box(me()).item.age;  // missing User.age
+box(me()).map((user) => user).item.town;  // missing User.town
+send({ to: [{ name: "a" }] });  // call send.address
+send({ to: [{ address: "a", copy: true }] });  // call send.copy
+send({ to: [], urgent: load() });  // call load
+const shape: Shape = { kind: "line", from: 1 };  // call shape.to
+create({});  // call User.name
+const flags: Flags = { mail: true };  // call User.mail
+type Mail = User["mail"];  // missing User.mail
+type Some = Pick<User, "id" | "age">;  // missing User.age
+function first<T extends User>(user: T) { return user.age }  // missing User.age
+function own() { const [user] = useState<User>(); return user?.age }  // missing User.age
+const Session = createContext<Context | null>(null);
+function who() { return useContext(Session)?.account }  // missing Context.account
+function rows() { const all: User[] = []; all.push({ id: 1 }) }  // call User.name
+function total() { const user = load(); return [1].join(user) }  // call load
+function cast() { return load() as User }  // call load
+function weak(user: { id: number }): User { return user }  // call User.name
+box(new Builder()).item.secret;  // missing Builder.secret
+const Count = (count: number) => <b />;
+const element = <Count />;  // call Count
+function a(base: Base) { if (base.isAdmin()) base.grant() }
+function b<T extends Base>(base: T) { if (base instanceof Admin) base.grant() }
+function c(context: Context) { if (outside(context.user)) context.user.role }
+function d(shape: Shape) { return shape.kind === "line" ? shape.to : shape.x }
+function e() { return [me()].reduce((sum: User, user) => user, {} as any).anything }
+function same<T extends User>(user: T) { return user }
+same({ id: 1, name: "a", more: 1 }).more;
+box(new Special()).item.add().more();
+send({ ...outside, extra: 1 });
+const loose = box([] as any).item.anything;
+const dot: Shape = { kind: "dot", x: 1 };
+get(async (context) => { context.send("a") });
+"""
+
+
+def test_types_that_are_inferred_or_come_from_the_context(make_repo):
+    breaks = added(make_repo, TYPED, "use.tsx", [INFERRED.strip()])
+    assert places(breaks.broken) == marked("use.tsx", "\n" * 3 + INFERRED)
+    assert breaks.suspect == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "broken", "suspect"),
+    [
+        ("address: string", "mailbox: string", ["5 call send.address"], []),
+        ("id: number; name", "id: number; team: number; name", ["6 call User.team"], []),
+        ("retries?: number", "retries: number", ["5 call Mail.retries"], ["7 call Mail.retries"]),
+        ("user: User; send", "account: User; send", ["8 missing Context.user"], []),
+        ("retries?: number", "retries?: number; copy?: string", [], []),
+    ],
+)
+def test_a_type_that_its_users_do_not_name(make_repo, old, new, broken, suspect):
+    code = [
+        'export const mail = () => send({ to: [{ address: "a" }] });',
+        'export const make = () => create({ name: "a" });',
+        "export const pass = () => send({ ...outside, to: [] });",
+        'export const route = () => get("/", (context) => context.user);',
+    ]
+    project = TYPED.replace("// new code", "\n    ".join(code))
+    breaks = breaks_after(make_repo, project, ("app.ts", old, new))
+    assert places(breaks.broken) == [f"use.tsx:{row}" for row in broken]
+    assert places(breaks.suspect) == [f"use.tsx:{row}" for row in suspect]
+
+
+def test_a_type_inside_a_function(make_repo):
+    code = "function f() { type Pair = { left: 1 }; const pair: Pair = { left: 1 } }"
+    edit = "use.tsx", "Pair = { left: 1 }; const", "Pair = { right: 1 }; const"
+    breaks = breaks_after(make_repo, TYPED.replace("// new code", code), edit)
+    assert places(breaks.broken) == ["use.tsx:5 call Pair.left"]
+
+
 def test_the_props_of_components(make_repo):
     project = """
         --- ui.tsx
@@ -276,7 +380,7 @@ def test_the_props_of_components(make_repo):
         "<Panel />;",
         "<Badge count={1} total={2} />;",
         '<Card key="a" data-id="a" title="a">text</Card>;',
-        "<Card {...{}} />;",
+        "<Card {...window.props} />;",
         '<Button tone="a" disabled />;',
         "<Badge count={1} onClear={() => {}} />;",
     ]

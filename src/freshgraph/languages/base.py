@@ -127,6 +127,10 @@ class Language:
     has_overloads = True  # if not, namesakes in one file are variants for a platform or trait
     decorator_format = "@{}"
 
+    def checks_every_edit(self, path: str) -> bool:
+        """Whether an edit that names nothing new can break the file: see `Checks.inside`."""
+        return False
+
     def checks(self, program: "Program") -> "Checks":
         from freshgraph.languages.checks import Checks
 

@@ -60,6 +60,10 @@ class BreakRules:
         """Further names whose users may break when this definition comes, goes or is reshaped."""
         return ()
 
+    def code_resting_on(self, changed: Symbol) -> Iterable[Symbol]:
+        """The same for code that no one name leads to."""
+        return ()
+
     def assignment_creates(self, path: str) -> bool:
         """`ASSIGNMENT_CREATES`, for a language whose dialects differ in it."""
         return self.ASSIGNMENT_CREATES

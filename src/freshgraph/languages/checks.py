@@ -42,6 +42,13 @@ class Checks:
         """The faults of a definition as a whole, such as a required member that a type lacks."""
         return ()
 
+    def inside(self, symbol: Symbol, touched: set[str]) -> Iterable[Fault]:
+        """The faults in a definition's code that its uses and calls do not show.
+
+        One that is not certain must be about a name that the change has `touched`.
+        """
+        return ()
+
     def is_required_field(self, field: Symbol) -> bool:
         """Whether whoever makes a value of its class has to give this attribute."""
         return False

@@ -40,6 +40,7 @@ class Draft:
     bases: list[str] = field(default_factory=list)
     fields: dict[str, str] = field(default_factory=dict)
     calls: list[Call] = field(default_factory=list)
+    keys: set[str] = field(default_factory=set)  # of object literals; they count as keywords
 
     def finish(self) -> Definition:
         # After a syntax error a "name" can be any text, which would not unpack again.
@@ -74,7 +75,7 @@ class Draft:
             " ".join(self.bases),
             " ".join(f"{name},{chain}" for name, chain in fields),
             pack((call for call in self.calls if not _SEPARATOR.search(call.chain)), self.line),
-            " ".join(sorted({keyword for call in self.calls for keyword in call.keywords})),
+            " ".join(sorted(self.keys.union(*(call.keywords for call in self.calls)))),
         )
 
 

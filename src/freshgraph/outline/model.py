@@ -156,10 +156,14 @@ class Definition(NamedTuple):
         return unpack(self.packed_calls, self.line)
 
     @property
+    def keywords(self) -> list[str]:
+        """The keywords that it passes and the keys of its object literals, each once."""
+        return self.packed_keywords.split()
+
+    @property
     def words(self) -> list[str]:
         """The names that it uses, the keywords that it passes, and the words of its strings."""
-        keywords = self.packed_keywords.split()
-        return [*self.names, *self.attributes, *keywords, *words_of(self.packed_strings)]
+        return [*self.names, *self.attributes, *self.keywords, *words_of(self.packed_strings)]
 
     @property
     def parameters(self) -> list[Parameter]:

@@ -3,6 +3,7 @@
 import functools
 import importlib
 import sys
+from collections.abc import Callable
 
 import tree_sitter
 
@@ -24,7 +25,10 @@ def parse(reader: type[Walker], grammar_name: str, dialect: str, text: str) -> O
         return empty(dialect, f"the {dialect} grammar is not installed")
     source = text.removesuffix("\n").encode("utf-8", "replace") + b"\n"
     try:
-        root = _syntax_tree(reader, grammar, source)
+        if reader.ALWAYS_REPAIRS:
+            root = syntax_tree(grammar, reader.repair(source))
+        else:
+            root = _syntax_tree(reader.repair, grammar, source)
     except TooSlow:
         return empty(dialect, "too slow to parse")
     _allow_nesting()
@@ -35,14 +39,16 @@ def parse(reader: type[Walker], grammar_name: str, dialect: str, text: str) -> O
     return mark_errors(result, root, text) if root.has_error else result
 
 
-def reparse(grammar_name: str, text: str) -> tree_sitter.Node | None:
+def reparse(
+    grammar_name: str, text: str, repair: Callable[[bytes], bytes] = bytes
+) -> tree_sitter.Node | None:
     """The syntax tree of a file that has an outline, for what an outline does not keep."""
     grammar = _grammar(grammar_name)
     if grammar is None:
         return None
     _allow_nesting()
     try:
-        return syntax_tree(grammar, text.encode("utf-8", "replace"))
+        return _syntax_tree(repair, grammar, text.encode("utf-8", "replace"))
     except TooSlow:
         return None
 
@@ -54,12 +60,10 @@ def _allow_nesting() -> None:
 
 
 def _syntax_tree(
-    reader: type[Walker], grammar: tree_sitter.Language, source: bytes
+    repair: Callable[[bytes], bytes], grammar: tree_sitter.Language, source: bytes
 ) -> tree_sitter.Node:
-    if reader.ALWAYS_REPAIRS:
-        return syntax_tree(grammar, reader.repair(source))
     root = syntax_tree(grammar, source)
-    if root.has_error and (repaired := reader.repair(source)) != source:
+    if root.has_error and (repaired := repair(source)) != source:
         second = syntax_tree(grammar, repaired)
         if damaged_bytes(second) < damaged_bytes(root):
             return second

@@ -52,15 +52,19 @@ class _Check:
         self._suspects = Suspects(base, head, self._scope, self._missing)
         self._reshaped = self._scope.reshaped_names()
         self._touched = self._scope.lost_names() | self._reshaped
+        self._concerned = set(self._scope.holders_of_edited_locals())
         for symbol in self._scope.altered():
-            self._touched.update(self._missing.rules(symbol.path).names_resting_on(symbol))
+            rules = self._missing.rules(symbol.path)
+            self._touched.update(rules.names_resting_on(symbol))
+            self._concerned.update(rules.code_resting_on(symbol))
         for path in filter(base.files.__contains__, paths):
             self._touched.update(self._missing.rules(path).names_resting_on_file(path))
 
     def faults(self) -> Iterator[tuple[str, Fault]]:
         head = self._head
         changed = [path for path in self._scope.paths if path in head.files]
-        for path in dict.fromkeys([*changed, *self._users()]):
+        concerned = sorted({each.path for each in self._concerned})
+        for path in dict.fromkeys([*changed, *self._users(), *concerned]):
             if head.outline(path).level == "full" and head.ws.settings.in_scope(path):
                 for fault in self._in_file(path):
                     if not head.checks(path).is_expected(path, fault.line):
@@ -147,9 +151,12 @@ class _Check:
         twin = self._scope.twin(user)
         is_edited = twin is None or _is_edited(twin.definition, user.definition)
         is_concerned = bool(touched) and not touched.isdisjoint(_words(user))
+        is_concerned = is_concerned or user in self._concerned
         if is_edited or is_concerned:
-            yield from self._uses(user, twin, touched)
-            yield from self._calls(user, twin, touched)
+            found = [*self._uses(user, twin, touched), *self._calls(user, twin, touched)]
+            if is_meant_to_work(user.path) if is_edited else self._may_mean_ours(user, touched):
+                found = _without_repeats([*found, *self._inside(user, twin)])
+            yield from found
             yield from self._links(user, twin)
         if not is_meant_to_work(user.path):
             return
@@ -160,6 +167,20 @@ class _Check:
                 faults = [fault for fault in faults if _identity(fault) not in old]
             # A new type may be left incomplete on purpose.
             yield from (fault for fault in faults if fault.certain or twin)
+
+    def _may_mean_ours(self, user: Symbol, touched: set[str]) -> bool:
+        """False if each touched name that it has is a namesake from outside, such as `Response`."""
+        if user in self._concerned or not touched.isdisjoint(user.definition.attributes):
+            return True
+        names = touched.intersection(_words(user))
+        return any(self._head.lookup(*user, name).kind != "foreign" for name in names)
+
+    def _inside(self, user: Symbol, twin: Symbol | None) -> list[Fault]:
+        faults = list(self._head.checks(user.path).inside(user, self._touched))
+        if not faults or twin is None:
+            return faults
+        old = {_identity(each) for each in self._base.checks(twin.path).inside(twin, self._touched)}
+        return [fault for fault in faults if _identity(fault) not in old]
 
     def _uses(self, user: Symbol, twin: Symbol | None, touched: set[str]) -> Iterator[Fault]:
         old = {use.chain: use for use in twin.definition.uses} if twin else {}
@@ -299,6 +320,20 @@ def _call_words(call: Call) -> list[str]:
 
 def _identity(fault: Fault) -> tuple[str, str]:
     return fault.kind, fault.name
+
+
+def _last_name(fault: Fault) -> str:
+    return fault.name.rpartition(".")[2]
+
+
+def _without_repeats(faults: list[Fault]) -> list[Fault]:
+    """Two checks may find one fault under two names. The first certain one stays."""
+    kept: dict[tuple[int, str], Fault] = {}
+    for fault in faults:
+        first = kept.setdefault(key := (fault.line, _last_name(fault)), fault)
+        if fault.certain > first.certain:
+            kept[key] = fault
+    return list(kept.values())
 
 
 def _capital(clause: str) -> str:

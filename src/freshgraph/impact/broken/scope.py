@@ -37,7 +37,7 @@ class Scope:
         for path in self.paths:
             if level_of(path) != "full" and not is_prose(path):
                 return True
-            if path not in self._head.files:
+            if path not in self._head.files or language_of(path).checks_every_edit(path):
                 return True
             if _mentions(self._head.outline(path)) - _mentions(self._base.outline(path)):
                 return True
@@ -87,6 +87,13 @@ class Scope:
             forms = {(each.definition.short, _shape(each.definition)) for each in sides}
             if len(forms) == 2 or (len(sides) == 1 and not carried):
                 yield from sides
+
+    def holders_of_edited_locals(self) -> Iterator[Symbol]:
+        """A function's hashes leave out the types and functions that are defined inside it."""
+        for before, after, _ in self.pairing.pairs:
+            is_same = before and after and _hashes(before.definition) == _hashes(after.definition)
+            if after and after.definition.local and not is_same:
+                yield Symbol(after.path, self._head.outline(after.path).holder(after.definition))
 
     def _paired(self) -> Iterator[tuple[Symbol, Symbol]]:
         for before, after, _ in self.pairing.pairs:
@@ -143,6 +150,10 @@ def _mentions(outline: Outline) -> set[tuple[object, ...]]:
         mentions.update((each.name, text) for text in (*each.strings, *each.bases))
         mentions.update((each.name, parameter.name) for parameter in each.parameters)
     return mentions
+
+
+def _hashes(definition: Definition) -> tuple[str, ...]:
+    return definition.short, definition.signature_hash, definition.body_hash
 
 
 def _shape(definition: Definition) -> tuple[object, ...]:

@@ -95,6 +95,9 @@ class JavaScript(Language):
 
         return requests_in(JavaScriptSyntax(), dialect, text)
 
+    def checks_every_edit(self, path: str) -> bool:
+        return path.endswith((".ts", ".tsx", ".mts", ".cts"))
+
     def checks(self, program: "Program") -> "Checks":
         from freshgraph.languages.javascript.checks import JavaScriptChecks
 

@@ -9,7 +9,7 @@ from freshgraph.languages.javascript.shapes import OBJECT_MEMBERS
 from freshgraph.languages.javascript.values import FUNCTION_MEMBERS, is_typed
 from freshgraph.languages.program import Program
 from freshgraph.languages.target import Symbol, Target
-from freshgraph.outline import Import
+from freshgraph.outline import Definition, Import
 from freshgraph.outline.name_index import words_of
 
 GENERATED_FROM = (".in", ".proto", ".vue", ".svelte", ".wasm")
@@ -49,17 +49,59 @@ class JavaScriptBreaks(DynamicBreakRules):
                 self._takers[path].add(owner.name)
                 for each in (Symbol(path, owner), *self.head.descendants(Symbol(path, owner))):
                     yield from self._taking(each)
+        if definition.kind in ("function", "method"):
+            yield from self._other_names(changed)
+        elif definition.kind == "attribute" and not definition.has("optional"):
+            yield definition.short
+
+    def _other_names(self, function: Symbol) -> Iterator[str]:
+        """As after `export const string = StringSchema.create`."""
+        name = function.definition.short
+        for path in self.head.mentioning([name], function.path):
+            for each, use in self.head.names(path).uses_of(name):
+                is_alias = each.kind == "variable" and each.result == use.chain
+                if is_alias and self.head.resolve(path, each, use).holds(function):
+                    yield each.short
+
+    def code_resting_on(self, changed: Symbol) -> Iterator[Symbol]:
+        """Each literal of a type spells its required keys, however deep in a call it lies."""
+        path, member = changed
+        if member.has("optional") or member.kind not in ("attribute", "method"):
+            return
+        for owner in self.base.names(path).definitions(member.parent):
+            if owner.kind in ("interface", "type") and (keys := self._required(path, owner)):
+                longest = max(sorted(keys), key=len)
+                for other in self.head.mentioning([longest], path):
+                    for each in self.head.outline(other).code():
+                        if each.may_use(longest) and len(
+                            keys.intersection(each.keywords)
+                        ) * 2 >= len(keys):
+                            yield Symbol(other, each)
+
+    def _required(self, path: str, owner: Definition) -> set[str]:
+        members = (each.definition for each in self.base.all_members(Symbol(path, owner)))
+        return {each.short for each in members if not each.has("optional")}
 
     def _taking(self, owner: Symbol) -> Iterator[str]:
         name = owner.definition.short
         for path in self.head.mentioning([name], owner.path):
             for each in self.head.outline(path).code():
-                if name not in (*each.names, *each.attributes):
+                uses = each.uses_of(name)
+                if not any(self.head.resolve(path, each, use).holds(owner) for use in uses):
                     continue
                 types = " ".join(parameter.type for parameter in each.parameters)
                 is_taken = name in words_of(types) or each.has("annotated")
-                if is_taken or each.kind in ("class", "type"):
+                # A literal with no required key shows its type only by the key that holds it.
+                is_holder = each.kind == "attribute" and not self._required(
+                    owner.path, owner.definition
+                )
+                if is_taken or is_holder or each.kind in ("class", "type"):
                     yield each.name.removesuffix(".constructor").rpartition(".")[2]
+                # What takes an alias of the type takes the type.
+                is_alias = each.kind == "type" and each.has("dynamic")
+                if is_alias and each.name not in self._takers.setdefault(path, set()):
+                    self._takers[path].add(each.name)
+                    yield from self._taking(Symbol(path, each))
 
     def may_exist(self, path: str, missing: Target, was: Target) -> bool:
         name, owner = missing.name, missing.owner

@@ -1,11 +1,8 @@
 """TypeScript and JavaScript: calls with their arguments, and object literals.
 
-The properties of an object literal follow it as keyword arguments, and the flag "object:N" marks
-its position. Three other things are recorded as calls, each with a flag of its own:
-
-| `<Card title="a" />`           | "jsx": a call of `Card` with one object         |
-| `const user: User = { id: 1 }` | "literal": a call of `User` with one object     |
-| `error instanceof Refusal`     | "instanceof": a call with the value on the left |
+The properties of an object literal follow it as keyword arguments. `<Card title="a" />` is recorded
+as a call of `Card` with one object, and `error instanceof Refusal` as a call with the value on the
+left and the flag "instanceof".
 """
 
 import bisect
@@ -13,14 +10,13 @@ import re
 
 from tree_sitter import Node
 
-from freshgraph.languages.javascript.annotations import PRIMITIVE
 from freshgraph.languages.javascript.expressions import ValueReader
 from freshgraph.outline.calls import SPREAD, SPREAD_KEYWORDS, Argument
 from freshgraph.outline.draft import Draft
 from freshgraph.outline.model import UNKNOWN
 from freshgraph.outline.nodes import child, field, line_of, parts
 from freshgraph.outline.scanner import unescaped
-from freshgraph.outline.scopes import INHERITED, called, joined, root_of
+from freshgraph.outline.scopes import INHERITED, called, joined
 from freshgraph.text import word_set
 
 _ARITHMETIC = word_set("+ - * / % ** << >> >>> & | ^ < <= > >=")
@@ -34,7 +30,6 @@ _CALLBACK_STEPS = {"then": "<awaited>"} | dict.fromkeys(
 _NARROWING_METHODS = ("filter", "find", "findLast")
 _PLAIN_TESTS = ("binary_expression", "unary_expression", "member_expression")
 _SUBSCRIPT = re.compile(r"\[[^\[\]]*\]")
-_NAMED_TYPE = re.compile(r"[\w$.]+\(\)")
 _MOST_PROPERTIES = 200
 
 
@@ -43,8 +38,6 @@ class CallReader(ValueReader):
         super().__init__(language, source)
         self._properties: dict[int, list[Argument]] = {}  # by the offset of an object literal
         self._tested_names: set[tuple[Draft, str]] = set()  # as in `"name" in value`
-        self._primitives: set[tuple[int, int]] = set()  # values that are declared as such
-        self._wanted: dict[tuple[int, int], str] = {}  # the named type that a value must have
         self._excuses = [match.start() for match in re.finditer(rb"@ts-[ei]", source)]
 
     def read_file(self, root: Node) -> None:
@@ -65,7 +58,7 @@ class CallReader(ValueReader):
         if listed and listed.type != "arguments":  # a tagged template
             self.descend(node, function)
             return chain
-        flags = [self._fate_of_result(node), self._excuse(node), *_object_flags(parts(listed))]
+        flags = [_fate_of_result(node), self._excuse(node)]
         # The grammar reads `await f<T>()` as a call of `await f`.
         if function and function.type == "await_expression":
             flags[0], chain = "awaited", chain.replace(".<awaited>()", "().<awaited>")
@@ -108,21 +101,6 @@ class CallReader(ValueReader):
             return "excused"
         return ""
 
-    def _fate_of_result(self, call: Node) -> str:
-        if call.byte_range in self._primitives:
-            return "operand"
-        if wanted := self._wanted.get(call.byte_range):
-            return f"into={wanted}"
-        return _fate_of_result(call)
-
-    def expect_type(self, value: Node | None, instance: str) -> None:
-        """Before a value is visited, say which type is declared for it."""
-        if value and instance == PRIMITIVE:
-            self._primitives.add(value.byte_range)
-        elif value and _NAMED_TYPE.fullmatch(instance):
-            is_local = self.scope.find(root_of(instance), value.start_byte)
-            self._wanted.update({} if is_local else {value.byte_range: instance})
-
     def _arguments(self, node: Node, chain: str | None) -> list[Argument]:
         if node.type == "spread_element":
             return [Argument(SPREAD, UNKNOWN)]
@@ -147,6 +125,7 @@ class CallReader(ValueReader):
 
     def on_object(self, node: Node) -> None:
         properties = [self._property(*visited) for visited in self.descend_for_chains(node)]
+        self.holder.keys.update({each.keyword for each in properties} - {SPREAD_KEYWORDS})
         if len(properties) > _MOST_PROPERTIES:
             properties[_MOST_PROPERTIES:] = [Argument(SPREAD_KEYWORDS, UNKNOWN)]
         self._properties[node.start_byte] = properties
@@ -162,42 +141,6 @@ class CallReader(ValueReader):
     def properties(self, node: Node) -> list[Argument]:
         """Those of an object literal that was visited; none for any other node."""
         return self._properties.get(node.start_byte, []) if node.type == "object" else []
-
-    def typed_literal(self, value: Node | None, instance: str) -> None:
-        """Record that a value, if it is an object literal, must fit a type."""
-        while value and value.type == "parenthesized_expression":
-            value = next(iter(parts(value)), None)
-        if value and value.type == "array" and instance.endswith(".<list>"):
-            for item in parts(value):
-                self.typed_literal(item, instance.removesuffix(".<list>"))
-        elif value and value.type == "object" and instance.endswith("()"):
-            arguments = self.implied_call(
-                value, instance[:-2], "literal", "object:0", self._excuse(value)
-            )
-            arguments += self._arguments(value, None)
-            self._nested_literals(value, instance)
-
-    def _nested_literals(self, literal: Node, instance: str) -> None:
-        """The objects in the properties of a literal must fit the types of those members."""
-        for pair in parts(literal):
-            key, value = field(pair, "key"), field(pair, "value")
-            if key is None or value is None or key.type != "property_identifier":
-                continue
-            member = joined(instance, self.text(key))
-            if value.type == "array":
-                inner = [(item, joined(member, "<item>")) for item in parts(value)]
-            else:
-                inner = [(value, member)]
-            for node, chain in inner:
-                if node.type == "object":
-                    flags = "literal", "object:0", self._excuse(literal)
-                    self.implied_call(node, chain, *flags).extend(self._arguments(node, None))
-                    self._nested_literals(node, chain)
-
-    def on_satisfies_expression(self, node: Node) -> None:
-        self.descend(node)
-        value, *_, wanted = parts(node) * 2
-        self.typed_literal(value, self.instance(wanted))
 
     # Tests of a value's type
 
@@ -249,7 +192,7 @@ class CallReader(ValueReader):
             self.tokens.append(self.text(name))
         else:
             self.callee(name)
-            arguments = self.begin_call(name, "jsx", "object:0", self._excuse(node))
+            arguments = self.begin_call(name, "jsx", self._excuse(node))
             arguments.append(Argument("", UNKNOWN))
             arguments += map(self._attribute, node.children_by_field_name("attribute"))
         self.descend(node, name)
@@ -261,10 +204,6 @@ class CallReader(ValueReader):
             return Argument(SPREAD_KEYWORDS, UNKNOWN)
         name, *_, value = parts(node) * 2
         return Argument(self.text(name), UNKNOWN, self._plain_text(value))
-
-
-def _object_flags(arguments: list[Node]) -> list[str]:
-    return [f"object:{index}" for index, node in enumerate(arguments) if node.type == "object"]
 
 
 def _fate_of_result(call: Node) -> str:

@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from freshgraph.languages.checks import Checks, Fault
-from freshgraph.languages.javascript import overrides, promises, shapes, signatures
+from freshgraph.languages.javascript import overrides, promises, shapes
 from freshgraph.languages.javascript.absent_files import is_absent
 from freshgraph.languages.javascript.breaks import is_declared_elsewhere
 from freshgraph.languages.javascript.narrowing import may_be_narrowed
 from freshgraph.languages.javascript.specifiers import ScriptFiles
+from freshgraph.languages.javascript.typecheck.checker import Checker
 from freshgraph.languages.javascript.values import is_declaration_file, is_typed
 from freshgraph.languages.program import Program
 from freshgraph.languages.target import Module, Symbol, Target
@@ -88,10 +89,7 @@ class JavaScriptChecks(Checks):
     def call(self, caller: Symbol, call: Call, target: Target) -> Fault | None:
         if call.has("excused") or call.has("instanceof"):
             return None
-        if call.has("literal"):
-            return signatures.declared_misfit(self.program, caller, call)
-        fault = self._misfit(caller, call, target) if is_typed(caller.path) else None
-        fault = fault or promises.misused_result(self.program, caller, call, target)
+        fault = promises.misused_result(self.program, caller, call, target)
         if fault is None or not call.receiver:
             return fault
         owner = self.program.owner(target.symbols[0])
@@ -100,31 +98,6 @@ class JavaScriptChecks(Checks):
         if may_be_narrowed(self.program, caller, call.receiver) and self._is_overridden(target):
             return None
         return fault
-
-    def _misfit(self, caller: Symbol, call: Call, target: Target) -> Fault | None:
-        overloads = signatures.callable_signatures(self.program, call, target)
-        if overloads and call.has("new") and (hidden := self._hidden(caller, overloads, call.line)):
-            return hidden
-        faults = [signatures.misfit(self.program, caller, call, each) for each in overloads]
-        if not faults or None in faults or self._has_siblings(caller, call):
-            return None
-        if len(overloads) == 1:
-            return faults[0]
-        name = signatures.display_name(overloads[0].definition)
-        return Fault("call", name, call.line, f"No overload of `{name}` fits this call.")
-
-    def _has_siblings(self, caller: Symbol, call: Call) -> bool:
-        """Whether other parts of an intersection have the method too, which makes overloads."""
-        for owner in self.program.lookup(*caller, call.receiver).symbols if call.receiver else ():
-            ancestors, has_foreign = self.program.ancestors(owner)
-            if any(each.definition.kind == "type" for each in (owner, *ancestors)):
-                resolver = self.program.resolver(owner.path)
-                having = [
-                    each for each in (owner, *ancestors) if resolver.own_members(each, call.name)
-                ]
-                if has_foreign or len(having) > 1:
-                    return True
-        return False
 
     def _is_overridden(self, target: Target) -> bool:
         member = target.symbols[0]
@@ -139,8 +112,14 @@ class JavaScriptChecks(Checks):
         classes = [symbol] if symbol.definition.kind == "class" else self._local_classes(symbol)
         for each in classes:
             yield from shapes.unimplemented(self.program, each)
-            yield from overrides.misfits(self.program, each)
-        yield from overrides.too_many_parameters(self.program, symbol)
+            yield from overrides.misfits(self.program, each, self._types.refuses_promise)
+
+    def inside(self, symbol: Symbol, touched: set[str]) -> Iterable[Fault]:
+        return self._types.faults(symbol, touched) if is_typed(symbol.path) else ()
+
+    @cached_property
+    def _types(self) -> Checker:
+        return Checker(self.program)
 
     def _local_classes(self, holder: Symbol) -> Iterator[Symbol]:
         outline = self.program.outline(holder.path)

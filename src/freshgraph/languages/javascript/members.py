@@ -8,8 +8,6 @@ Flags that definitions get here, beside the modifiers as they are written:
 | dynamic   | a type that may have members which it does not list                       |
 | extends   | a class whose first base is its superclass                                |
 | literal   | what it holds or returns is an object literal, whose keys are its `fields` |
-| or=CHAIN  | an alias of a union, once for each of its types                           |
-| takes=N   | an alias of a function type with that many parameters                     |
 | plain     | a function with no declared type that surely returns no promise           |
 """
 
@@ -44,7 +42,6 @@ class MemberReader(ModuleReader):
         super().__init__(language, source)
         self._bodies: dict[Scope, Draft] = {}
         self._results: dict[Draft, list[Node | None]] = {}  # what each `return` gives
-        self._declared: dict[Draft, str] = {}  # the chain that a returned value must fit
 
     def read_function(self, node: Node, header: Node, this: str | None = None) -> None:
         parameters = field(node, "parameters") or field(node, "parameter")
@@ -65,11 +62,7 @@ class MemberReader(ModuleReader):
             if body is None:
                 self.draft.flags.add("bodiless")
             if returns:
-                declared = self.instance(returns)
-                self.yields(declared, node)
-                if "async" in self.draft.flags:
-                    declared = declared.removesuffix(".<awaitable>")
-                self._declared[self.draft] = declared
+                self.yields(self.instance(returns), node)
             self.begin_body(header, body, _undecorated(header))
             if body and body.type == "statement_block":
                 self.each(body)
@@ -81,11 +74,7 @@ class MemberReader(ModuleReader):
                 self._infer_result(results)
 
     def _read_result(self, value: Node | None, place: Node) -> None:
-        declared = self._declared.get(self.draft, UNKNOWN)
-        if "async" not in self.draft.flags:
-            self.expect_type(value, declared)
         chain = self.visit(value)
-        self.typed_literal(value, declared)
         if "generator" not in self.draft.flags:
             self.returned(chain, place)
         self._results.setdefault(self.draft, []).append(unwrapped(value))
@@ -141,13 +130,8 @@ class MemberReader(ModuleReader):
 
     def read_declared(self, annotation: Node | None, value: Node | None) -> str | None:
         """Visit the value of a variable or a field, and return the chain of what that holds."""
-        if annotation is None:
-            return self.visit(value)
-        declared = self.instance(annotation)
-        self.expect_type(value, declared)
-        self.visit(value)
-        self.typed_literal(value, declared)
-        return declared
+        chain = self.visit(value)
+        return self.instance(annotation) if annotation else chain
 
     def read_alias(self, value: Node | None) -> None:
         """`A & { b: B }` is read like an interface that extends `A`."""
@@ -165,23 +149,10 @@ class MemberReader(ModuleReader):
                 self.visit(part)
                 self.yields(self.instance(part), part)
                 self.draft.flags.add("dynamic")
-                self._note_alias(part)
             else:
                 self.visit(part)
                 name = self.instance(part)
                 self.extends(name[:-2] if name.endswith("()") else UNKNOWN, part)
-
-    def _note_alias(self, value: Node) -> None:
-        if value.type == "function_type":
-            listed = parts(field(value, "parameters"))
-            if not any(child(each, "rest_pattern") for each in listed):
-                self.draft.flags.add(f"takes={len(listed)}")
-        options = [value] if value.type == "union_type" else []
-        for option in options:  # it grows
-            if option.type == "union_type":
-                options += parts(option)
-            else:
-                self.draft.flags.add(f"or={self.instance(option)}")
 
     def read_class(self, node: Node, header: Node, span: Node | None = None) -> None:
         body = field(node, "body")

@@ -14,6 +14,10 @@ _GUARD_NAME = re.compile(
 _LINK = re.compile(r"\.|(?=\(\))")
 
 
+def is_guard_name(name: str) -> bool:
+    return _GUARD_NAME.match(name) is not None
+
+
 def may_be_narrowed(program: Program, user: Symbol, receiver: str, depth: int = 0) -> bool:
     """Whether a type guard or a method that returns `this` lies on the way to a receiver."""
     starts = [receiver[: link.start()] for link in _LINK.finditer(receiver)] + [receiver]
@@ -46,4 +50,4 @@ def _narrows(program: Program, user: Symbol, call: Call, chains: list[str]) -> b
     )
     if is_known or not is_passed:
         return False
-    return call.has("tested") or _GUARD_NAME.match(call.name) is not None
+    return call.has("tested") or is_guard_name(call.name)

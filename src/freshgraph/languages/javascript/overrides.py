@@ -1,11 +1,10 @@
-"""TypeScript: whether a function fits the member that it overrides, or its declared type."""
+"""TypeScript: whether a function fits the member that it overrides."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from freshgraph.languages.checks import Fault
-from freshgraph.languages.javascript import promises, shapes
+from freshgraph.languages.javascript import shapes
 from freshgraph.languages.javascript.breaks import is_declared_elsewhere
 from freshgraph.languages.javascript.values import is_typed
 from freshgraph.languages.program import Program
@@ -13,10 +12,10 @@ from freshgraph.languages.target import Symbol
 from freshgraph.outline import Definition
 from freshgraph.text import count
 
-_DECLARED_TYPE = re.compile(r"[^:=]*: ([\w$.]+)(?:<[^=|&]*>)? = ")
 
-
-def misfits(program: Program, owner: Symbol) -> Iterator[Fault]:
+def misfits(
+    program: Program, owner: Symbol, refuses_promise: Callable[[Symbol], bool]
+) -> Iterator[Fault]:
     if not is_typed(owner.path) or not owner.definition.bases:
         return
     superclasses, is_complete = shapes.superclasses(program, owner)
@@ -31,7 +30,7 @@ def misfits(program: Program, owner: Symbol) -> Iterator[Fault]:
         if name == "constructor" or declarations[name] > 1:
             continue
         if name in inherited:
-            reasons = [_misfit(program, member, each) for each in inherited[name]]
+            reasons = [_misfit(program, member, each, refuses_promise) for each in inherited[name]]
             if all(reasons):
                 yield Fault("unimplemented", member.name, member.line, reasons[0])
         elif member.has("override") and is_complete:
@@ -45,7 +44,12 @@ def _may_have(program: Program, owner: Symbol, name: str) -> bool:
     return not is_missing or is_declared_elsewhere(program, owner, name)
 
 
-def _misfit(program: Program, member: Definition, inherited: Symbol) -> str:
+def _misfit(
+    program: Program,
+    member: Definition,
+    inherited: Symbol,
+    refuses_promise: Callable[[Symbol], bool],
+) -> str:
     """Why a member cannot stand in for an inherited one, as a sentence; "" if it may."""
     wanted = inherited.definition
     if not is_typed(inherited.path) or member.has("accessor") or wanted.has("private"):
@@ -60,22 +64,9 @@ def _misfit(program: Program, member: Definition, inherited: Symbol) -> str:
     if _needs(member) > len(wanted.parameters):
         most = count(len(wanted.parameters), "argument")
         return f"`{member.name}` needs more than the {most} that `{wanted.name}` is given."
-    if member.has("async") and promises.is_never_promise(program, inherited):
+    if member.has("async") and refuses_promise(inherited):
         return f"`{member.name}` returns a promise, but `{wanted.name}` does not."
     return ""
-
-
-def too_many_parameters(program: Program, function: Symbol) -> Iterator[Fault]:
-    """As in `const log: Logger = (one, two) => ...`, where a `Logger` is given one."""
-    definition = function.definition
-    declared = _DECLARED_TYPE.match(definition.signature) if definition.has("annotated") else None
-    aliases = program.lookup(*function, declared[1]).symbols if declared else ()
-    if len(aliases) != 1 or not is_typed(function.path):
-        return
-    alias = aliases[0].definition
-    if any(alias.has(f"takes={number}") for number in range(_needs(definition))):
-        reason = f"`{definition.name}` needs more arguments than a `{alias.name}` is given."
-        yield Fault("call", definition.name, definition.line, reason)
 
 
 def _needs(function: Definition) -> int:

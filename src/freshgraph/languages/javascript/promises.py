@@ -3,7 +3,7 @@
 import re
 
 from freshgraph.languages.checks import Fault
-from freshgraph.languages.javascript.shapes import OBJECT_MEMBERS, Shape, shape_of, shape_written
+from freshgraph.languages.javascript.shapes import OBJECT_MEMBERS
 from freshgraph.languages.javascript.values import is_typed
 from freshgraph.languages.program import Program
 from freshgraph.languages.target import Symbol, Target
@@ -12,7 +12,6 @@ from freshgraph.outline.calls import Call
 
 _PROMISE_MEMBERS = ("catch", "finally", "then")
 _TAKES_PROMISES = re.compile(r"(?i)promise|expect|assert|wait|resolve|timeout|push|\buse$")
-_INTO = re.compile(r"into=(\S+)")
 _PLAIN_TYPE = re.compile(r"(?:void|string|number|boolean|null|undefined|[\w.]+\[\]| \| )+")
 _PROMISE_TYPE = re.compile(r"Promise<(?:[^<>]|<[^<>]*>)*>")
 
@@ -32,25 +31,6 @@ def member_of_promise(program: Program, user: Symbol, use: Use) -> Fault | None:
     return Fault("call", name, use.line, reason)
 
 
-def refuses_promise(shape: Shape | None) -> bool:
-    """Whether a type requires a member that no promise has."""
-    return shape is not None and any(name not in _PROMISE_MEMBERS for name in shape.required)
-
-
-def is_never_promise(program: Program, function: Symbol) -> bool:
-    """Whether a function's declared result rules a promise out. `void` admits anything."""
-    returns = function.definition.returns
-    if _PLAIN_TYPE.fullmatch(returns):
-        return "void" not in returns
-    return refuses_promise(shape_written(program, function, returns))
-
-
-def _is_used_as_value(program: Program, caller: Symbol, call: Call) -> bool:
-    if into := _INTO.search(call.flags):
-        return refuses_promise(shape_of(program, list(program.lookup(*caller, into[1]).symbols)))
-    return call.has("operand") or call.has("tested")
-
-
 def _is_only_passed_on(caller: Symbol, call: Call) -> bool:
     """Whether its result goes to a function that is not known to take promises."""
     result, calls = f"{call.chain}()", caller.definition.calls
@@ -64,7 +44,7 @@ def _is_only_passed_on(caller: Symbol, call: Call) -> bool:
 
 def misused_result(program: Program, caller: Symbol, call: Call, target: Target) -> Fault | None:
     name = target.symbols[0].definition.name
-    if _is_async(target) and _is_used_as_value(program, caller, call):
+    if _is_async(target) and (call.has("operand") or call.has("tested")):
         reason = f"`{name}` returns a promise, which is used here as its value. It needs `await`."
         return Fault("call", name, call.line, reason)
     if _is_async(target) and _is_only_passed_on(caller, call):

@@ -190,16 +190,9 @@ class Reader(MemberReader):
         self.mark(left, "w")
         chain = self.visit(right)
         self.descend(node, left, right)
-        if left and left.type == "identifier" and self.is_typed:
-            self._assign_declared(left, right)
         if left and not self.is_typed:
             self._note_assignment(left, chain)
         return chain
-
-    def _assign_declared(self, name: Node, value: Node | None) -> None:
-        binding = self.scope.find(self.text(name), name.start_byte)
-        if binding and binding.scope.kind != "narrowed":
-            self.typed_literal(value, binding.chain)
 
     def _note_assignment(self, left: Node, chain: str | None) -> None:
         """With no declared types, an assignment can change a variable's type, or add a member."""

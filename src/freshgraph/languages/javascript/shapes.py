@@ -1,8 +1,6 @@
-"""TypeScript: whether an object literal or a class has the members that its type asks for."""
+"""TypeScript: whether a class has the members that its bases ask for."""
 
-import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 from freshgraph.languages.checks import Fault
 from freshgraph.languages.javascript.values import is_declaration_file, is_typed
@@ -15,74 +13,6 @@ OBJECT_MEMBERS = word_set("""
     __proto__ constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString
     valueOf
 """)
-
-_NAMED = re.compile(r"(?:Readonly<)?([\w$]+(?:\.[\w$]+)*)(?:<.*>)?(?: \| (?:undefined|null))*")
-_INNERMOST = re.compile(r"\([^()]*\)|\{[^{}]*\}|<[^<>]*>|\[[^\[\]]*\]")
-_MEMBER = re.compile(r"(?:readonly )?([\w$]+)(\?)? ?[:§]")
-
-
-class Shape(NamedTuple):
-    """What a type asks of an object."""
-
-    name: str
-    required: list[str]
-    allowed: set[str] | None  # None if it may have members that we do not see
-    types: list[Symbol]
-
-
-def shape_of(program: Program, types: list[Symbol]) -> Shape | None:
-    """That of an interface, given all its declarations, or of an alias for an object type."""
-    if not types or any(each.definition.kind not in ("interface", "type") for each in types):
-        return None
-    resolver = program.resolver(types[0].path)
-    members: dict[str, Definition] = {}
-    lineage, is_open = list(types), False
-    for each in types:
-        ancestors, has_foreign = program.ancestors(each)
-        lineage += ancestors
-        is_open = is_open or has_foreign
-    for each in lineage:
-        is_open = is_open or resolver.is_open(each) or bool(program.outline(each.path).problem)
-        for member in members_of(program, each):
-            members.setdefault(member.short, member)
-    required = [name for name, member in members.items() if _is_required(member)]
-    allowed = None if is_open or not members else set(members)
-    return Shape(types[0].definition.name, required, allowed, lineage)
-
-
-def shape_written(program: Program, function: Symbol, written: str) -> Shape | None:
-    """That of a parameter's type, as its function spells it."""
-    if written.startswith("{"):
-        return _inline_shape(function.definition.name, written)
-    named = _NAMED.fullmatch(written)
-    # A type parameter is no use of a name, even where it hides one of the file.
-    if named is None or named[1].partition(".")[0] not in function.definition.names:
-        return None
-    if set(_without_brackets(written.removesuffix(" | undefined").removesuffix(" | null"))) & set(
-        "|&?"
-    ):
-        return None
-    value = program.lookup(*function, f"{named[1]}()")
-    return shape_of(program, list(value.symbols))
-
-
-def _inline_shape(name: str, written: str) -> Shape | None:
-    if _without_brackets(written) != "§":
-        return None
-    pieces = re.split(r"[;,]", _without_brackets(written[1:-1]))
-    members = [_MEMBER.match(piece.strip()) for piece in pieces if piece.strip()]
-    known = [member for member in members if member]
-    allowed = {member[1] for member in known} if known and len(known) == len(members) else None
-    return Shape(name, [member[1] for member in known if not member[2]], allowed, [])
-
-
-def _without_brackets(text: str) -> str:
-    """A type with "§" in the place of each string and each pair of brackets."""
-    text = re.sub(r"""'[^']*'|"[^"]*"|`[^`]*`""", "§", text.replace("=>", "→"))
-    count = 1
-    while count:
-        text, count = _INNERMOST.subn("§", text)
-    return text
 
 
 def unimplemented(program: Program, owner: Symbol) -> Iterator[Fault]:
@@ -111,13 +41,22 @@ def unimplemented(program: Program, owner: Symbol) -> Iterator[Fault]:
                 yield _lacks(definition, name, member.parent)
     yield from _redeclared(program, owner, line[1:])
     for base in program.bases(owner)[1 if definition.has("extends") else 0 :]:
-        shape = shape_of(program, list(base.symbols))
-        for name in shape.required if shape else ():
+        for name in _required_by(program, base.symbols):
             is_absent = name not in provided and is_complete
-            if shape and (
-                is_absent or (name in provided and _is_hidden(provided[name].definition))
-            ):
-                yield _lacks(definition, name, shape.name)
+            if is_absent or (name in provided and _is_hidden(provided[name].definition)):
+                yield _lacks(definition, name, base.symbols[0].definition.name)
+
+
+def _required_by(program: Program, types: Sequence[Symbol]) -> list[str]:
+    """Those of an interface, given all its declarations, or of an alias for an object type."""
+    if any(each.definition.kind not in ("interface", "type") for each in types):
+        return []
+    members: dict[str, Definition] = {}
+    ancestors = [base for each in types for base in program.ancestors(each)[0]]
+    for each in (*types, *ancestors):
+        for member in members_of(program, each):
+            members.setdefault(member.short, member)
+    return [name for name, member in members.items() if _is_required(member)]
 
 
 def _is_hidden(member: Definition) -> bool:
