@@ -9,11 +9,18 @@ CHECKER  the name of the judge's type checker or compiler
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 Place = tuple[str, int]  # a path from the root, and a line
+
+# In the words of cargo, javac, tsc and ty.
+_OWNER = re.compile(
+    r"(?:no method named `\w+` found for [\w ]+ `|location: (?:variable \w+ of type|\w+) "
+    r"|Property '\w+' does not exist on type '(?!\{|typeof)|Object of type `(?!Self@|<))"
+    r"(?P<type>[^`'\n]+)"
+)
 
 
 class Mistake(NamedTuple):
@@ -35,6 +42,20 @@ class Project:
     def _read(self, path: str) -> str:
         return (self.root / path).read_text("utf-8", "replace")
 
+    @cached_property
+    def _types(self) -> set[str]:
+        code = (path for path in self.paths if re.search(r"\.(?:java|py|rs|tsx?)$", path))
+        declaration = re.compile(r"\b(?:class|enum|interface|record|struct|trait|type) ([\w$]+)")
+        return {name for path in code for name in declaration.findall(self.text(path))}
+
+    def is_about_a_library(self, message: str) -> bool:
+        """Whether a checker says that a type which the project does not declare lacks a member.
+
+        A seed cannot tell the project's `isEmpty` from the library's, which is not ours to check.
+        """
+        owner = _OWNER.search(message)
+        return owner is not None and self._types.isdisjoint(_outer_names(owner["type"]))
+
     @contextmanager
     def changed(self, mistake: Mistake) -> Iterator[None]:
         files = {self.root / path: text for path, text in mistake.files.items()}
@@ -54,6 +75,11 @@ def renamed(text: str, old: str, new: str, first: int = 1, last: int | None = No
     word = re.compile(rf"(?<![\w$]){re.escape(old)}(?![\w$])")
     lines[first - 1 : last] = [word.sub(new, line) for line in lines[first - 1 : last]]
     return "\n".join(lines)
+
+
+def _outer_names(written: str) -> list[str]:
+    """The names in a type, without those in the arguments of a collection."""
+    return re.findall(r"[\w$]+", re.sub(r"\b(?!Arc|Box|Rc)(\w+)[<\[].*", r"\1", written))
 
 
 def _write(file: Path, data: bytes | None) -> None:

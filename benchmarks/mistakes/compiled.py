@@ -31,7 +31,8 @@ class CompilerJudge:
 
     def judge(self, mistake: Mistake) -> Verdict:
         new = (each for each in self._errors() if (each[0], each[2]) not in self._known)
-        return Verdict({(path, line) for path, line, _ in new})
+        ours = (each for each in new if not self.project.is_about_a_library(each[2]))
+        return Verdict({(path, line) for path, line, _ in ours})
 
     def _errors(self) -> list[tuple[str, int, str]]:
         found = self.ERROR.findall(self.output())

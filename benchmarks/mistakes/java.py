@@ -6,7 +6,7 @@ Options: `folder`, where the sources to compile lie; `classpath`, their dependen
 import re
 import tempfile
 
-from mistakes.base import Project
+from mistakes.base import Mistake, Project, Verdict
 from mistakes.compiled import (
     CompilerJudge,
     Seeds,
@@ -22,11 +22,22 @@ CHECKER = "javac"
 
 
 class Judge(CompilerJudge):
-    ERROR = re.compile(r"^(\S+\.java):(\d+): error: (.*)", re.MULTILINE)
+    ERROR = re.compile(
+        r"^(\S+\.java):(\d+): error: (.*(?:\n.*\n.*\n +symbol.*\n +location.*)?)", re.MULTILINE
+    )
 
     def __init__(self, project: Project) -> None:
         self._compiler = WarmCompiler(project.root, "javac")
         super().__init__(project)
+
+    def judge(self, mistake: Mistake) -> Verdict:
+        """javac names an annotation that does not hold, and we may name what it stands on."""
+        errors = super().judge(mistake).errors
+        for path, line in list(errors):
+            text = mistake.files.get(path) or self.project.text(path)
+            if text.split("\n")[line - 1].lstrip().startswith("@"):
+                errors.update([(path, line + 1), (path, line + 2)])
+        return Verdict(errors)
 
     def output(self) -> str:
         project = self.project

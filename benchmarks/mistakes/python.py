@@ -44,14 +44,10 @@ class Judge:
         # ty names an incomplete class where it is called, and we where it is defined.
         for _, _, said in diagnostics:
             for name in re.findall(r"Cannot instantiate (?:abstract class )?`(\w+)`", said):
-                trees = _trees(self._project).items()
-                classes = (
-                    (p, n)
-                    for p, tree in trees
-                    for n in ast.walk(tree)
-                    if isinstance(n, ast.ClassDef)
-                )
-                errors.update((path, each.lineno) for path, each in classes if each.name == name)
+                for path in _trees(self._project):
+                    text = mistake.files.get(path) or self._project.text(path)
+                    lines = enumerate(text.split("\n"), 1)
+                    errors.update((path, n) for n, x in lines if re.match(rf" *class {name}\b", x))
         if errors or not mistake.tests or "tests" not in self._project.options:
             return Verdict(errors)
         return Verdict(self._failures(mistake), by_checker=False)
@@ -59,6 +55,8 @@ class Judge:
     def _is_new(self, path: str, line: int, said: str) -> bool:
         rule = said.partition("]")[0]
         if (path, said) in self._messages or (path, line, rule) in self._places:
+            return False
+        if self._project.is_about_a_library(said):
             return False
         # An override that differs from its base, or a needless comment, fails nothing.
         return "override" not in rule and "ignore" not in rule

@@ -21,7 +21,13 @@ class Judge(CompilerJudge):
     ERROR = re.compile(r"^(\S+\.rs):(\d+):\d+: error(.*)", re.MULTILINE)
 
     def output(self) -> str:
-        options = "--offline", "--workspace", "--all-targets", "--keep-going", "--message-format=short"
+        options = (
+            "--offline",
+            "--workspace",
+            "--all-targets",
+            "--keep-going",
+            "--message-format=short",
+        )
         return self.run("cargo", "check", *options)
 
 

@@ -50,7 +50,8 @@ class Judge:
         output = _tsc(self._project, "--noEmit", "--pretty", "false")
         if output.startswith("error"):  # after an error in its settings, it checks nothing
             raise SystemExit(output)
-        rows = _DIAGNOSTIC.findall(output)
+        lines = (each for each in output.split("\n") if not self._project.is_about_a_library(each))
+        rows = _DIAGNOSTIC.findall("\n".join(lines))
         return [(path, int(line), code) for path, line, code in rows if code not in _HARMLESS]
 
 

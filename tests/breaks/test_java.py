@@ -125,3 +125,52 @@ def test_lombok_adds_members(make_repo):
         ("src/cart/Disk.java", "till.ring(2)", "till.getSize()"),
     )
     assert breaks.broken == []
+
+
+LIBRARY = """package cart;
+import java.util.*;
+class Base<T extends Base> {
+    Base(Collection<T> items) {}
+    Base(T... items) {}
+    static void join(Iterator<?> items) {}
+    static void all(Collection<?> items) {}
+    static void some(List<?> items) {}
+}
+class Use extends Base<Use> {
+    Collection<String> names;
+    Use(int size) { super(size); } // call Base
+    Use(List<Use> items) { super(items); }
+    Use(Use one, Use two) { super(one, two); }
+    void use(Set<String> set) {
+        join(set); // call Base.join
+        all(set);
+        all(names);
+        all("a"); // call Base.all
+    }
+    @Override public String toString(int width) { return ""; } // missing Use.toString
+    @Override public boolean equals(Object other) { return true; }
+}
+"""
+
+
+def test_overloads_that_differ_in_the_library_s_types(make_repo):
+    breaks = breaks_after(make_repo, SHOP, ("src/cart/Use.java", None, LIBRARY))
+    assert places(breaks.broken) == marked("src/cart/Use.java", LIBRARY)
+
+
+def test_a_method_made_private_cannot_be_overridden_or_called_through_super(make_repo):
+    heir = """
+    --- src/cart/Fast.java
+    package cart;
+    class Fast extends pay.Till {
+        Fast() { super(1); }
+        @Override public void ring(long cents) {
+            super.ring(cents);
+        }
+    }"""
+    edit = "src/pay/Till.java", "public void ring", "private void ring"
+    rows = places(breaks_after(make_repo, SHOP + heir, edit).broken)
+    assert [row for row in rows if "Fast" in row.split()[0]] == [
+        "src/cart/Fast.java:4 missing Fast.ring",
+        "src/cart/Fast.java:5 missing Till.ring",
+    ]

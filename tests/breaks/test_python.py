@@ -317,3 +317,93 @@ def test_a_local_override_does_not_stand_in_for_a_lost_setting(make_repo, module
     """
     breaks = breaks_after(make_repo, text, ("site_app/settings.py", "LIMIT", "MOST"))
     assert places(breaks.broken) == ["site_app/views.py:2 string settings.LIMIT"] * rows
+
+
+TYPED = """
+    --- shop/__init__.py
+    --- shop/pay.py
+    from collections.abc import Mapping
+    from contextvars import ContextVar
+    class Till:
+        def __init__(self): self.drawer = 1
+        def ring(self, item, note=""): return item
+    class Fast(Till):
+        def ring(self, item, note=""): return note
+    class Prices(Mapping):
+        def cheapest(self): return 1
+    current: ContextVar[Till] = ContextVar("till")
+    def token() -> str: return ""
+    def mail(token: str): pass
+    --- shop/use.py
+    from shop.pay import Prices, Till, current, mail, token
+    def drawer():
+        if (till := current.get(None)) is not None:
+            return till.drawer
+    def send():
+        made = token()
+        mail(token=made)
+    def passed_on() -> str:
+        return token()
+    def shown(log):
+        log.info(token())
+    def ring(till: Till, prices: Prices):
+        till.ring(prices.cheapest(), note=prices.keys())
+    def other(response):
+        response.drawer = 2
+    --- tests/conftest.py
+    import pytest
+    from shop.pay import Till
+    @pytest.fixture
+    def till():
+        made = Till()
+        yield made
+    --- tests/test_till.py
+    import pytest
+    def test_ring(till):
+        with pytest.raises(ValueError):
+            till.ring(1)
+    def test_refused(till):
+        with pytest.raises(TypeError):
+            till.ring(1)
+    @pytest.mark.parametrize("till", [1])
+    def test_other(till):
+        till.ring(1)
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "broken", "suspect"),
+    [
+        ("self.drawer", "self.tray", ["shop/use.py:4 missing Till.drawer"], []),
+        ("def cheapest", "def lowest", ["shop/use.py:13 missing Prices.cheapest"], []),
+        (
+            "def token",
+            "async def token",
+            ["shop/use.py:6 call token", "shop/use.py:9 call token"],
+            ["shop/use.py:11 call token"],
+        ),
+        (
+            "item, note",
+            "item, count, note",
+            ["shop/use.py:13 call Till.ring", "tests/test_till.py:4 call Till.ring"],
+            [],
+        ),
+        ('note=""): return note', 'text=""): return text', [], ["shop/pay.py:7 call Fast.ring"]),
+    ],
+)
+def test_types_from_fixtures_and_the_standard_library(make_repo, old, new, broken, suspect):
+    breaks = breaks_after(make_repo, TYPED, ("shop/pay.py", old, new))
+    assert (places(breaks.broken), places(breaks.suspect)) == (broken, suspect)
+
+
+@pytest.mark.parametrize(("module", "rows"), [("shops.pay", 1), ("shops.cart", 0), ("till", 0)])
+def test_a_package_that_is_nearly_our_own_is_a_suspect(make_repo, module, rows):
+    edit = "shop/new.py", None, f"from {module} import Till\n"
+    breaks = breaks_after(make_repo, TYPED, edit)
+    assert (breaks.broken, len(breaks.suspect)) == ([], rows)
+
+
+def test_a_class_inside_a_function_must_be_complete(make_repo):
+    code = "from pay import Store\ndef make():\n    class Disk(Store): pass\n    return Disk()\n"
+    breaks = breaks_after(make_repo, PAY, ("new.py", None, code))
+    assert places(breaks.broken) == ["new.py:3 unimplemented Store.get"]

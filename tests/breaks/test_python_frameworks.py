@@ -229,3 +229,28 @@ def test_patches_and_fixtures(make_repo, code, edit, name):
 def test_an_entry_point(make_repo, edit, name):
     broken, _ = breaks_after(make_repo, TESTS.replace("CODE", ""), edit)
     assert places(broken) == [f"pyproject.toml:4 string {name}"]
+
+
+KEYWORDS = """from django import forms
+from pydantic import BaseModel
+class Note(BaseModel):
+    text: str
+class Search(forms.Form):
+    pass
+def view(request):
+    Search(request.GET, prefix="a")
+    Search(request.GET, user=request.user)
+    return Note(text="a", title="b")
+"""
+
+
+@pytest.mark.parametrize(
+    ("path", "rows"),
+    [
+        ("views.py", ["9 call Search", "10 string Note.title"]),
+        ("test_views.py", ["9 call Search"]),
+    ],
+)
+def test_a_new_keyword_that_an_outside_base_does_not_take(make_repo, path, rows):
+    breaks = breaks_after(make_repo, "--- README.md", (path, None, KEYWORDS))
+    assert places(breaks.broken) == [f"{path}:{row}" for row in rows]

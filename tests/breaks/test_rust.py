@@ -173,3 +173,27 @@ def test_a_reexport_that_is_narrowed_breaks_other_crates(make_repo):
     text += "    --- tests/pay.rs\n    use shop::charge;\n"
     breaks = breaks_after(make_repo, text, ("src/lib.rs", "pub use", "pub(crate) use"))
     assert places(breaks.broken) == ["tests/pay.rs:1 missing charge"]
+
+
+INFERRED = """use std::fmt;
+#[derive(Clone)] pub struct Line { pub sku: u8 }
+impl Line { pub fn sku(&self) -> u8 { self.sku } pub fn new() -> Line { Line { sku: 1 } } }
+pub struct Order(Line, Vec<Line>);
+pub struct Lines;
+impl Iterator for Lines { type Item = Line; fn next(&mut self) -> Option<Line> { None } }
+type Row = Line;
+fn a(order: Order) { order.0.price(); } // missing Line.price
+fn b(order: Order) { order.1.iter().filter(|line| line.is_free()); } // missing Line.is_free
+fn c(lines: Lines) { lines.skip(1).any(|line| line.is_paid()); } // missing Line.is_paid
+fn d(line: Option<Line>) { line.map(|line| line.clone().cost()); } // missing Line.cost
+fn e() { Row::new(); Row::empty(); } // missing Line.empty
+fn f(order: Order) { order.1.iter().map(|line| line.sku()).map(|sku| sku.pow(2)); }
+impl fmt::Display for Line { fn fmt(&self) -> fmt::Result { Ok(()) } } // unimplemented Line.fmt
+#[test] fn g(size: u8) {} // unimplemented g
+"""
+
+
+def test_types_through_tuples_closures_and_aliases(make_repo):
+    project = '--- Cargo.toml\npackage.name = "shop"'
+    breaks = breaks_after(make_repo, project, ("src/lib.rs", None, INFERRED))
+    assert places(breaks.broken) == marked("src/lib.rs", INFERRED)

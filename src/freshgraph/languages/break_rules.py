@@ -140,7 +140,8 @@ class DynamicBreakRules(BreakRules):
     def may_exist(self, path: str, missing: Target, was: Target) -> bool:
         name = missing.name
         # Assignments that the base had beside a declaration never stood in for it.
-        before = self._assigners(self.base, path, name) if self.is_declaration(was) else []
+        is_declared = self.is_declaration(was) or _is_renamed_field(missing, was)
+        before = self._assigners(self.base, path, name) if is_declared else []
         after = self._assigners(self.head, path, name)
         if was.found and not self.head.looks_like_test(path):
             # A test that still sets the old name is stale itself, and supplies no shipped code.
@@ -155,13 +156,17 @@ class DynamicBreakRules(BreakRules):
         if name.startswith("__") and name.endswith("__"):
             return True
         heirs = self.head.heirs_seen_from(path, missing.owner)
-        members = [self.head.member(heir, name) for heir in heirs]
+        members = [self.head.member(heir, name) for heir in heirs if not self.is_stub(heir)]
         if any(member.found for member in members):
             return True
         # A subclass that may have anything does not help the instances of the class itself.
         if all(member.kind == "missing" for member in members):
             return False
         return not (was.found and self.is_instantiated(missing.owner))
+
+    def is_stub(self, class_: Symbol) -> bool:
+        """Whether a class is only there for a type checker."""
+        return False
 
     def is_instantiated(self, owner: Symbol) -> bool:
         """Whether code surely makes instances of this very class."""
@@ -188,6 +193,14 @@ class DynamicBreakRules(BreakRules):
                         paths.append(path)
             self._assignments[side, name] = paths
         return self._assignments[side, name]
+
+
+def _is_renamed_field(missing: Target, was: Target) -> bool:
+    """Whether the class's own methods set one new field in place of the one that is missing."""
+    if was.kind != "field" or was.owner is None or missing.owner is None:
+        return False
+    old, new = was.owner.definition, missing.owner.definition
+    return old.name == new.name and len(new.fields.keys() - old.fields) == 1
 
 
 def _sets_own_field(side: Program, user: Symbol, use: Use) -> bool:

@@ -87,6 +87,10 @@ class Framework:
         """What a variable or field holds, where the framework knows better than its syntax."""
         return None
 
+    def injected(self, function: Symbol, parameter: str) -> Target | None:
+        """What the framework passes for a parameter that has no declared type."""
+        return None
+
     def fetched(self, owner: Symbol, function: str) -> Target | None:
         """What a function gives that fetches instances of a class, such as an ORM's `get`."""
         return None

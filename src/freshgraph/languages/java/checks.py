@@ -7,6 +7,7 @@ from typing import cast
 from freshgraph.languages.arity import Arity, arity_of, wrong_count
 from freshgraph.languages.checks import Checks, Fault
 from freshgraph.languages.java.build import NOT_COMPILED, Build
+from freshgraph.languages.java.library import OVERRIDABLE
 from freshgraph.languages.java.resolver import JavaResolver, is_kotlin
 from freshgraph.languages.java.types import Type, Types
 from freshgraph.languages.program import Program
@@ -220,10 +221,12 @@ class JavaChecks(Checks):
         return self._hidden(caller, fitting, call.line)
 
     def _accepts(self, method: Symbol, values: list[Type | None]) -> bool:
-        for parameter, value in zip(method.definition.parameters, values, strict=False):
-            if value is None or parameter.kind == "rest":
+        parameters = method.definition.parameters
+        for position, value in enumerate(values):
+            parameter = parameters[min(position, len(parameters) - 1)]
+            if value is None or (parameter.kind == "rest" and value.kind == "array"):
                 continue
-            if self._types.cannot_pass(value, self._types.written(method, parameter.type)):
+            if self._types.cannot_pass(value, self._types.taken(method, parameter.type)):
                 return False
         return True
 
@@ -300,9 +303,12 @@ class JavaChecks(Checks):
                     each
                     for each in namesakes
                     if (each.path, each.definition.parent) != (owner.path, member.parent)
+                    and not each.definition.has("private")
                 ]
                 overrides = any(self._types.may_match(method, each) for each in inherited)
-                if not overrides and self._resolver.is_closed(owner, member.short):
+                wanted = OVERRIDABLE.get(member.short, len(member.parameters))
+                may_be_implicit = wanted == len(member.parameters)
+                if not overrides and self._resolver.is_closed(owner, member.short, may_be_implicit):
                     yield _overrides_nothing(
                         member.name, self.program.line_with(method, "@Override")
                     )

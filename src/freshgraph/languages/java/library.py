@@ -27,6 +27,7 @@ JAVA_LANG = word_set("""
 """)
 
 OBJECT_METHODS = word_set("clone equals finalize getClass hashCode notify notifyAll toString wait")
+OVERRIDABLE = {"clone": 0, "equals": 1, "finalize": 0, "hashCode": 0, "toString": 0}  # parameters
 ENUM_MEMBERS = word_set("""
     EnumDesc compareTo describeConstable getDeclaringClass name ordinal valueOf values
 """)
@@ -84,6 +85,37 @@ MEMBERS_OF = {
     "Serializable": word_set(""),
     "Supplier": word_set("get"),
 }
+
+# Common types, each with those of this table that it extends or implements directly.
+_PARENTS = {
+    **dict.fromkeys(word_set("CharSequence Charset Class File InputStream Iterable Iterator"), ""),
+    **dict.fromkeys(word_set("Map Optional OutputStream Pattern Reader Stream URI URL Writer"), ""),
+    "ArrayDeque": "Deque",
+    "ArrayList": "List",
+    "Collection": "Iterable",
+    "Deque": "Queue",
+    "HashMap": "Map",
+    "HashSet": "Set",
+    "LinkedHashMap": "HashMap",
+    "LinkedHashSet": "HashSet",
+    "LinkedList": "Deque List",
+    "List": "Collection",
+    "Path": "Iterable",
+    "Queue": "Collection",
+    "Set": "Collection",
+    "String": "CharSequence",
+    "StringBuilder": "CharSequence",
+    "TreeMap": "Map",
+    "TreeSet": "Set",
+}
+
+
+def supertypes(name: str) -> set[str]:
+    """A common type with the common types above it; none for any other type."""
+    if name not in _PARENTS:
+        return set()
+    return {name}.union(*map(supertypes, _PARENTS[name].split()))
+
 
 # Each primitive type with its box, and the primitive types that it widens to.
 PRIMITIVES = {

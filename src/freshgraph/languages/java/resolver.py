@@ -237,10 +237,10 @@ class JavaResolver(Resolver):
         """The types around a definition, innermost first, starting with itself if it is one."""
         return [Symbol(symbol.path, each) for each in self.lineage(symbol) if each.kind in TYPES]
 
-    def is_closed(self, owner: Symbol, name: str) -> bool:
+    def is_closed(self, owner: Symbol, name: str, may_be_implicit: bool = True) -> bool:
         """Whether the definitions of ours show all that a type has of this name."""
         types = self.hierarchy(owner)[0]
-        if self.is_implicit(owner, name) or self.may_inherit(types, name):
+        if (may_be_implicit and self.is_implicit(owner, name)) or self.may_inherit(types, name):
             return False
         return not any(self.is_open(t) or self.sources.outline(t.path).problem for t in types)
 
@@ -263,7 +263,12 @@ class JavaResolver(Resolver):
             owners = self.value(user, SELF if receiver == SUPER else receiver).symbols
             if len(owners) != 1 or owners[0].definition.kind not in TYPES:
                 return [], False
-            return self.all_members(owners[0], name, is_method), self.is_closed(owners[0], name)
+            members = self.all_members(owners[0], name, is_method)
+            if receiver == SUPER:
+                members = [
+                    each for each in members if each not in self.own_members(owners[0], name)
+                ]
+            return members, self.is_closed(owners[0], name)
         members, is_closed = [], True
         for owner in self.around(user):
             is_closed = is_closed and self.is_closed(owner, name)

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, NamedTuple
 
-from freshgraph.languages.java.library import PRIMITIVES
+from freshgraph.languages.java.library import COLLECTIONS, PRIMITIVES, supertypes
 from freshgraph.languages.java.reader import LAMBDA
 from freshgraph.languages.java.resolver import JavaResolver, is_kotlin
 from freshgraph.languages.resolver import TYPES
@@ -16,7 +16,7 @@ _PLAIN_NAME = re.compile(r"([\w.$]+)(?:<.*>)?")
 
 
 class Type(NamedTuple):
-    kind: Literal["primitive", "library", "ours", "array", "lambda"]
+    kind: Literal["primitive", "library", "ours", "array", "lambda", "wrapper"]
     name: str = ""
     symbol: Symbol | None = None
 
@@ -41,6 +41,18 @@ class Types:
             return self._named(holder, match[1])
         return None
 
+    def taken(self, method: Symbol, text: str) -> Type | None:
+        """The same for a parameter. What a type variable takes must have the variable's bound."""
+        if not text.isidentifier() or text in PRIMITIVES or text in method.definition.names:
+            return self.written(method, text)
+        for around in self._resolver.lineage(method):
+            if declared := re.search(
+                rf"[<,] ?{text}(?: extends ([\w.]+))?[<>, ]", around.signature
+            ):
+                holder = Symbol(method.path, around)
+                return self.written(holder, declared[1]) if declared[1] else None
+        return None
+
     def _named(self, holder: Symbol, name: str) -> Type | None:
         if name in PRIMITIVES:
             return Type("primitive", name)
@@ -49,7 +61,7 @@ class Types:
             return None
         if len(target.symbols) == 1 and target.symbols[0].definition.kind in TYPES:
             return Type("ours", target.symbols[0].key, target.symbols[0])
-        if target.kind == "foreign" and self._resolver.is_from_library(holder.path, name):
+        if not target.found and self._resolver.is_from_library(holder.path, name):
             return Type("library", name)
         return None
 
@@ -59,6 +71,8 @@ class Types:
             return Type("lambda")
         if chain.endswith(".<array>"):
             return Type("array")
+        if (wrapper := chain.rpartition(".")[2]) in COLLECTIONS.values():
+            return Type("wrapper", wrapper)
         if chain == "?" or not self._resolver.is_exact(user, chain):
             return None
         start = chain.removesuffix("()")
@@ -87,7 +101,14 @@ class Types:
         if parameter.kind == "library":
             if value.kind == "primitive" and PRIMITIVES[value.name][0] == parameter.name:
                 return False
-            return parameter.name in _FINAL
+            if parameter.name in _FINAL or not supertypes(parameter.name):
+                return parameter.name in _FINAL
+            if value.kind == "wrapper":  # any of the collections that are written so
+                names = [name for name, wrapper in COLLECTIONS.items() if wrapper == value.name]
+                return not any(parameter.name in supertypes(name) for name in names)
+            if value.kind == "library" and value.name not in _UNBOXED:
+                return bool(above := supertypes(value.name)) and parameter.name not in above
+            return value.kind in ("array", "library", "primitive")
         if parameter.symbol and value.kind == "lambda":
             return self.cannot_be_a_lambda(parameter.symbol)
         if parameter.symbol and value.symbol:
@@ -126,6 +147,11 @@ class Types:
                     return True
         return False
 
+    def _erased(self, method: Symbol, text: str) -> Type | None:
+        """A class's type variable may stand for any type in a subclass. A method's does not."""
+        is_own = f"<{text} extends " in method.definition.signature.partition("(")[0]
+        return self.taken(method, text) if is_own else self.written(method, text)
+
     def may_match(self, one: Symbol, other: Symbol) -> bool:
         """Whether two methods may have the same types of parameters."""
         ours, theirs = one.definition.parameters, other.definition.parameters
@@ -133,7 +159,7 @@ class Types:
             return False
         for first, second in zip(ours, theirs, strict=True):
             if first.kind == second.kind:
-                types = self.written(one, first.type), self.written(other, second.type)
+                types = self._erased(one, first.type), self._erased(other, second.type)
                 if None not in types and types[0] != types[1] and "Object" not in first.type:
                     return False
         return True

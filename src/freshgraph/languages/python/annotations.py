@@ -4,6 +4,8 @@ from freshgraph.outline.model import UNKNOWN
 from freshgraph.outline.scopes import OWN, called, joined
 from freshgraph.text import word_set
 
+INJECTED = "<injected>"  # "<injected>.client()" is what a framework passes for `client`
+
 # These say something about their first argument, and leave its type as it is.
 _TRANSPARENT = word_set("Annotated ClassVar Final Mapped Optional Required NotRequired")
 _WRAPPERS = {
@@ -17,6 +19,7 @@ _WRAPPERS = {
     **dict.fromkeys(
         word_set("DefaultDict Dict Mapping MutableMapping OrderedDict defaultdict dict"), "dict"
     ),
+    "ContextVar": "variable",
     "Awaitable": "awaitable",
     "QuerySet": "queryset",
 }

@@ -29,6 +29,9 @@ class PythonBreaks(DynamicBreakRules):
         fields = (each.definition for each in was.symbols)
         return super().is_declaration(was) or any(f.returns or f.makes_calls for f in fields)
 
+    def is_stub(self, class_: Symbol) -> bool:
+        return class_.definition.has("stub")
+
     def is_instantiated(self, owner: Symbol) -> bool:
         return is_called(self.head, owner)
 

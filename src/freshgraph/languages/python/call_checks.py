@@ -1,5 +1,8 @@
 """Whether a Python call fits what it calls."""
 
+import re
+from collections.abc import Iterator
+
 from freshgraph.languages.checks import Fault
 from freshgraph.languages.program import Program
 from freshgraph.languages.python.signatures import constructor_parameters, misfit, without_receiver
@@ -22,6 +25,10 @@ _PASSING_ON = (
     "tenacity.retry",
     "typing_extensions.deprecated",
     "warnings.deprecated",
+)
+_PLAIN_TYPES = word_set("None bool bytes dict float int list set str tuple")
+_RUNS_COROUTINES = re.compile(
+    r"(?i)anyio|trio|wait|task|future|gather|run|loop|sync|coro|spawn|shield|append|add|iter|mock"
 )
 _COROUTINE_MEMBERS = ("close", "send", "throw", "cr_", "__", "<")
 
@@ -51,6 +58,29 @@ def check_call(program: Program, caller: Symbol, call: Call, target: Target) -> 
     return fault
 
 
+def overrides_that_refuse(program: Program, method: Symbol) -> Iterator[Fault]:
+    """A call that is meant for a base's method may come to this one, which must take it too."""
+    path, definition = method
+    owner = program.owner(method) if definition.kind == "method" else None
+    if owner is None or definition.short.startswith("__") or definition.decorators:
+        return
+    own = without_receiver(definition.parameters)
+    bases = (program.member(each, definition.short) for each in program.ancestors(owner)[0][:1])
+    for base in (each for target in bases for each in target.symbols):
+        theirs = without_receiver(base.definition.parameters)
+        if [(p.name, p.required) for p in own] == [(p.name, p.required) for p in theirs]:
+            return
+        for other in program.mentioning([definition.short], path):
+            for user, _ in program.names(other).uses_of(definition.short):
+                for call in (each for each in user.calls if each.name == definition.short):
+                    problem = "" if misfit(call, theirs) else misfit(call, own)
+                    receivers = program.value(Symbol(other, user), call.receiver or "?").symbols
+                    if problem and program.owner(base) in receivers and call.receiver != SUPER:
+                        reason = f"`{definition.name}` {problem}, as `{user.name}` calls it."
+                        yield Fault("call", definition.name, definition.line, reason, certain=False)
+                        return
+
+
 def _check_functions(
     program: Program, caller: Symbol, call: Call, callees: list[Symbol]
 ) -> Fault | None:
@@ -65,7 +95,7 @@ def _check_function(program: Program, caller: Symbol, call: Call, callee: Symbol
         return _fault(callee, call, problems[0], certain=decorators <= _SAME_PARAMETERS)
     if not _decorators(callee.definition) <= _TRANSPARENT:
         return None
-    problem, certain = _misuse(caller.definition, call, callee.definition)
+    problem, certain = _misuse(program, caller, call, callee.definition)
     return _fault(callee, call, problem, certain)
 
 
@@ -92,23 +122,59 @@ def _readings(
     return [bound, parameters]
 
 
-def _misuse(caller: Definition, call: Call, callee: Definition) -> tuple[str, bool]:
+def _misuse(program: Program, caller: Symbol, call: Call, callee: Definition) -> tuple[str, bool]:
     """Why the result is used the wrong way, if it is, and whether that is certain."""
     is_stub = callee.has("abstract") or not callee.has("acts")
     if callee.has("async") and not callee.has("generator"):
         if call.has("awaited"):
             return "", False
-        uses = (use for use in caller.uses if use.receiver == f"{call.chain}()")
+        uses = (use for use in caller.definition.uses if use.receiver == f"{call.chain}()")
         takes_member = any(not use.name.startswith(_COROUTINE_MEMBERS) for use in uses)
         certain = call.has("dropped") or call.has("operand")
         certain = certain or (takes_member and not call.has("argument"))
-        if certain or call.has("assigned") or call.has("returned"):
+        result = f"{call.chain}()"
+        takers = [c for c in caller.definition.calls if any(a.chain == result for a in c.arguments)]
+        certain = certain or any(_wants_a_value(program, caller, each, result) for each in takers)
+        if call.has("returned") and not caller.definition.decorators:
+            certain = certain or _is_plain_type(program, caller, caller.definition.returns)
+        names = (f"{each.chain.partition('.')[0]}.{each.name}" for each in takers)
+        is_passed = call.has("argument") and not any(map(_RUNS_COROUTINES.search, names))
+        if certain or call.has("assigned") or call.has("returned") or (takers and is_passed):
             return "is async, but its result is not awaited", certain
     elif call.has("awaited") and not callee.has("async") and not is_stub:
         may_await = callee.has("computes") or callee.has("generator")
         plain_type = callee.returns in ("None", "bool", "bytes", "float", "int", "str")
         return "is not async, but its result is awaited", plain_type or not may_await
     return "", False
+
+
+def _wants_a_value(program: Program, caller: Symbol, taker: Call, chain: str) -> bool:
+    """Whether a function of ours declares a type that no coroutine has for this argument."""
+    callees = program.lookup(*caller, taker.chain).symbols
+    if len(callees) != 1 or not _is_function(callees[0].definition) or taker.spreads():
+        return False
+    readings = _readings(program, caller, taker, callees[0].definition)
+    for position, parameter in enumerate(readings[0] if len(readings) == 1 else ()):
+        is_positional = parameter.kind in ("plain", "positional")
+        argument = taker.argument(position if is_positional else None, parameter.name)
+        if argument and argument.chain == chain:
+            return _is_plain_type(program, callees[0], parameter.type)
+    return False
+
+
+def _is_plain_type(program: Program, function: Symbol, annotation: str) -> bool:
+    """Whether an annotation names built-in values, or classes of ours that are no protocols."""
+    for option in annotation.strip("\"'").split("|"):
+        name = option.strip().partition("[")[0]
+        if name in _PLAIN_TYPES:
+            continue
+        is_name = all(map(str.isidentifier, name.split(".")))
+        classes = program.lookup(*function, name).symbols if is_name else ()
+        if not classes or any(each.definition.kind != "class" for each in classes):
+            return False
+        if any(base.endswith("Protocol") for each in classes for base in each.definition.bases):
+            return False
+    return True
 
 
 def _may_be_replaced(program: Program, caller: Symbol, call: Call, method: Symbol) -> bool:

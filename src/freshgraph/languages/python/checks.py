@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from freshgraph.languages.checks import Checks, Fault
 from freshgraph.languages.program import Program
 from freshgraph.languages.python import modules
-from freshgraph.languages.python.call_checks import check_call
+from freshgraph.languages.python.call_checks import check_call, overrides_that_refuse
 from freshgraph.languages.python.frameworks.pydantic import has_default, is_model
 from freshgraph.languages.python.signatures import constructor_parameters
 from freshgraph.languages.target import Module, Symbol, Target
@@ -15,7 +15,7 @@ from freshgraph.languages.unlisted_files import lives_on
 from freshgraph.outline import Import, Use
 from freshgraph.outline.calls import Call
 from freshgraph.outline.model import SELF, SUPER
-from freshgraph.paths import ancestors, folder_of, join, stem_of
+from freshgraph.paths import ancestors, base_name, folder_of, join, stem_of
 from freshgraph.text import some, word_set
 
 # A comment that tells a checker to accept a missing name, or a call that does not fit.
@@ -30,6 +30,7 @@ _AMBIENT = word_set("""
 """)
 _INCOMPLETE = re.compile(r"Mixin|Base|Abstract|Protocol")
 _NARROWING = frozenset({"cast", "hasattr", "isinstance", "issubclass", "setattr", "type"})
+_ALIKE = 0.75  # of two names
 _MANIFESTS = ("pyproject.toml", "requirements.txt", "setup.cfg", "setup.py", "Pipfile")
 
 
@@ -45,6 +46,9 @@ class PythonChecks(Checks):
             return None
         if name := modules.absent_module(self.program, path, imported.module):
             reason = f"There is no module `{imported.module}`: no file for `{name}` is in git."
+        elif meant := self._misspelt_package(path, imported):
+            reason = f"There is no package `{imported.module}`, but there is `{meant}`."
+            return Fault("missing", imported.module, imported.line, reason, certain=False)
         elif untracked := self._untracked(path, imported.module):
             reason = f"`{untracked}` was never added to git."
         else:
@@ -52,6 +56,28 @@ class PythonChecks(Checks):
         if modules.may_make_modules(self.program, path) or self._is_silenced(path, imported.line):
             return None
         return Fault("missing", imported.module, imported.line, reason)
+
+    def _misspelt_package(self, path: str, imported: Import) -> str:
+        """The file's own package, if an import names one nearly like it, and what that has."""
+        top, dot, rest = imported.module.partition(".")
+        packages = [f for f in ancestors(path) if join(f, "__init__.py") in self.program.files]
+        own = base_name(packages[-1]) if packages else ""
+        if not (top and own) or own[0] != top[0] or top in sys.stdlib_module_names:
+            return ""
+        from difflib import SequenceMatcher
+
+        if SequenceMatcher(None, top, own).ratio() < _ALIKE:
+            return ""
+        meant = imported._replace(module=own + dot + rest, flags="")
+        if not (rest or imported.name) or not self.program.imported(path, meant).found:
+            return ""
+        return "" if self._is_declared(path, top) else own
+
+    def _is_declared(self, path: str, package: str) -> bool:
+        """Whether a manifest around a file names a package."""
+        wanted = re.compile(rf"(?i)(?<![\w.-]){re.escape(package)}\b(?!:)")
+        manifests = (join(folder, file) for folder in ancestors(path) for file in _MANIFESTS)
+        return any(wanted.search(self.program.text(each)) for each in manifests)
 
     def _untracked(self, path: str, dotted: str) -> str:
         """The file on disk that an import of the index's code finds, though git lacks it."""
@@ -122,11 +148,7 @@ class PythonChecks(Checks):
         if join(folder_of(module.place), "__init__.py") in self.program.files:
             return True
         # A lone file, such as `celery.py`, may only share its name with the library that is meant.
-        wanted = re.compile(rf"(?i)(?<![\w.-]){re.escape(stem_of(module.place))}\b(?!:)")
-        manifests = (join(folder, file) for folder in ancestors(path) for file in _MANIFESTS)
-        return path != module.place and not any(
-            wanted.search(self.program.text(m)) for m in manifests
-        )
+        return path != module.place and not self._is_declared(path, stem_of(module.place))
 
     def _is_closed_class(self, user: Symbol, use: Use, owner: Symbol) -> bool:
         if "__" in use.name:  # a mangled private name
@@ -183,6 +205,16 @@ class PythonChecks(Checks):
         return Fault("unimplemented", lacking[0].name, call.line, reason)
 
     def definition(self, symbol: Symbol) -> Iterator[Fault]:
+        yield from self._unimplemented(symbol)
+        for each in self.program.names(symbol.path).members(symbol.definition.name):
+            if each.local:
+                yield from self._unimplemented(Symbol(symbol.path, each))
+
+    def inside(self, symbol: Symbol, touched: set[str]) -> Iterator[Fault]:
+        if symbol.definition.short in touched:
+            yield from overrides_that_refuse(self.program, symbol)
+
+    def _unimplemented(self, symbol: Symbol) -> Iterator[Fault]:
         owner = symbol.definition
         if owner.kind != "class" or not owner.bases or owner.decorators or _is_interface(symbol):
             return
@@ -226,6 +258,10 @@ class PythonChecks(Checks):
 
 def is_called(program: Program, owner: Symbol) -> bool:
     name = owner.definition.short
+    if owner.definition.local:  # an outline has no uses of local names
+        holder = program.outline(owner.path).holder(owner.definition)
+        rest = "\n".join(program.text(owner.path).split("\n")[owner.definition.end : holder.end])
+        return re.search(rf"(?<![\w.]){name}\(", rest) is not None and "aises" not in rest
     for path in program.mentioning([name], owner.path):
         for user, use in program.names(path).uses_of(name):
             calls = (c for c in user.calls if (c.chain, c.line) == (use.chain, use.line))

@@ -96,10 +96,11 @@ class ValueReader(ModuleReader):
 
     def on_named_expression(self, node: Node) -> None:
         name, inner = field(node, "name"), self.scope
+        chain = self._chain_of(field(node, "value")) if inner.kind == "function" else None
         self.descend(node, name)
         while self.scope.kind == "block" and self.scope.parent:
             self.scope = self.scope.parent
-        self.target(name, None)
+        self.target(name, chain)
         self.scope = inner
 
     def on_global_statement(self, node: Node) -> None:
@@ -220,8 +221,9 @@ class ValueReader(ModuleReader):
                 self.draft.flags.add("computes")
 
     def on_yield(self, node: Node) -> None:
-        self.descend(node)
-        self.returned(None, node)
+        chains = [chain for _, chain in self.descend_for_chains(node)]
+        is_fixture = any("fixture" in text for text in self.draft.decorators)
+        self.returned(chains[0] if is_fixture and chains else None, node)
         self.draft.flags.add("generator")
 
     def on_keyword_argument(self, node: Node) -> str | None:

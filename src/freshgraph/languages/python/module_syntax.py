@@ -15,7 +15,8 @@ _CATCHES = re.compile(r"\b(?:ImportError|ModuleNotFoundError|AttributeError|Name
 _CATCHES_ALL = re.compile(r"\b(?:Base)?Exception\b")
 # A handler that takes the error, logs it or passes it on treats it as a failure, not as an answer.
 _HANDLES = re.compile(r"Exception\)? as \w|\braise\b|\.exception\(")
-_EXPECTS = re.compile(r"\bTypeError\b|[rR]aises|\bwarns\b")
+# A test that expects another error by its name still fails on a call that does not fit.
+_EXPECTS = re.compile(r"\bTypeError\b|[rR]aises(?!\w*\(\s*[\w.]*[a-z]Error\b)|\bwarns\b")
 _LONGEST_PROBE = 2  # statements; around more, `except Exception` is no test for a name
 _PROBES = re.compile(r"\b(?:hasattr|getattr|find_spec|version_info|globals|dir|PY[23]\w*)\b")
 _DOTTED = re.compile(r"[^\W\d][\w.]*")

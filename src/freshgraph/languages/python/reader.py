@@ -2,13 +2,13 @@
 
 from tree_sitter import Node
 
-from freshgraph.languages.python.annotations import instance_chain
+from freshgraph.languages.python.annotations import INJECTED, instance_chain
 from freshgraph.languages.python.expressions import GROUPS, WRAPPERS, ValueReader
 from freshgraph.outline.calls import Argument
 from freshgraph.outline.comments import tidy
 from freshgraph.outline.model import UNKNOWN, Parameter, ParameterKind
 from freshgraph.outline.nodes import child, field, parts
-from freshgraph.outline.scopes import OWN, joined
+from freshgraph.outline.scopes import FIXED, OWN, joined
 
 _REST: dict[str, ParameterKind] = {
     "list_splat_pattern": "rest",
@@ -97,6 +97,8 @@ class Reader(ValueReader):
             elif self.text(field(base, "name")) == "metaclass":
                 is_abc = self.text(field(base, "value")).endswith("ABCMeta")
                 self.draft.flags.add("abc" if is_abc else "metaclass")
+        if self._type_checking:
+            self.draft.flags.add("stub")
         self.begin_body(node, body)
         outer, self.owner = self.owner, self.draft
         with self.scoped("class"):
@@ -122,6 +124,9 @@ class Reader(ValueReader):
         self.begin_body(node, body)
         if draft.name == "__getattr__" and names and self.answers_only_literals(body, names[0][0]):
             draft.flags.add("literal")
+        if draft.short.startswith("test") and "local" not in draft.flags:
+            bare = {each.name for each in draft.parameters if each.required and not each.type}
+            names = [(n, f"{FIXED}{INJECTED}.{n}()" if n in bare else chain) for n, chain in names]
         method = draft.kind == "method" and "local" not in draft.flags
         if method and names and "staticmethod" not in draft.decorators:
             names[0] = (names[0][0], OWN if draft.parameters[0].kind != "rest" else UNKNOWN)

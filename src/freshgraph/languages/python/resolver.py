@@ -4,6 +4,7 @@ import builtins
 import sys
 from functools import cached_property
 
+from freshgraph.languages.python.annotations import INJECTED
 from freshgraph.languages.resolver import Resolver
 from freshgraph.languages.sources import Sources
 from freshgraph.languages.target import (
@@ -39,6 +40,7 @@ _BUILTINS = frozenset(dir(builtins)) | {"_", "WindowsError", "PythonFinalization
 class PythonResolver(Resolver):
     PLAIN_TYPES = frozenset({"str", "bytes", "int", "float", "bool", "list", "tuple", "set"})
     INHERITS_PUBLICLY = True
+    WRAPPERS = {**Resolver.WRAPPERS, "variable": {"get": "call"}}  # noqa: RUF012
 
     exports = Resolver.module_exports
 
@@ -259,6 +261,13 @@ class PythonResolver(Resolver):
         if any(_sets_any_member(hook.definition) for hook in hooks_above):
             return True
         return not self.returns_plainly(definition)
+
+    def _end(self, symbol: Symbol, chain: str) -> Target:
+        start, _, name = chain.rpartition(".")
+        if start != INJECTED:
+            return super()._end(symbol, chain)
+        values = (each.injected(symbol, name.removesuffix("()")) for each in self.frameworks())
+        return next(filter(None, values), UNKNOWN)
 
     def member(self, target: Target, name: str) -> Target:
         if name in _OF_PROPERTIES and any(each.definition.decorators for each in target.symbols):

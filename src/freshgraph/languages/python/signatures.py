@@ -14,6 +14,12 @@ DATA_CLASSES = word_set("""
     attrs.frozen attrs.mutable
 """)
 _FIELD_CALLS = word_set("dataclasses.field() attr.field() attr.ib() attrs.field()")
+# The constructors of outside bases, whose parameters are all optional.
+_FORM = "data files auto_id prefix initial error_class label_suffix empty_permitted"
+_OF_FRAMEWORKS = {
+    "django.forms.Form": f"{_FORM} field_order use_required_attribute renderer bound_field_class",
+    "django.forms.ModelForm": f"{_FORM} instance use_required_attribute renderer",
+}
 _NOT_IN_INIT = "<not in init>"
 _POSITIONAL = ("plain", "positional")
 
@@ -68,6 +74,11 @@ def constructor_parameters(program: Program, owner: Symbol) -> list[Parameter] |
             return None if has_foreign else _fields(program, rest[::-1])
         if each.definition.decorators or (has_foreign and len(each.definition.bases) > 1):
             return None  # a decorator or a foreign mixin may bring the constructor
+    outside = [
+        program.outside_name(each, base) for each in lineage for base in each.definition.bases
+    ]
+    if known := [_OF_FRAMEWORKS[base] for base in outside if base in _OF_FRAMEWORKS]:
+        return [Parameter(name, "", "...") for name in known[0].split()]
     bases = (base.rpartition(".")[2] for each in lineage for base in each.definition.bases)
     return None if has_foreign or "Protocol" in bases else []
 

@@ -8,7 +8,7 @@ from freshgraph.languages.arity import Arity, wrong_count
 from freshgraph.languages.checks import Checks, Fault
 from freshgraph.languages.program import Program
 from freshgraph.languages.rust.generated import Generated, is_conditional, is_rewritten
-from freshgraph.languages.rust.library import UNIVERSAL_MEMBERS
+from freshgraph.languages.rust.library import PARAMETERS_OF, UNIVERSAL_MEMBERS
 from freshgraph.languages.rust.resolver import RustResolver, is_variant
 from freshgraph.languages.rust.visibility import Visibility
 from freshgraph.languages.target import Module, Symbol, Target
@@ -178,7 +178,7 @@ class RustChecks(Checks):
         if functions and not call.has("pattern") and not call.has("literal"):
             fault = self._arguments(caller, call, functions) or _result(call, functions)
         elif len(target.symbols) == 1 and not call.has("method"):
-            fault = self._construction(call, target.symbols[0])
+            fault = self._construction(caller, call, target.symbols[0])
         else:
             return None
         return fault and self._fault_in(caller.path, target.symbols[0].path, fault)
@@ -217,7 +217,7 @@ class RustChecks(Checks):
             return False
         return self._resolver.may_inherit(self._resolver.hierarchy(owner)[0], call.name)
 
-    def _construction(self, call: Call, made: Symbol) -> Fault | None:
+    def _construction(self, caller: Symbol, call: Call, made: Symbol) -> Fault | None:
         path, definition = made
         name = definition.name
         if not is_variant(definition) and definition.kind != "class":
@@ -239,8 +239,12 @@ class RustChecks(Checks):
                 return Fault("call", name, call.line, f"`{name}` has no field `{unknown[0]}`.")
         else:
             members = [each for each in self.program.names(path).members(name) if _is_field(each)]
-            if not {each.short for each in members}.issuperset(call.keywords):
-                return None  # the use has the fault
+            for key in call.keywords:
+                if all(each.short != key for each in members):
+                    line = self.program.line_with(caller, key, call.line)
+                    return Fault(
+                        "missing", f"{name}.{key}", line, f"`{name}` has no field `{key}`."
+                    )
             fields = [each.short for each in members if not is_conditional(each)]
         lacking = [each for each in fields if each not in call.keywords]
         if lacking and not call.has("rest"):
@@ -251,6 +255,8 @@ class RustChecks(Checks):
 
     def definition(self, symbol: Symbol) -> Iterator[Fault]:
         path, block = symbol
+        if reason := self._unexpected_parameters(symbol):
+            yield Fault("unimplemented", block.name, block.line, reason)
         if block.kind != "impl" or not block.bases or block.has("negative"):
             return
         traits = self.program.lookup(path, block, block.bases[0]).symbols
@@ -261,6 +267,25 @@ class RustChecks(Checks):
             for fault in self._differences(symbol, traits[0]):
                 if placed := self._fault_in(path, traits[0].path, fault):
                     yield placed
+
+    def _unexpected_parameters(self, function: Symbol) -> str:
+        """Why a test, or a method of a standard trait, cannot be called as it will be."""
+        path, definition = function
+        if definition.kind not in _FUNCTIONS or not self._crates.is_placed(path):
+            return ""
+        if is_rewritten(definition) or definition.has("variadic") or definition.has("unparsed"):
+            return ""
+        given = len(definition.parameters)
+        if "test" in definition.decorators and not self.program.names(path).imports("test"):
+            return f"The test `{definition.short}` cannot take arguments." if given else ""
+        for base in definition.bases:
+            trait = base.rpartition(".")[2]
+            wanted = PARAMETERS_OF.get(f"{trait}::{definition.short}", given)
+            if wanted != given and self._resolver.is_standard(function, base):
+                return (
+                    f"`{trait}::{definition.short}` has {count(wanted, 'parameter')}, not {given}."
+                )
+        return ""
 
     def _differences(self, impl: Symbol, trait: Symbol) -> Iterator[Fault]:
         block, name = impl.definition, trait.definition.short

@@ -8,7 +8,7 @@ import re
 
 from tree_sitter import Node
 
-from freshgraph.languages.rust.library import PLAIN_MACROS
+from freshgraph.languages.rust.library import PLAIN_MACROS, TAKING_CLOSURES
 from freshgraph.languages.rust.patterns import PATH_ROOTS, PatternReader
 from freshgraph.outline.calls import Argument
 from freshgraph.outline.model import UNKNOWN
@@ -67,8 +67,8 @@ class ValueReader(PatternReader):
     def on_field_expression(self, node: Node) -> str:
         name = field(node, "field")
         if name and name.type == "integer_literal":
-            self.descend(node)
-            return UNKNOWN
+            (_, owner), *_ = self.descend_for_chains(node)
+            return joined(owner, f"<{self.text(name)}>")
         return self.member(node, field(node, "value"), name)
 
     def on_call_expression(self, node: Node) -> str:
@@ -84,10 +84,14 @@ class ValueReader(PatternReader):
         if name != function:
             self.each(function, name)
         self.descend(node, function, listed)
+        receiver, _, method = chain.removesuffix("()").rpartition(".")
+        is_method = name is not None and name.type == "field_expression"
+        if is_method and method in TAKING_CLOSURES and parts(listed):
+            self.given[parts(listed)[-1].start_byte] = joined(receiver, "<given>")
         for value, value_chain in self.descend_for_chains(listed):
             if value.type != "attribute_item":
                 arguments.append(Argument("", value_chain or UNKNOWN, self._string(value)))
-        return chain
+        return receiver if is_method and method == "clone" and receiver else chain
 
     def _string(self, node: Node) -> str | None:
         """The value of a string literal that has no escapes."""

@@ -52,6 +52,9 @@ class Generated:
         if _derives_more(owner.definition) or any(is_rewritten(each) for _, each in parts):
             return True
         short = owner.definition.short
+        # Beside a member of that name, a macro can only add a trait's, and must name the type.
+        is_taken = bool(self._resolver.own_members(owner, name))
+        wanted = {short} if is_taken else {name, short}
         for path in program.mentioning([name, short], owner.path):
             outline = program.outline(path)
             for each in outline.definitions:
@@ -59,7 +62,7 @@ class Generated:
                     return True
             for each in outline.code():
                 is_macro = each.kind == "macro" or each.has("dynamic")
-                if is_macro and not {name, short}.isdisjoint([*each.names, *each.attributes]):
+                if is_macro and not wanted.isdisjoint([*each.names, *each.attributes]):
                     return True
         return False
 

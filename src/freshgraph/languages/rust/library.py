@@ -63,6 +63,30 @@ MEMBERS_OF = {
     """),
 }
 
+# How many parameters the methods of some traits have, with `self`.
+PARAMETERS_OF = {
+    **dict.fromkeys(word_set("Default::default"), 0),
+    **dict.fromkeys(
+        word_set("""
+            AsRef::as_ref Clone::clone Deref::deref Drop::drop From::from FromStr::from_str
+            IntoIterator::into_iter Iterator::next TryFrom::try_from Write::flush
+        """),
+        1,
+    ),
+    **dict.fromkeys(
+        word_set("""
+            Debug::fmt Display::fmt Hash::hash Ord::cmp PartialEq::eq PartialOrd::partial_cmp
+            Read::read Write::write
+        """),
+        2,
+    ),
+}
+# Methods of iterators, options and lists whose last argument is a closure that is given an item.
+TAKING_CLOSURES = word_set("""
+    all and_then any filter filter_map find find_map flat_map for_each inspect is_ok_and is_some_and
+    map map_or map_or_else max_by_key min_by_key position retain skip_while sort_by_key take_while
+""")
+
 # Attributes that leave their item as it is written, and define nothing beside it.
 INERT_ATTRIBUTES = word_set("""
     allow async_trait automatically_derived bench cfg clippy cold default deny deprecated derive

@@ -28,6 +28,7 @@ class PatternReader(Walker):
     def __init__(self, language: str, source: bytes) -> None:
         super().__init__(language, source)
         self._bounds: dict[str, str] = {}  # the one trait of each type parameter that has one
+        self.given: dict[int, str] = {}  # by a closure's offset, the chain of its parameter
         self._own = OWN  # what `Self` means in the innermost `impl`
 
     # Types
@@ -185,7 +186,7 @@ class PatternReader(Walker):
         parameters, body = field(node, "parameters"), field(node, "body")
         with self.scoped():
             for part in parameters.named_children if parameters else ():
-                self.pattern(part, None)
+                self.pattern(part, None, self.given.pop(node.start_byte, None))
             self.descend(node, parameters, body)
             self._braced(body)
 

@@ -16,23 +16,30 @@ from freshgraph.languages.target import (
     merged,
     of_definitions,
     of_module,
+    wrapped,
 )
 from freshgraph.outline import Definition, Import, Use
 from freshgraph.paths import base_name
+from freshgraph.text import word_set
+
+_SAME_ITEMS = word_set("cloned copied filter peekable rev skip skip_while step_by take take_while")
 
 
 class RustResolver(Resolver):
     PLAIN_TYPES = frozenset({"str", "String", "Vec", "HashMap", "Path", "PathBuf", "usize"})
     WRAPPERS: ClassVar[Mapping[str, Mapping[str, str]]] = {
         "list": {
-            "<item>": "",
-            "<index>": "",
+            **dict.fromkeys(["<item>", "<index>", "<given>"], ""),
             **dict.fromkeys(["iter", "iter_mut", "into_iter"], "call iterator"),
             **dict.fromkeys(["first", "last", "last_mut", "pop"], "call optional"),
         },
-        "iterator": {"<item>": "", "rev": "call iterator", "next": "call optional"},
+        "iterator": {
+            **dict.fromkeys(["<item>", "<given>"], ""),
+            **dict.fromkeys(_SAME_ITEMS, "call iterator"),
+            **dict.fromkeys(["find", "last", "next", "nth"], "call optional"),
+        },
         "optional": {  # or a `Result`
-            "<inner>": "",
+            **dict.fromkeys(["<inner>", "<given>"], ""),
             **dict.fromkeys(["expect", "unwrap", "unwrap_or", "unwrap_or_default"], "call"),
             **dict.fromkeys(["as_mut", "as_ref", "map_err", "ok", "ok_or"], "call optional"),
         },
@@ -254,9 +261,12 @@ class RustResolver(Resolver):
         short = base.rpartition(".")[2]
         if short in SMALL_TRAITS or self.chain(heir, base).found:
             return False
-        origin = self.outside_name(heir, base) or base
-        is_standard = origin in PRELUDE or origin.partition(".")[0] in STANDARD_CRATES
-        return not is_standard or name in MEMBERS_OF.get(short, [name])
+        return not self.is_standard(heir, base) or name in MEMBERS_OF.get(short, [name])
+
+    def is_standard(self, user: Symbol, written: str) -> bool:
+        origin = self.outside_name(user, written) or written
+        is_from_library = origin in PRELUDE or origin.partition(".")[0] in STANDARD_CRATES
+        return is_from_library and not self.chain(user, written).found
 
     # A field and a method may have one name.
 
@@ -280,9 +290,32 @@ class RustResolver(Resolver):
             # The checks of calls see to a variant's fields, so this is a member of its enum.
             found = super().member(target, name)
             return found if found.found or target.symbols[0].definition.has("tuple") else UNKNOWN
-        if name == "<list>" and self._value(target).kind == "foreign":
+        value = self._value(target)
+        if name == "<list>" and value.kind == "foreign":
             return FOREIGN
+        if len(value.symbols) == 1 and not self.own_members(owner := value.symbols[0], name):
+            if aliased := self._aliased(owner):
+                return self.member(value._replace(symbols=aliased), name)
+            if name in self.WRAPPERS["iterator"] and (items := self._iterated(owner)):
+                return super().member(wrapped(items, "iterator"), name)
+            if name in owner.definition.fields:
+                return Target("field", owner=owner, name=name)
         return super().member(target, name)
+
+    def _aliased(self, alias: Symbol) -> tuple[Symbol, ...]:
+        """The struct or enum of ours that `type A = B;` names."""
+        if alias.definition.kind != "type" or alias.definition.has("bodiless"):
+            return ()
+        found = self.chain(alias, alias.definition.bases[-1] if alias.definition.bases else "?")
+        return found.symbols if [s.definition.kind for s in found.symbols] == ["class"] else ()
+
+    def _iterated(self, owner: Symbol) -> Symbol | None:
+        """The `Item` of a type of ours that is an iterator."""
+        blocks = [each.definition for each in self.implemented(owner)]
+        if not any(each.kind == "impl" and each.bases == ["Iterator"] for each in blocks):
+            return None
+        items = [each for item in self.own_members(owner, "Item") for each in self._aliased(item)]
+        return items[0] if len(items) == 1 else None
 
     def is_open(self, owner: Symbol) -> bool:
         derives = (text for text in owner.definition.decorators if text.startswith("derive("))

@@ -40,7 +40,7 @@ _RELATIONS = {"ForeignKey": "", "OneToOneField": "", "ManyToManyField": "queryse
 _MADE_FOR_FIELD = re.compile(r"get_(?:next_by_|previous_by_)(\w+)|get_(\w+)_display|(\w+)_id")
 # Calls whose keywords add names to the rows of a query.
 _ADDING = word_set("aggregate alias annotate values")
-_ADDING_BY_STRING = word_set("Prefetch add_to_class extra raw")
+_ADDING_BY_STRING = word_set("add_to_class extra raw")
 
 
 class DjangoModels(Framework):
@@ -246,4 +246,7 @@ def _adds(call: Call, name: str) -> bool:
     for keyword, _, text in call.arguments:
         if keyword.startswith("related_") and text and (text == name or "%(" in text):
             return True
+    if call.name == "Prefetch":
+        attribute = call.argument(2, "to_attr")
+        return attribute is not None and attribute.text in (name, None)
     return call.name in _ADDING_BY_STRING or (call.name in _ADDING and name in call.keywords)

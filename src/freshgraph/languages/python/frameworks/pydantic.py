@@ -54,8 +54,10 @@ class Pydantic(Framework):
                 continue
             for model in self.program.lookup(*symbol, call.chain).symbols:
                 if self._takes_only_fields(model):
+                    # A test may pass an unknown one on purpose, to see it ignored or refused.
+                    is_meant = not self.program.is_test_code(symbol) and not call.has("expected")
                     for keyword in call.keywords:
-                        yield self._keyword(model, keyword, call.line)
+                        yield self._keyword(model, keyword, call.line)._replace(conclusive=is_meant)
 
     def _keyword(self, model: Symbol, keyword: str, line: int) -> Link:
         name = model.definition.name

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from freshgraph.languages.framework import Framework, Link
 from freshgraph.languages.target import FOREIGN, UNKNOWN, Symbol, Target
 from freshgraph.outline import Definition
-from freshgraph.paths import base_name, folder_of, within
+from freshgraph.paths import ancestors, base_name, folder_of, join, within
 from freshgraph.text import word_set
 
 _NAMED = re.compile(r"""\bname ?= ?["'](\w+)""")
@@ -40,6 +40,25 @@ def fixture_name(definition: Definition) -> str | None:
 
 
 class Pytest(Framework):
+    def injected(self, function: Symbol, parameter: str) -> Target | None:
+        """What the nearest fixture of that name returns or yields."""
+        if function.definition.parent or self._is_parametrised(function, parameter):
+            return None  # a subclass may bring another fixture
+        conftests = (join(folder, "conftest.py") for folder in ancestors(function.path))
+        for path in filter(self.program.files.__contains__, (function.path, *conftests)):
+            names = self.program.names(path)
+            if names.imports(parameter) or names.imports("*"):
+                return None
+            if names.called("pytest_generate_tests"):
+                return None
+            for each in names.members(""):
+                if fixture_name(each) == parameter:
+                    is_yielded = each.has("generator") and each.returns
+                    chain = f"{each.result}.<item>" if is_yielded else each.result
+                    value = self.program.value(Symbol(path, each), chain)
+                    return value if value.element and not each.has("async") else None
+        return None
+
     def links(self, symbol: Symbol) -> Iterator[Link]:
         path, definition = symbol
         is_test = definition.short.lower().startswith("test") and self.program.kind(path) == "test"
@@ -75,9 +94,8 @@ class Pytest(Framework):
             # A hook may parametrise by name, and an assignment may make a fixture.
             if any(name in hook.strings for hook in names.called("pytest_generate_tests")):
                 return UNKNOWN
-            if any(
-                each.kind == "variable" and each.makes_calls for each in names.definitions(name)
-            ):
+            is_made = any(e.kind == "variable" and e.makes_calls for e in names.definitions(name))
+            if is_made and (self.program.kind(path) == "test" or names.imports("pytest")):
                 return UNKNOWN
         if fixtures:
             return Target("symbol", tuple(each for each in fixtures if each != user) or (user,))

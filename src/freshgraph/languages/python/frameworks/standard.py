@@ -1,5 +1,6 @@
 """Base classes of the standard library whose members are known."""
 
+import collections.abc
 import re
 
 from freshgraph.languages.framework import Framework
@@ -23,6 +24,8 @@ class Standard(Framework):
             brings = name in _ENUM or hasattr(_MIXED_IN.get(short, object), name)
         elif short == "NamedTuple" and module in ("typing", "typing_extensions"):
             brings = name in _TUPLE
+        elif module in ("collections.abc", "typing") and short in collections.abc.__all__:
+            brings = hasattr(getattr(collections.abc, short), name)
         elif module == "unittest" and short.endswith("TestCase"):
             brings = is_test_case_member(name)
         else:

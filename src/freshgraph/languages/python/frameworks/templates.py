@@ -89,13 +89,18 @@ class Templates(Framework):
         symbols = tuple(Symbol(path, self.program.outline(path).module) for path in direct or paths)
         if symbols:
             target = Target("symbol", symbols)
-        elif _INSTALLED.match(name) or self._is_elsewhere(name):
+        elif (_INSTALLED.match(name) and self._has_installed) or self._is_elsewhere(name):
             target = FOREIGN
         else:
             target = Target("missing")
         return Link(
             name, line, target, f"there is no template `{name}`", conclusive, kind="renders"
         )
+
+    @cached_property
+    def _has_installed(self) -> bool:
+        packages = ("django", "flask_admin", "flask_bootstrap", "flask_security", "sqladmin")
+        return any(map(self.program.mentions.using, packages))
 
     def _is_elsewhere(self, name: str) -> bool:
         """Whether a folder that only the settings know as one of templates may hold it."""
