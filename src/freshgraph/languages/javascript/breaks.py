@@ -41,6 +41,7 @@ class JavaScriptBreaks(DynamicBreakRules):
     def names_resting_on(self, changed: Symbol) -> Iterator[str]:
         """The functions that take an object of a changed type, whose callers spell out its keys."""
         path, definition = changed
+        sides = self.base, self.head
         if definition.has("bodiless"):  # an overload
             yield definition.short
         owners = self.head.names(path).named(definition.parent or definition.name)
@@ -51,8 +52,9 @@ class JavaScriptBreaks(DynamicBreakRules):
                     yield from self._taking(each)
         if definition.kind in ("function", "method"):
             yield from self._other_names(changed)
-        elif definition.kind == "attribute" and not definition.has("optional"):
-            yield definition.short
+        # With its owner, a member's name says which uncertain faults are worth a warning.
+        if definition.parent and all(s.names(path).named(definition.parent) for s in sides):
+            yield f"{definition.parent.rpartition('.')[2]}.{definition.short}"
 
     def _other_names(self, function: Symbol) -> Iterator[str]:
         """As after `export const string = StringSchema.create`."""

@@ -67,7 +67,8 @@ class Checker(Fit):
             found = [each for each in faults if each and each.line in own]
         except RecursionError:
             return []
-        return [each for each in found if each.certain or each.name.split(".")[-1] in touched]
+        names = {name.rpartition(".")[2] for name in touched} if found else set()
+        return [each for each in found if each.certain or each.name.rpartition(".")[2] in names]
 
     def refuses_promise(self, method: Symbol) -> bool:
         """Whether a method's declared result rules a promise out. `void` admits anything."""
@@ -130,7 +131,10 @@ class Checker(Fit):
             reason = f"{subject} a promise, which has no `{name}`. It needs `await`."
             return Fault("call", source or name, line_of(key), reason)
         fault = self._absent(options, name, line_of(key), holder)
-        return fault._replace(certain=False) if fault and not is_exact(type_, scope) else fault
+        if fault is None or is_exact(type_, scope):
+            return fault
+        is_likely = self.is_touched([each.body for each in objects], name)
+        return fault._replace(certain=False) if is_likely else None
 
     def _absent(self, options: list[Type], name: str, line: int, holder: str) -> Fault | None:
         objects = [found for each in options if (found := object_of(each)) and not found.library]
@@ -140,7 +144,7 @@ class Checker(Fit):
         if name in FUNCTION_MEMBERS and any(each.calls or each.constructors for each in bodies):
             return None
         is_certain = len(objects) == len(options) and not any(each.is_open for each in bodies)
-        if not is_certain and name not in self.touched:
+        if not is_certain and not self.is_touched(bodies, name):
             return None
         if any(self._may_be_added(each.places, name) for each in bodies):
             return None

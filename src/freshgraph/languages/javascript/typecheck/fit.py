@@ -58,7 +58,11 @@ class ObjectLiteral(NamedTuple):
 
 
 class Fit(Calls):
-    touched: Container[str] = ()  # the only members for which an uncertain misfit is of use
+    touched: Container[str] = ()
+
+    def is_touched(self, bodies: list[Body], member: str) -> bool:
+        """Whether the change is about this very member. If not, an uncertain fault is noise."""
+        return any(f"{name}.{member}" in self.touched for e in bodies for _, name in e.places)
 
     def misfit(
         self, node: Node, scope: Scope, wanted: Type, limits_keys: bool = True
@@ -140,7 +144,7 @@ class Fit(Calls):
         is_certain = is_certain and not any(each.is_open for each in bodies)
         for key, member in given.members.items():
             is_allowed = key in literal.exempt or any(key in each.members for each in bodies)
-            if member.node and not is_allowed and (is_certain or key in self.touched):
+            if member.node and not is_allowed and (is_certain or self.is_touched(bodies, key)):
                 places = tuple(place for each in bodies for place in each.places)
                 owner = name or objects[0].name
                 return Misfit("excess", owner, key, member.node, places, is_certain)
@@ -172,7 +176,8 @@ class Fit(Calls):
             return _OTHER if given.name != option.name or len(literals) > 1 else None
         if isinstance(given, Subtype):
             found = self._pair(given.bound, option, depth)
-            return found._replace(is_certain=False) if found else None
+            is_likely = found and wanted and self.is_touched([wanted.body], found.member)
+            return found._replace(is_certain=False) if found and is_likely else None
         if not isinstance(given, Object):
             return None
         if is_promise(given) and (wanted is None or _refuses_promises(wanted)):
@@ -213,7 +218,8 @@ class Fit(Calls):
         if not absent or given.index is not None:
             return None
         # What we cannot see of an object is unlikely to hold just the one member that is left.
-        if given.is_open and (absent[1:] or absent == required or absent[0] not in self.touched):
+        is_likely = len(absent) == 1 < len(required) and self.is_touched([wanted.body], absent[0])
+        if given.is_open and not is_likely:
             return None
         owner = wanted.name or wanted.body.members[absent[0]].owner
         return Misfit("lacks", owner, absent[0], None, tuple(given.places), not given.is_open)
