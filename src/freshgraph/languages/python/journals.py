@@ -121,7 +121,7 @@ class _Reader:
 
     def _first_loaded_by_tests(self) -> set[str]:
         owners = (scope for scope in self._events if scope.startswith(("test:", "fixture:")))
-        return {path for scope in owners for path in _paths(self._events[scope], journal.LOADED)}
+        return _paths(set().union(*(self._events[scope] for scope in owners)), journal.LOADED)
 
     def _keys(self, events: set[str]) -> set[Key]:
         return set(filter(None, map(self._key, events)))

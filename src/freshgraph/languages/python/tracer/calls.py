@@ -14,6 +14,7 @@ from .caches import Source
 from .journal import LOADED, MEMOISED, MEMOISED_PROPERTY, OPENED, Journal, Scope
 
 _TOOL_IDS = (4, 3)  # those that Python has not set aside for a kind of tool
+_MUTED_AFTER = 100
 # These read a template once and keep it. For each: its function, and the path of its result.
 _TEMPLATE_LOADERS = {
     "django/template/loaders/cached.py": ("get_template", attrgetter("origin.name")),
@@ -38,8 +39,10 @@ class Calls:
         self._files: dict[str, _File | None] = {}
         self._monitoring: Any = getattr(sys, "monitoring", None)
         self._tool = 0
+        self._by_code: dict[int, _Function] = {}
+        self._kept: list[CodeType] = []
         self._muted: list[CodeType] = []
-        self._muted_once: set[str] = set()
+        self._starts_by_code: dict[int, int] = {}  # since the open scopes last changed
 
     def start(self) -> bool:
         """False if other tools leave no room."""
@@ -75,23 +78,36 @@ class Calls:
                     self.watch(inner)
 
     def _on_start(self, code: CodeType, offset: int) -> None:
-        function = self._function(code)
+        starts = self._starts_by_code  # another thread may change the scope meanwhile
+        count = starts.get(key := id(code), 0)
+        if count:
+            # It has nothing more to tell until a scope changes. To switch it off and on again
+            # costs as much as many calls, so only one that is called often is muted.
+            starts[key] = count + 1
+            if count == _MUTED_AFTER:
+                self._monitoring.set_local_events(self._tool, code, 0)
+                self._muted.append(code)
+                if starts is not self._starts_by_code:
+                    self._unmute()
+            return
+        function = self._by_code.get(key) or self._remember(code)
         if function is None:
             return
-        if function.holds:
-            if self._monitoring.get_local_events(self._tool, code) == self._starts:
-                self._monitoring.set_local_events(self._tool, code, self._starts | self._ends)
-        elif function.event not in self._muted_once:
-            # It has nothing more to tell until a scope changes. One that was woken within a test
-            # stays awake, as switching costs more than a call.
-            self._muted_once.add(function.event)
-            self._monitoring.set_local_events(self._tool, code, 0)
-            self._muted.append(code)
-        self._started(function)  # last, in case another thread changes the scope meanwhile
+        if not function.holds:
+            starts[key] = 1
+        elif self._monitoring.get_local_events(self._tool, code) == self._starts:
+            self._monitoring.set_local_events(self._tool, code, self._starts | self._ends)
+        self._started(function)
 
-    def _unmute(self, is_new_owner: bool) -> None:
-        if is_new_owner:
-            self._muted_once = set()
+    def _remember(self, code: CodeType) -> _Function | None:
+        """By its id, since hashing code is slow. The code is kept, so the id stays its own."""
+        if function := self._function(code):
+            self._by_code[id(code)] = function
+            self._kept.append(code)
+        return function
+
+    def _unmute(self) -> None:
+        self._starts_by_code = {}
         muted, self._muted = self._muted, []
         for code in muted:
             self._monitoring.set_local_events(self._tool, code, self._starts)
@@ -99,7 +115,7 @@ class Calls:
     def _on_end(self, code: CodeType, offset: int, result: object) -> None:
         if not self._journal.holders:
             return
-        function = self._function(code)
+        function = self._by_code.get(id(code)) or self._function(code)
         if function and function.holds:
             scope = self._journal.release(function.event)
             if scope and not function.event:

@@ -58,7 +58,7 @@ class Journal:
         self.owners = [self.scope(parent_scope)] if parent_scope else []  # test, then fixtures
         self.holders: list[Scope] = []  # modules and calls that keep what they compute
         self._open = self.owners[:] or [self.scope(OUTSIDE)]
-        self.on_change: Callable[[bool], None] = lambda is_new_owner: None
+        self.on_change: Callable[[], None] = lambda: None
         self.is_intact: Callable[[], bool] = lambda: True
         atexit.register(self.flush)
         if hasattr(os, "register_at_fork"):
@@ -123,7 +123,7 @@ class Journal:
         self._open = scopes
         if is_new_owner:
             _real.environ[SCOPE] = self.owners[-1].name if self.owners else ""
-        self.on_change(is_new_owner)
+        self.on_change()
 
     # Tests
 
@@ -148,26 +148,25 @@ class Journal:
             self.note(UNWATCHED)
         name, self.owners = self.owners[0].name, []
         self._changed(True)
-        self.flush()
-        self._write({"end": name, "outcome": outcome, "seconds": seconds, "uses": list(fixtures)})
+        self.flush({"end": name, "outcome": outcome, "seconds": seconds, "uses": list(fixtures)})
 
     # Writing
 
-    def flush(self) -> None:
+    def flush(self, *further: dict[str, object]) -> None:
         unwritten, self._unwritten = self._unwritten, []
         events: dict[str, list[str]] = {}
         for name, event in unwritten:
             events.setdefault(name, []).append(event)
-        if events:
-            self._write({"events": events})
+        if events or further:
+            self._write({"events": events}, *further)
 
-    def _write(self, entry: dict[str, object]) -> None:
+    def _write(self, *entries: dict[str, object]) -> None:
         # The file is opened each time, since tests and daemons close descriptors.
         with suppress(OSError):  # a process may outlive the run and its folder
             name = f"{self._folder}/{_real.getpid()}.jsonl"
             file = _real.open(name, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
             try:
-                _real.write(file, _real.dumps(entry).encode() + b"\n")
+                _real.write(file, "".join(f"{_real.dumps(each)}\n" for each in entries).encode())
             finally:
                 _real.close(file)
 

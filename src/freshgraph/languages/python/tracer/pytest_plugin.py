@@ -27,10 +27,14 @@ class _Plugin:
         self._cases: dict[str, Counter[str]] = {}
         self._fixtures: dict[str, set[str]] = {}  # the places where a shared one has that name
         self._outcomes: set[str] = set()
+        self._places: dict[object, tuple[str, str]] = {}  # for a module or a class of tests
 
-    def pytest_itemcollected(self, item: Any) -> None:
-        path, test_id = self._identify(item)
-        self._cases.setdefault(path, Counter())[test_id] += 1
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[Any]) -> Iterator[None]:
+        """The tests are counted before any plugin deselects some."""
+        for (path, test_id), count in Counter(map(self._identify, items)).items():
+            self._cases.setdefault(path, Counter())[test_id] += count
+        yield
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_make_collect_report(self, collector: Any) -> Iterator[None]:
@@ -83,11 +87,14 @@ class _Plugin:
 
     def _identify(self, item: Any) -> tuple[str, str]:
         """The cases of a parametrized test share an id, since their names may be arbitrary."""
-        path = self._journal.inside(_file_of(item)) or ""
         if not isinstance(item, pytest.Function):
-            return path, ""
-        classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
-        return path, "::".join([*classes, item.name.partition("[")[0]])
+            return self._journal.inside(_file_of(item)) or "", ""
+        if item.parent not in self._places:
+            classes = (each.name for each in item.listchain() if isinstance(each, pytest.Class))
+            prefix = "".join(f"{name}::" for name in classes)
+            self._places[item.parent] = self._journal.inside(_file_of(item)) or "", prefix
+        path, prefix = self._places[item.parent]
+        return path, prefix + item.name.partition("[")[0]
 
 
 def _file_of(node: Any) -> str:
