@@ -42,7 +42,7 @@ FILES = project("""
 
 
 def documented_workflow():
-    page = (ROOT / "docs/running-tests.md").read_text("utf-8")
+    page = (ROOT / "docs/tests.md").read_text("utf-8")
     (text,) = re.findall(r"^```yaml\n(.*?)^```", page, re.M | re.S)
     workflow = yaml.safe_load(text.replace("OWNER/freshgraph@<ref>", "owner/freshgraph@v1"))
     workflow["on"] = workflow.pop(True)  # YAML reads the word as a truth value

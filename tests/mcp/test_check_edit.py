@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 RENAMED = {"a.py": "def h():\n    return 1\n"}
-GUIDE = (Path(__file__).parents[2] / "docs/check-edit.md").read_text("utf-8")
+GUIDE = (Path(__file__).parents[2] / "docs/coding-agents.md").read_text("utf-8")
 RECIPES = [json.loads(block)["hooks"] for block in re.findall(r"```json\n(.*?)```", GUIDE, re.S)]
 
 
