@@ -145,7 +145,8 @@ class Scanner:
             index += 1
         pieces.append(self.source[start:end])
         text = " ".join(b" ".join(pieces).decode("utf-8", "ignore").split())
-        return _OPENED.sub(r"\1\2", text)
+        is_padded = "( " in text or "[ " in text or " )" in text or " ]" in text
+        return _OPENED.sub(r"\1\2", text) if is_padded else text
 
 
 def unescaped(text: str) -> str:

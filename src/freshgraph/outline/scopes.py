@@ -43,6 +43,8 @@ class Scope:
             found = scope.bindings.get(name)
             # Methods do not see the names of the class body around them.
             if found and (scope.kind != "class" or scope is self):
+                if len(found) == 1 and found[0].visible_from <= offset:
+                    return found[0]
                 visible = [binding for binding in found if binding.visible_from <= offset]
                 if visible:
                     return _agreed(visible)

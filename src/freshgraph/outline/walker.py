@@ -73,6 +73,7 @@ class Walker(Scanner):
         self.read_file(root)
         for step in self.later:
             step()
+        self.later.clear()  # they refer back to us, which would keep the syntax tree alive
         self._settle_uses()
         self._settle_calls()
         code = (child for child in root.children if "comment" not in child.type)

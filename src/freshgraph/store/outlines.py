@@ -10,7 +10,7 @@ from freshgraph.outline.model import Outline
 from freshgraph.store.database import Database, unpack
 from freshgraph.store.store import OUTLINE
 
-_BATCH = 500
+_BATCH = 100
 
 
 class Outlines(Mapping[str, Outline]):

@@ -86,6 +86,7 @@ class QuickPipeline(Pipeline):
         languages = module("rcfile").activate_language_overrides(ROOT)
         self._cached = tuning.cache_pure_helpers()
         tuning.cache_packages(mount)
+        tuning.parse_once()
         walk_scopes_once()
         context = [_STEPS_FORMAT, identity(), sys.version_info[:2], str(ROOT), languages]
         self._steps = Steps(mount, memo, context)

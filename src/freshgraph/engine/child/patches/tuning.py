@@ -8,6 +8,8 @@ from pathlib import Path, PurePath
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
+import tree_sitter
+
 from freshgraph.engine.child.patches.observed import ObservedMount
 from freshgraph.engine.child.patches.patching import module, replace
 
@@ -55,6 +57,20 @@ def cache_packages(mount: ObservedMount) -> None:
         return (remembered if mount.trail is None else is_package)(*arguments, **options)
 
     replace([(is_package, ask)])
+
+
+def parse_once() -> None:
+    """Extraction parses a Python file for its code, and then again for its comments."""
+    original = tree_sitter.Parser
+
+    @lru_cache(maxsize=1)  # Graphify edits no tree
+    def parse(language: tree_sitter.Language, source: bytes) -> tree_sitter.Tree:
+        return original(language).parse(source)
+
+    def parser(language: tree_sitter.Language) -> SimpleNamespace:
+        return SimpleNamespace(parse=lambda source: parse(language, bytes(source)))
+
+    setattr(tree_sitter, "Parser", parser)  # noqa: B010
 
 
 def _skip_normal_ids() -> None:
