@@ -204,6 +204,6 @@ def test_when_it_is_missing_the_hint_names_its_licence(repo, cli, monkeypatch):
     assert cli(repo, "status", "--json").json["companions"] == {}
     monkeypatch.setenv("AGY_BIN", sys.executable)
     monkeypatch.setenv("GITNEXUS_PATH", "nowhere")
-    assert "Mend or unset" in cli(repo, "gitnexus", "status", code=2).err
+    assert "Correct or unset" in cli(repo, "gitnexus", "status", code=2).err
     with repo.workspace() as ws:
         assert gitnexus.companions(ws).text() == f"gitnexus: not found\nagy: {sys.executable}"

@@ -32,7 +32,7 @@ def settings(subject: Subject) -> Finding:
     absent = [name for name in ws.settings.scope if not _holds(subject.worktree, name)]
     if absent and files:
         detail = f"`scope` names {some(absent)}, where there is no file"
-        return Finding("fault", detail, "Mend `scope` in the settings.", items=tuple(absent))
+        return Finding("fault", detail, "Correct `scope` in the settings.", items=tuple(absent))
     inside = len(ws.scoped(subject.worktree).files)
     return ok(f"{inside:,} of {count(len(files), 'file')} in scope")
 

@@ -115,7 +115,7 @@ class Repo:
         if done.returncode:
             raise FreshgraphError(
                 f"git {args[0]} failed: {_complaint(done)}.",
-                "Mend what git names (`git fsck` checks the repository) and try again.",
+                "Fix what git names (`git fsck` checks the repository) and try again.",
             )
         return done.stdout
 

@@ -71,7 +71,7 @@ class Templates:
             why = str(error).rstrip(".") or type(error).__name__
             raise FreshgraphError(
                 f"{inside(self._folder, NAMES[hint])} failed{line}: {why}.",
-                "Mend the template, or take `hint_templates` out of the settings.",
+                "Correct the template, or take `hint_templates` out of the settings.",
             ) from error
         return printable("".join(parts))
 
