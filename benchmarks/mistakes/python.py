@@ -277,7 +277,10 @@ def keyword_renamed(project: Project) -> Iterator[Mistake]:
 
 def made_async(project: Project) -> Iterator[Mistake]:
     for path, function in _functions(project):
-        if isinstance(function, ast.FunctionDef) and not function.decorator_list:
+        # A generator would become a syntax error, and overloads would hide the change.
+        is_plain = not re.search(r"\byield\b", ast.unparse(function))
+        is_plain = is_plain and f"overload\ndef {function.name}(" not in project.text(path)
+        if isinstance(function, ast.FunctionDef) and not function.decorator_list and is_plain:
             text = _spliced(project, path, function.lineno, function.col_offset, "async ")
             yield Mistake(function.name, {path: text})
 
@@ -331,16 +334,30 @@ def absent_module_imported(project: Project) -> Iterator[Mistake]:
 
 
 def _own_calls(project: Project) -> Iterator[tuple[str, ast.Call]]:
-    """The calls of a name that the project defines."""
-    own = {
-        node.name
-        for _, node in _nodes(project, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-    }
+    """The calls of a function, a method or a constructor that the project defines."""
+    functions = _nodes(project, ast.FunctionDef, ast.AsyncFunctionDef)
+    methods = {m.name for _, _, m in _members(project) if isinstance(m, _Function)}
+    classes = {node.name: node for _, node in _nodes(project, ast.ClassDef)}
+    plain = {node.name for _, node in functions if not node.col_offset}
+    plain.update(name for name in classes if _has_own_constructor(name, classes))
     foreign = {name for kind in (dict, list, set, str, bytes) for name in dir(kind)}
     for path, call in _nodes(project, ast.Call):
         receiver, _, name = ast.unparse(call.func).rpartition(".")
-        if name in own - foreign and receiver != "super()":
+        is_imported = not receiver or re.search(
+            rf"import .*\b{re.escape(receiver)}\b", project.text(path)
+        )
+        if name in (plain if is_imported else methods) - foreign and receiver != "super()":
             yield path, call
+
+
+def _has_own_constructor(name: str, classes: dict[str, ast.ClassDef]) -> bool:
+    """That of a model or a form counts too, since it takes the fields that the project lists."""
+    if name not in classes:
+        return name in ("BaseModel", "Form", "Model", "ModelForm", "NamedTuple", "SQLModel")
+    bases = {ast.unparse(base).rpartition(".")[2] for base in classes[name].bases} - {name}
+    if not bases or any(getattr(each, "name", "") == "__init__" for each in classes[name].body):
+        return True
+    return any(_has_own_constructor(base, classes) for base in bases)
 
 
 def name_misspelt(project: Project) -> Iterator[Mistake]:

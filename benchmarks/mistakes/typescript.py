@@ -47,7 +47,9 @@ class Judge:
         return Verdict({(path, line) for path, line, code in diagnostics if (path, code) in new})
 
     def _diagnostics(self) -> list[tuple[str, int, str]]:
-        output = _tsc(self._project, "--noEmit", "--pretty", "false")
+        # After an incremental run, some errors depend on the order of the earlier ones.
+        afresh = ("--incremental", "false", "--composite", "false")
+        output = _tsc(self._project, "--noEmit", "--pretty", "false", *afresh)
         if output.startswith("error"):  # after an error in its settings, it checks nothing
             raise SystemExit(output)
         lines = (each for each in output.split("\n") if not self._project.is_about_a_library(each))

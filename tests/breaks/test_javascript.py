@@ -280,10 +280,11 @@ TYPED = """
     import { createContext, useContext, useState } from "react";
     import { Admin, Base, Builder, Context, Flags, Shape, Special, User } from "./app";
     import { box, create, get, load, me, send } from "./app";
-    import { outside } from "some-package";
+    import { outside } from "some-package"; import { z } from "zod";
     // new code
 """
 INFERRED = """
+import { useMutation } from "@tanstack/react-query";
 get("/", (context) => context.user.mail);  // missing User.mail
 get((context) => context.send());  // call Context.send
 get((context, next) => {});  // call get
@@ -308,6 +309,14 @@ function weak(user: { id: number }): User { return user }  // call User.name
 box(new Builder()).item.secret;  // missing Builder.secret
 const Count = (count: number) => <b />;
 const element = <Count />;  // call Count
+type Named<T extends { name: string }> = T[];
+type Numbered = Named<{ id: number }>;  // call Named.name
+function ready() { const user = load(); return user ? 1 : 2 }  // call load
+const form = z.object({ id: z.number() }).refine(() => true);
+const saving = useMutation({ mutationFn: (user: User) => 1, retry: 1 });
+function submit(data: z.infer<typeof form>) { saving.mutate(data) }  // call User.name
+function label(data: z.infer<typeof form>) { return data.title }  // missing data.title
+function extended(data: z.infer<ReturnType<typeof form.loose>>) { return data.title }
 function a(base: Base) { if (base.isAdmin()) base.grant() }
 function b<T extends Base>(base: T) { if (base instanceof Admin) base.grant() }
 function c(context: Context) { if (outside(context.user)) context.user.role }

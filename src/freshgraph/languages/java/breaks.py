@@ -31,6 +31,8 @@ class JavaBreaks(BreakRules):
         yield from property_names(method.short)  # what Kotlin calls it
         names = self.head.names(path)
         is_gone = method not in names.definitions(method.name)
+        if is_gone:  # an overload with as many parameters may be left
+            yield method.short
         for definition in names.definitions(method.parent):
             owner = Symbol(path, definition)
             if is_gone:

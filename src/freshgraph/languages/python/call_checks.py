@@ -54,7 +54,9 @@ def check_call(program: Program, caller: Symbol, call: Call, target: Target) -> 
             return None
         for override in _overrides(program, caller, callees[0]):
             if not _check_functions(program, caller, call, [override]):
-                return None
+                # Of a method that is only a stub, the overrides are all that runs.
+                is_stub = not callees[0].definition.has("acts")
+                return fault._replace(certain=False) if is_stub else None
     return fault
 
 
@@ -151,6 +153,10 @@ def _misuse(program: Program, caller: Symbol, call: Call, callee: Definition) ->
 def _wants_a_value(program: Program, caller: Symbol, taker: Call, chain: str) -> bool:
     """Whether a function of ours declares a type that no coroutine has for this argument."""
     callees = program.lookup(*caller, taker.chain).symbols
+    if len(callees) == 1 and callees[0].definition.kind == "class":
+        names = (each.keyword for each in taker.arguments if each.keyword and each.chain == chain)
+        fields = (field for name in names for field in program.member(callees[0], name).symbols)
+        return any(_is_plain_type(program, each, each.definition.returns) for each in fields)
     if len(callees) != 1 or not _is_function(callees[0].definition) or taker.spreads():
         return False
     readings = _readings(program, caller, taker, callees[0].definition)

@@ -48,14 +48,21 @@ class PythonChecks(Checks):
             reason = f"There is no module `{imported.module}`: no file for `{name}` is in git."
         elif meant := self._misspelt_package(path, imported):
             reason = f"There is no package `{imported.module}`, but there is `{meant}`."
-            return Fault("missing", imported.module, imported.line, reason, certain=False)
+            line = self._line_of_module(path, imported)
+            return Fault("missing", imported.module, line, reason, certain=False)
         elif untracked := self._untracked(path, imported.module):
             reason = f"`{untracked}` was never added to git."
         else:
             return None
         if modules.may_make_modules(self.program, path) or self._is_silenced(path, imported.line):
             return None
-        return Fault("missing", imported.module, imported.line, reason)
+        return Fault("missing", imported.module, self._line_of_module(path, imported), reason)
+
+    def _line_of_module(self, path: str, imported: Import) -> int:
+        """The names of an import in brackets stand below it."""
+        lines = self.program.text(path).split("\n")[: imported.line]
+        numbers = (n for n in range(len(lines), 0, -1) if imported.module in lines[n - 1])
+        return next(numbers, imported.line)
 
     def _misspelt_package(self, path: str, imported: Import) -> str:
         """The file's own package, if an import names one nearly like it, and what that has."""
@@ -100,7 +107,13 @@ class PythonChecks(Checks):
     def call(self, caller: Symbol, call: Call, target: Target) -> Fault | None:
         fault = check_call(self.program, caller, call, target)
         fault = fault or self._abstract_call(caller, call, target)
-        return None if fault and self._is_silenced(caller.path, call.line) else fault
+        if fault is None or self._is_silenced(caller.path, call.line):
+            return None
+        # In a call of several lines, a keyword that is refused has a line of its own.
+        for keyword in call.keywords:
+            if fault.reason.endswith(f"has no parameter `{keyword}`."):
+                fault = fault._replace(line=self.program.line_with(caller, keyword, call.line))
+        return None if self._is_silenced(caller.path, fault.line) else fault
 
     # Names that never existed
 

@@ -36,8 +36,8 @@ _USAGES = {
     **dict.fromkeys(
         word_set("""
             assert_statement binary_operator elif_clause for_in_clause for_statement if_statement
-            as_pattern if_clause list_splat not_operator unary_operator while_statement
-            with_item
+            as_pattern if_clause list_splat not_operator raise_statement unary_operator
+            while_statement with_item
         """),
         "operand",
     ),

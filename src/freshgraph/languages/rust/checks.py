@@ -161,9 +161,15 @@ class RustChecks(Checks):
             each.definition.has("pub") for each in target.symbols
         ):
             return False
-        if use.kind == "call" and self._generated.trait_methods(owner, use.name):
+        if use.kind == "call" and self._trait_methods(user, owner, use.name):
             return True
         return self._generated.may_add_member(owner, use.name)
+
+    def _trait_methods(self, user: Symbol, owner: Symbol, name: str) -> list[Symbol]:
+        methods = self._generated.trait_methods(owner, name)
+        # The bounds of a type parameter or a `dyn` need no import.
+        is_concrete = owner.definition.kind == "class"
+        return self._generated.in_scope(user, methods) if is_concrete else methods
 
     # Calls, struct expressions and patterns
 
@@ -208,8 +214,7 @@ class RustChecks(Checks):
             return True
         given = Arity(len(call.arguments))
         if any(
-            _arity(each, call) == given
-            for _, each in self._generated.trait_methods(owner, call.name)
+            _arity(each, call) == given for _, each in self._trait_methods(caller, owner, call.name)
         ):
             return True
         is_inherent = owner.definition.kind == "class" and not methods[0].definition.bases

@@ -3,7 +3,12 @@
 import re
 
 from freshgraph.languages.program import Program
-from freshgraph.languages.rust.library import INERT_ATTRIBUTES, SMALL_TRAITS, WITHOUT_BLANKET_TRAITS
+from freshgraph.languages.rust.library import (
+    INERT_ATTRIBUTES,
+    PLAIN_MACROS,
+    SMALL_TRAITS,
+    WITHOUT_BLANKET_TRAITS,
+)
 from freshgraph.languages.rust.resolver import RustResolver
 from freshgraph.languages.target import Module, Symbol
 from freshgraph.outline import Definition
@@ -62,9 +67,18 @@ class Generated:
                     return True
             for each in outline.code():
                 is_macro = each.kind == "macro" or each.has("dynamic")
-                if is_macro and not wanted.isdisjoint([*each.names, *each.attributes]):
+                is_named = is_macro and not wanted.isdisjoint([*each.names, *each.attributes])
+                if is_named and not self._writes_no_impl(Symbol(path, each)):
                     return True
         return False
+
+    def _writes_no_impl(self, macro: Symbol) -> bool:
+        """Whether it is a `macro_rules!` with no `impl`, that leaves none to another macro."""
+        path, definition = macro
+        lines = self._program.text(path).split("\n")[definition.line : definition.end]
+        text = "\n".join(lines)
+        others = set(re.findall(r"(\w+)! ?[(\[{]", text)) - PLAIN_MACROS - {definition.short}
+        return definition.kind == "macro" and bool(lines) and not others and "impl" not in text
 
     def _is_astray(self, path: str, member: Definition) -> bool:
         """Whether it is in an `impl` inside a function, or in one for an alias or a pointer."""
@@ -78,6 +92,15 @@ class Generated:
             return methods
         traits = self._resolver.hierarchy(owner)[0]
         return [m for m in methods if self._program.owner(m) in traits or self._has_blanket_impl(m)]
+
+    def in_scope(self, user: Symbol, methods: list[Symbol]) -> list[Symbol]:
+        """A trait's methods can be called only where the trait is defined or imported."""
+        modules = self._with_globs(self._resolver.home(user.path, user.definition.name))
+        paths = {user.path, *(each.place for each in modules)}
+        imported = {each.name for path in paths for each in self._program.outline(path).imports}
+        traits = (each.definition.parent.rpartition(".")[2] for each in methods)
+        pairs = zip(methods, traits, strict=True)
+        return [method for method, trait in pairs if method.path in paths or trait in imported]
 
     def _in_any_trait(self, name: str, like: str) -> list[Symbol]:
         methods = []

@@ -180,6 +180,11 @@ def _match(pattern: Type, given: Type, found: Candidates, depth: int = 0) -> Non
             ours, theirs = getattr(wanted.body, listed), getattr(actual.body, listed)
             if len(ours) == len(theirs) == 1 and _has_variable(result := ours[0].result()):
                 _match(result, theirs[0].result(), found, depth + 1)
+        # A parameter's type is a weak candidate, but for an option in the library the only one.
+        ours, theirs = wanted.body.calls, actual.body.calls
+        is_known = len(ours) == len(theirs) == 1 and depth and not ours[0].is_ours
+        if is_known and theirs[0].parameters:
+            _match(ours[0].parameter(0), theirs[0].parameter(0), found, depth + 1)
         for name in wanted.body.members.keys() & actual.body.members if not wanted.name else ():
             one, other = wanted.body.members[name], actual.body.members[name]
             _match(one.type(wanted), other.type(actual), found, depth + 1)

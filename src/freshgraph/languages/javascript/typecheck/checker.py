@@ -176,6 +176,16 @@ class Checker(Fit):
         is_pick = scope.text(field(node, "name")) == "Pick" and len(arguments) == 2
         if is_pick and self.meaning("Pick", scope, is_type=True) is None:
             yield from self._keys(self.written(arguments[0], scope), arguments[1], scope)
+        generic = self.dotted(field(node, "name"), scope, is_type=True)
+        if not isinstance(generic, Declared) or not generic.nodes:
+            return
+        given = [self.written(each, scope) for each in arguments]
+        bound = self.with_arguments(generic.nodes[0], generic.scope, given)
+        variables = parts(field(generic.nodes[0], "type_parameters"))
+        for variable, argument, type_ in zip(variables, arguments, given, strict=False):
+            misfit = self.type_misfit(type_, self.written(field(variable, "constraint"), bound), 0)
+            if misfit and misfit.kind == "lacks":
+                yield self._fault(misfit, argument, generic.name, "")
 
     def _keys(self, type_: Type, keys: Node, scope: Scope) -> Faults:
         if isinstance(type_, Object) and keys.type in ("literal_type", "union_type"):
@@ -246,8 +256,21 @@ class Checker(Fit):
 
     def on_binary_expression(self, node: Node, scope: Scope) -> Faults:
         self.value(node, scope)
-        if scope.text(field(node, "operator")) in _ARITHMETIC:
+        operator = scope.text(field(node, "operator"))
+        if operator in _ARITHMETIC:
             yield from (_as_operand(self.value(each, scope), each) for each in parts(node))
+        elif operator in ("&&", "||"):
+            yield self._as_condition(parts(node)[0], scope)
+
+    def on_if_statement(self, node: Node, scope: Scope) -> Faults:
+        yield self._as_condition(parts(node)[0], scope)
+
+    on_ternary_expression = on_if_statement
+
+    def _as_condition(self, node: Node, scope: Scope) -> Fault | None:
+        """A promise that is kept may be tested for being there, but not one that was just made."""
+        tested = self.value(node, scope)
+        return _as_operand(tested, node) if isinstance(tested, Object) and tested.source else None
 
     def on_subscript_expression(self, node: Node, scope: Scope) -> Faults:
         owner, index = ends_of(node)

@@ -103,11 +103,22 @@ class Fit(Calls):
             return None
         objects = [each for each in options if object_of(each) and not _is_special(each)]
         misfits = [self._literal(literal, each, is_alone=len(objects) == 1) for each in options]
-        found = _of_options(misfits, wanted)
+        found = self._about_the_change(misfits, options) or _of_options(misfits, wanted)
         name = wanted.name if isinstance(wanted, Union) and objects[1:] else ""
         if literal.limits_keys:
             found = _first([self._excess(literal, objects, name), found])
         return found._replace(node=found.node or literal.node) if found else None
+
+    def _about_the_change(self, misfits: list[Misfit | None], options: list[Type]) -> Misfit | None:
+        """Where no option fits, the one that the change made stricter is the one that was meant."""
+        if not all(each and each.is_certain for each in misfits):
+            return None
+        for misfit, option in zip(misfits, map(object_of, options), strict=True):
+            if misfit is None or option is None or misfit.is_remote:
+                continue
+            if self.is_touched([option.body], misfit.member):
+                return misfit
+        return None
 
     def _literal(self, literal: ObjectLiteral, option: Type, is_alone: bool) -> Misfit | None:
         wanted = object_of(option)
@@ -161,7 +172,8 @@ class Fit(Calls):
             options = present(wanted)
             if is_promise(value):
                 options = list(filter(is_promise, options)) or options
-            found = _of_options([self._pair(value, each, depth) for each in options], wanted)
+            tried = [self._pair(value, each, depth) for each in options]
+            found = self._about_the_change(tried, options) or _of_options(tried, wanted)
             if found is None:
                 return None
             misfits.append(found)

@@ -1,6 +1,6 @@
-// What the checker knows of the language's own library and of React. It is looser than the real
-// declarations, and a call is never held to the number of parameters here. A type with an index
-// signature has further members; the others list them all.
+// What the checker knows of the language's own library and of a few packages. It is looser than
+// the real declarations, and a call is never held to the number of parameters here. A type with an
+// index signature has further members; the others list them all.
 
 declare class Promise<T> {
   constructor(start: (resolve: (value?: T | Promise<T>) => void, reject: any) => void);
@@ -94,6 +94,7 @@ interface ArrayBuffer { [name: string]: any }
 interface Blob { [name: string]: any }
 interface Date { [name: string]: any }
 interface FormData { [name: string]: any }
+interface Function { (...given: any[]): any; [name: string]: any }
 interface Headers { [name: string]: any; append(name: string, value: string): void; set(name: string, value: string): void }
 interface RegExp { [name: string]: any }
 interface Request { [name: string]: any }
@@ -117,4 +118,25 @@ declare namespace React {
   function useMemo<T>(make: () => T, inputs?: any): T;
   function useRef<T>(initial?: any): { current: T };
   function useState<S>(initial?: S | (() => S)): [S, (next: S | ((last: S) => S)) => void];
+}
+
+declare namespace ReactQuery {
+  interface Mutation<V> {
+    [name: string]: any;
+    mutate(variables?: V, options?: any): void;
+    mutateAsync(variables?: V, options?: any): Promise<any>;
+  }
+  function useMutation<D, E, V>(options: { [name: string]: any; mutationFn: (variables: V) => any }): Mutation<V>;
+}
+
+// Of a schema's type only the keys are known, and not which of them are required.
+declare namespace Zod {
+  interface ZodObject<S> {
+    [name: string]: any;
+    keys: { [K in keyof S]?: any };
+    refine(...check: any[]): this;
+    superRefine(...check: any[]): this;
+  }
+  type infer<T> = T["keys"];
+  function object<S>(shape: S, options?: any): ZodObject<S>;
 }

@@ -18,6 +18,8 @@ from freshgraph.languages.target import Module, Target
 from freshgraph.outline.nodes import field
 from freshgraph.outline.parse import reparse
 
+# The namespace that stands for each package in `library.d.ts`.
+_PACKAGES = {"@tanstack/react-query": "ReactQuery", "react": "React", "zod": "Zod"}
 _DEEPEST = 60  # questions that wait for each other's answers
 
 
@@ -81,11 +83,12 @@ class Names(ABC):
         path = scope.file.path
         imports = self.program.names(path).imports(name) if path else []
         for imported in (each for each in imports if not each.reexport):
-            if imported.module != "react":
-                return self._found(self.program.imported(path, imported), is_type)
-            react = self.meaning("React", self.library, is_type)
-            is_whole = imported.name in ("", "default")
-            return react if is_whole else self.inside(react, imported.name, is_type)
+            target = self.program.imported(path, imported)
+            if target.kind != "foreign" or imported.module not in _PACKAGES:
+                return self._found(target, is_type)
+            package = self.meaning(_PACKAGES[imported.module], self.library, is_type)
+            is_whole = imported.name in ("", "default") or imported.origin == ("zod", "z")
+            return package if is_whole else self.inside(package, imported.name, is_type)
         nodes = (self.library.types if is_type else self.library.values).get(name)
         return Declared(name, nodes, self.library) if nodes else None
 
