@@ -65,9 +65,9 @@ def by_tripwires(selections: Selections, ran: dict[str, set[Mutant]]) -> list[ob
 
 
 def by_breaking(selections: Selections, truth: Truth) -> list[object]:
-    truth.run_together({m: set(truth.tests) - names for m, names in selections.items()})
     safe = 0
     for mutant, selection in selections.items():
+        truth.run_alone(mutant, sorted(set(truth.tests) - selection))
         failed = [_id(file, name) for file, names in truth.failed(mutant).items() for name in names]
         missed = [test for test in failed if not holds(selection, test)]
         safe += not missed

@@ -320,6 +320,15 @@ function extended(data: z.infer<ReturnType<typeof form.loose>>) { return data.ti
 function a(base: Base) { if (base.isAdmin()) base.grant() }
 function b<T extends Base>(base: T) { if (base instanceof Admin) base.grant() }
 function c(context: Context) { if (outside(context.user)) context.user.role }
+const guards = { admin: (base: Base): base is Admin => true };
+function f(base: Base) { const may = guards.admin(base); if (may) box(base).item.grant() }
+function g(all: Base[]) { if (all.every(guards.admin)) all[0].grant() }
+const printable: { toString(): string } = load();
+function h(all: Record<string, Base>) { if (guards.admin((all["a"]!))) all.a.grant() }
+function i(base: Base) { let same: Base; if ((same = base) instanceof Admin) same.grant() }
+function j(base: Base) { const may = guards.admin(base); if (may) base.grant() }
+const key = "name" as const; interface Keyed { [key]: string }
+function k(keyed: Keyed) { return keyed.name }
 function d(shape: Shape) { return shape.kind === "line" ? shape.to : shape.x }
 function e() { return [me()].reduce((sum: User, user) => user, {} as any).anything }
 function same<T extends User>(user: T) { return user }
@@ -359,6 +368,16 @@ def test_a_type_that_its_users_do_not_name(make_repo, old, new, broken, suspect)
     breaks = breaks_after(make_repo, project, ("app.ts", old, new))
     assert places(breaks.broken) == [f"use.tsx:{row}" for row in broken]
     assert places(breaks.suspect) == [f"use.tsx:{row}" for row in suspect]
+
+
+def test_a_type_that_branches_without_end_hides_nothing_beside_it(make_repo):
+    lines = [
+        "type Deep<T> = Deep<T[]> | Deep<[T]> | { item: T };",
+        "function walk(deep: Deep<User>) { return deep.item }",
+        "function own() { return box(me()).item.age }",
+    ]
+    rows = places(added(make_repo, TYPED, "use.tsx", lines).broken)
+    assert rows == ["use.tsx:7 missing User.age"]
 
 
 def test_a_type_inside_a_function(make_repo):

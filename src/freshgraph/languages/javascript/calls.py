@@ -152,6 +152,8 @@ class CallReader(ValueReader):
             if operator == "in":
                 self._tested_names.add((self.holder, self._plain_text(left) or self.text(left)))
             elif operator == "instanceof":
+                while left and left.type in ("assignment_expression", "parenthesized_expression"):
+                    left = next(iter(parts(left)), None)
                 chain = _SUBSCRIPT.sub(".<index>", re.sub(r"[\s?!]", "", self.flat(left)))
                 self.implied_call(link, operator, operator).append(Argument("", chain))
             link = left

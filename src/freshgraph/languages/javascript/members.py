@@ -207,6 +207,8 @@ class MemberReader(ModuleReader):
         value, annotation = field(node, "value"), field(node, "type")
         function = node if node.type in _METHODS else value if is_one_of(value, FUNCTIONS) else None
         this = OWN if self.owner else UNKNOWN
+        if name.type == "computed_property_name" and not self.text(name).startswith("[Symbol."):
+            self.draft.flags.add("dynamic")  # a constant may stand for any name
         short = self.unquoted(name) if name.type == "string" else name
         with self.define(short, "method" if function else "attribute", node) as draft:
             words = {self.text(part) for part in node.children if part.end_byte <= name.start_byte}

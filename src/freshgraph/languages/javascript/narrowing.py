@@ -40,6 +40,8 @@ def _narrows(program: Program, user: Symbol, call: Call, chains: list[str]) -> b
         return is_passed
     if not is_passed and call.receiver not in chains:
         return False
+    if call.name == "every" and not is_passed:  # with a guard, it narrows the whole array
+        return True
     target = program.lookup(*user, call.chain)
     declared = [each.definition.returns for each in target.symbols]
     if any(_PREDICATE.search(text) for text in declared):
@@ -50,4 +52,6 @@ def _narrows(program: Program, user: Symbol, call: Call, chains: list[str]) -> b
     )
     if is_known or not is_passed:
         return False
+    if target.kind == "field":  # a function in an object literal, whose signature is not kept
+        return True
     return call.has("tested") or is_guard_name(call.name)

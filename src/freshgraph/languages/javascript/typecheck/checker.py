@@ -40,6 +40,7 @@ from freshgraph.outline import MODULE
 from freshgraph.outline.nodes import field, last_line_of, line_of, parts
 from freshgraph.text import clip, word_set
 
+_STEPS, _STEPS_PER_LINE = 20_000, 200  # for one definition; past them, every type is unknown
 _EXCUSE = re.compile(rb"@ts-(?:expect-error|ignore)")
 _NOT_FOLLOWED = word_set("comment conditional_type import_statement index_signature string")
 _ARITHMETIC = word_set("- * / % ** << >> >>> & | ^ < <= > >=")
@@ -62,6 +63,7 @@ class Checker(Fit):
         own = set(range(definition.start, definition.end + 1)) - (inner - {definition.line})
         if not parent:
             own -= inner
+        self.steps_left = _STEPS + _STEPS_PER_LINE * len(own)
         faults = self._walk(file.top.node, file.top, own, min(own, default=0), max(own, default=0))
         try:
             found = [each for each in faults if each and each.line in own]
@@ -76,6 +78,7 @@ class Checker(Fit):
         owner = self.meaning(method.definition.parent, file.top, is_type=True) if file else None
         if not isinstance(owner, Declared) or not method.definition.returns:
             return False
+        self.steps_left = _STEPS
         unknown = [ANY for _ in parts(field(owner.nodes[0], "type_parameters"))]
         signatures = signatures_of(
             self.member(self.instance(owner, unknown), method.definition.short)

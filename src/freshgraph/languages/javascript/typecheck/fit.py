@@ -164,7 +164,8 @@ class Fit(Calls):
     # Other values
 
     def type_misfit(self, given: Type, wanted: Type, depth: int) -> Misfit | None:
-        if given is wanted or depth > _DEEPEST or not _is_known(wanted):
+        self.steps_left -= 1
+        if given is wanted or depth > _DEEPEST or self.steps_left < 0 or not _is_known(wanted):
             return None
         # A variable may be narrowed to any of its options.
         misfits = []
@@ -274,7 +275,7 @@ def _refuses_promises(wanted: Object) -> bool:
         return True
     # The compiler also refuses a value that shares no member with a type of optional ones.
     is_weak = bool(body.members) and not body.is_open and body.index is None
-    is_weak = is_weak and body.members.keys().isdisjoint(_PROMISE_MEMBERS)
+    is_weak = is_weak and body.members.keys().isdisjoint([*_PROMISE_MEMBERS, *OBJECT_MEMBERS])
     return is_weak or body.index not in (None, ANY, OUTSIDE)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterator
+from functools import reduce
 
 from tree_sitter import Node
 
@@ -11,6 +12,7 @@ from freshgraph.languages.javascript.typecheck.names import Declared
 from freshgraph.languages.javascript.typecheck.scopes import Scope
 from freshgraph.languages.javascript.typecheck.types import (
     ANY,
+    BOOLEAN,
     TOP,
     Object,
     Type,
@@ -26,8 +28,10 @@ from freshgraph.outline.nodes import field, parts
 
 _DOT = re.compile(r"\s*[?!]*\.\s*")
 _ROOT = re.compile(r"[\w$]+(?![\w$]*\s*\()")
-_ENDS_OPERAND = re.compile(rb"\s*(?:[,)&|?;\n]|instanceof\b)")
+_ENDS_OPERAND = re.compile(rb"""(?:["']\])?!?\s*(?:[,)&|?;\n/]|= |instanceof\b)""")
 _CALL = re.compile(rb"[?!]?\.[\w$]+\(")
+_QUOTED_KEY = re.compile(r"""(?:\?\.)?\[["']([\w$]+)["']\]""")
+_SAME_VALUE = ("assignment_expression", "non_null_expression", "parenthesized_expression")
 _CONDITIONS = ("if_statement", "while_statement", "do_statement", "ternary_expression")
 _LONGEST_REFERENCE = 120
 
@@ -92,11 +96,16 @@ class Guards(Values):
 
     def _is_guard(self, test: Node, function: Node, scope: Scope) -> bool:
         # The scope is that of the use, so the callee is only looked up, and not given a type.
-        meaning = self.dotted(function, scope, is_type=False)
-        signatures = signatures_of(self.value_named(meaning))
+        root, *members = links = _DOT.split(scope.text(function))
+        named = self.meaning(root, scope, is_type=False)
+        callee = self.this(scope) if root == "this" else self.value_named(named)
+        signatures = signatures_of(reduce(self.member, members, callee))
         if signatures and all(field(each.node, "return_type") for each in signatures):
             return any(each.is_guard for each in signatures)
-        return _is_tested(test) or any(map(is_guard_name, _DOT.split(scope.text(function))))
+        # The compiler also infers a guard from a function's body, and keeps one in a constant.
+        is_kept = bool(signatures) and test.parent is not None and bool(field(test.parent, "name"))
+        is_kept = is_kept and all(each.result() in (ANY, BOOLEAN) for each in signatures)
+        return is_kept or _is_tested(test) or any(map(is_guard_name, links))
 
     def _instance(self, test: Node, use: Node, scope: Scope) -> Object | None:
         """What `instanceof` proves at a use, if that is in the branch where it held."""
@@ -116,8 +125,10 @@ class Guards(Values):
 
 def _search(reference: str, home: Scope, methods: bool) -> list[Node]:
     tests = []
-    for node in _occurrences(_DOT.split(reference), home, methods):
+    for node in _occurrences(_links(reference), home, methods):
         parent = node.parent
+        while parent and parent.type in _SAME_VALUE and parts(parent)[0] == node:
+            node, parent = parent, parent.parent
         if parent is None:
             continue
         if parent.type == "arguments" and parent.parent:
@@ -131,6 +142,11 @@ def _search(reference: str, home: Scope, methods: bool) -> list[Node]:
     return [each for each in tests if each.type != "for_in_statement"]
 
 
+def _links(reference: str) -> list[str]:
+    """The names in `a?.b`, which are those in `a["b"]` too."""
+    return _DOT.split(_QUOTED_KEY.sub(r".\1", reference))
+
+
 def _occurrences(links: list[str], home: Scope, methods: bool) -> Iterator[Node]:
     """The places where a reference ends an operand or an argument, or has a method called."""
     source, last = home.file.source, links[-1].encode()
@@ -141,7 +157,9 @@ def _occurrences(links: list[str], home: Scope, methods: bool) -> Iterator[Node]
         node = home.node.named_descendant_for_byte_range(start, end) if is_wanted else None
         if node and links[1:] and node.type == "property_identifier":
             node = node.parent
-        if node and _DOT.split(home.text(node)) == links:
+        elif node and node.type == "string_fragment":
+            node = node.parent and node.parent.parent
+        if node and _links(home.text(node)) == links:
             yield node
         start = source.find(last, end, home.node.end_byte)
 

@@ -16,7 +16,7 @@ type ReadonlyArray<T> = Array<T>;
 interface Array<T> {
   length: number;
   at(index: number): T;
-  every(test: (item: T, index: number, all: T[]) => any, self?: any): boolean;
+  every(test: (item: T, index: number, all: T[]) => any, self?: any): this is any;
   filter(test: (item: T, index: number, all: T[]) => any, self?: any): SubtypeOf<T>[];
   find(test: (item: T, index: number, all: T[]) => any, self?: any): SubtypeOf<T>;
   findIndex(test: (item: T, index: number, all: T[]) => any, self?: any): number;

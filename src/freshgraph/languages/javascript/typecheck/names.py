@@ -36,6 +36,7 @@ class Names(ABC):
         self.program = program
         self._files: dict[str, File | None] = {}
         self._depth = 0
+        self.steps_left = 0  # a recursive type can branch without end
 
     @abstractmethod
     def value(self, node: Node | None, scope: Scope, expected: Type = ANY) -> Type:
@@ -47,7 +48,8 @@ class Names(ABC):
     def once(self, known: dict[Hashable, Type], key: Hashable, compute: Callable[[], Type]) -> Type:
         """Remember an answer. A question that leads back to itself has none."""
         if (found := known.get(key)) is None:
-            if self._depth > _DEEPEST:
+            self.steps_left -= 1
+            if self._depth > _DEEPEST or self.steps_left < 0:
                 return ANY
             known[key] = ANY
             self._depth += 1

@@ -160,7 +160,7 @@ class Values(DeclaredTypes):
     def referred(self, node: Node, scope: Scope) -> Type:
         """The type of a variable or a member, as it is declared."""
         if node.type == "this":
-            return self._this(scope)
+            return self.this(scope)
         if node.type == "subscript_expression":
             owner, index = self.value(field(node, "object"), scope), field(node, "index")
             if (digits := scope.text(index)).isdecimal():
@@ -268,7 +268,7 @@ class Values(DeclaredTypes):
         elif pattern.type != "rest_pattern" or pattern.parent == scope.node:
             yield pattern, None, given
 
-    def _this(self, scope: Scope) -> Type:
+    def this(self, scope: Scope) -> Type:
         for each in scope.outward():
             node = each.node
             if "this" in each.values:
@@ -305,7 +305,7 @@ class Values(DeclaredTypes):
         wanted = self.wanted_result(function)
         values = [self.value(node, scope, wanted) for node, scope in returned_values(function)]
         # A method that returns `this` gives whatever subclass it is called on.
-        this = self._this(function)
+        this = self.this(function)
         types = [subtype(each) if each is this else each for each in options_of(union(values))]
         result = union(types) if types else VOID
         if child(function.node, "async"):
