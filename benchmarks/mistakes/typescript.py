@@ -158,6 +158,8 @@ def _functions(project: Project) -> Iterator[tuple[str, str, Node]]:
         before = (
             statement if node.type == "method_definition" else statement.parent
         ).prev_named_sibling
+        while before and before.type == "comment":
+            before = before.prev_named_sibling
         if re.match(rf"(?:\w+ )*{re.escape(name)}[(<]", _text(before)):
             continue
         if is_offered and not is_accessor and _is_used_outside(project, path, name, node):

@@ -329,6 +329,9 @@ function i(base: Base) { let same: Base; if ((same = base) instanceof Admin) sam
 function j(base: Base) { const may = guards.admin(base); if (may) base.grant() }
 const key = "name" as const; interface Keyed { [key]: string }
 function k(keyed: Keyed) { return keyed.name }
+function l(base: Base) { const is = (b: Base): b is Admin => true; if (is(base)) base.grant() }
+type Each<T> = T extends any ? Omit<T, "x"> : never;
+const each: Each<Shape> = { kind: "line", from: 1 };  // call each.to
 function d(shape: Shape) { return shape.kind === "line" ? shape.to : shape.x }
 function e() { return [me()].reduce((sum: User, user) => user, {} as any).anything }
 function same<T extends User>(user: T) { return user }

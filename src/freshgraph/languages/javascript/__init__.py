@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from freshgraph.languages.base import Language
-from freshgraph.languages.javascript.grammars import GRAMMARS
+from freshgraph.languages.javascript.grammars import GRAMMARS, is_typed
 from freshgraph.outline import Definition, Import, Outline
 from freshgraph.paths import base_name
 from freshgraph.text import word_set
@@ -96,7 +96,7 @@ class JavaScript(Language):
         return requests_in(JavaScriptSyntax(), dialect, text)
 
     def checks_every_edit(self, path: str) -> bool:
-        return path.endswith((".ts", ".tsx", ".mts", ".cts"))
+        return is_typed(path)
 
     def checks(self, program: "Program") -> "Checks":
         from freshgraph.languages.javascript.checks import JavaScriptChecks

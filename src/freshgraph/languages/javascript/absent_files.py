@@ -3,8 +3,8 @@
 import re
 
 from freshgraph.languages.javascript.breaks import GENERATED_FROM
+from freshgraph.languages.javascript.grammars import is_typed
 from freshgraph.languages.javascript.specifiers import ScriptFiles
-from freshgraph.languages.javascript.values import is_typed
 from freshgraph.languages.program import Program
 from freshgraph.languages.unlisted_files import lives_on
 from freshgraph.paths import base_name, folder_of, stem_of

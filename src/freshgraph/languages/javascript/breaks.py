@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from freshgraph.languages.break_rules import DynamicBreakRules
+from freshgraph.languages.javascript.grammars import is_typed
 from freshgraph.languages.javascript.host_globals import NODE_MODULES
 from freshgraph.languages.javascript.shapes import OBJECT_MEMBERS
-from freshgraph.languages.javascript.values import FUNCTION_MEMBERS, is_typed
+from freshgraph.languages.javascript.values import FUNCTION_MEMBERS
 from freshgraph.languages.program import Program
 from freshgraph.languages.target import Symbol, Target
 from freshgraph.outline import Definition, Import

@@ -11,10 +11,11 @@ from freshgraph.languages.checks import Checks, Fault
 from freshgraph.languages.javascript import overrides, promises, shapes
 from freshgraph.languages.javascript.absent_files import is_absent
 from freshgraph.languages.javascript.breaks import is_declared_elsewhere
+from freshgraph.languages.javascript.grammars import is_typed
 from freshgraph.languages.javascript.narrowing import may_be_narrowed
 from freshgraph.languages.javascript.specifiers import ScriptFiles
 from freshgraph.languages.javascript.typecheck.checker import Checker
-from freshgraph.languages.javascript.values import is_declaration_file, is_typed
+from freshgraph.languages.javascript.values import is_declaration_file
 from freshgraph.languages.program import Program
 from freshgraph.languages.target import Module, Symbol, Target
 from freshgraph.outline import Import, Use

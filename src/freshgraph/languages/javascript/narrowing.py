@@ -8,6 +8,7 @@ from freshgraph.outline.calls import Call
 from freshgraph.outline.model import SELF
 
 _PREDICATE = re.compile(r"\basserts |[\w$] is ")
+_DECLARES_GUARD = re.compile(r"\)(?::| =>) (?:asserts )?[\w$]+ is ")
 _GUARD_NAME = re.compile(
     r"(?:is|has|assert|ensure|invariant|check)(?![a-z])|.*[a-z]Is[A-Z]|.*Guard"
 )
@@ -22,6 +23,9 @@ def may_be_narrowed(program: Program, user: Symbol, receiver: str, depth: int = 
     """Whether a type guard or a method that returns `this` lies on the way to a receiver."""
     starts = [receiver[: link.start()] for link in _LINK.finditer(receiver)] + [receiver]
     if any(_narrows(program, user, call, starts) for call in user.definition.calls):
+        return True
+    lines = program.text(user.path).split("\n")[user.definition.line - 1 : user.definition.end]
+    if not depth and any(map(_DECLARES_GUARD.search, lines)):  # calls of local names are not kept
         return True
     for start in starts:
         for each in program.lookup(*user, start).symbols:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from freshgraph.languages.checks import Fault
 from freshgraph.languages.javascript import shapes
 from freshgraph.languages.javascript.breaks import is_declared_elsewhere
-from freshgraph.languages.javascript.values import is_typed
+from freshgraph.languages.javascript.grammars import is_typed
 from freshgraph.languages.program import Program
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import Definition

@@ -3,8 +3,8 @@
 import re
 
 from freshgraph.languages.checks import Fault
+from freshgraph.languages.javascript.grammars import is_typed
 from freshgraph.languages.javascript.shapes import OBJECT_MEMBERS
-from freshgraph.languages.javascript.values import is_typed
 from freshgraph.languages.program import Program
 from freshgraph.languages.target import Symbol, Target
 from freshgraph.outline import Definition, Use

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from freshgraph.languages.checks import Fault
-from freshgraph.languages.javascript.values import is_declaration_file, is_typed
+from freshgraph.languages.javascript.grammars import is_typed
+from freshgraph.languages.javascript.values import is_declaration_file
 from freshgraph.languages.program import Program
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import Definition

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
+from freshgraph.languages.javascript.grammars import is_typed
 from freshgraph.languages.resolver import TYPES, Resolver
 from freshgraph.languages.target import FOREIGN, UNKNOWN, Symbol, Target, wrapped
 from freshgraph.outline import Definition
@@ -15,11 +16,6 @@ _ERROR_MEMBERS = word_set("""
     captureStackTrace cause isError message name prepareStackTrace stack stackTraceLimit
 """)
 _EXTENDERS = word_set("__proto__ assign defineProperties defineProperty inherits setPrototypeOf")
-
-
-def is_typed(path: str) -> bool:
-    """Whether a compiler holds the file to its declared types."""
-    return path.endswith((".ts", ".tsx", ".mts", ".cts"))
 
 
 def is_declaration_file(path: str) -> bool:

@@ -14,4 +14,6 @@ Each class extends the one before it:
 | calls.py       | overloads and type arguments                    |
 | fit.py         | why a value does not fit a type                 |
 | checker.py     | the walk through a definition, and its faults   |
+
+`library.d.ts` declares what is known of arrays, promises and a few packages.
 """

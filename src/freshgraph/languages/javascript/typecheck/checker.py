@@ -9,6 +9,7 @@ from tree_sitter import Node
 from freshgraph.languages.checks import Fault
 from freshgraph.languages.javascript.breaks import is_declared_elsewhere
 from freshgraph.languages.javascript.shapes import OBJECT_MEMBERS
+from freshgraph.languages.javascript.typecheck import words
 from freshgraph.languages.javascript.typecheck.calls import Site
 from freshgraph.languages.javascript.typecheck.declared import key_of, signatures_of
 from freshgraph.languages.javascript.typecheck.fit import Fit, Misfit, ObjectLiteral
@@ -38,7 +39,7 @@ from freshgraph.languages.resolver import TYPES
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import MODULE
 from freshgraph.outline.nodes import field, last_line_of, line_of, parts
-from freshgraph.text import clip, word_set
+from freshgraph.text import word_set
 
 _STEPS, _STEPS_PER_LINE = 20_000, 200  # for one definition; past them, every type is unknown
 _EXCUSE = re.compile(rb"@ts-(?:expect-error|ignore)")
@@ -53,16 +54,10 @@ Faults = Iterable[Fault | None]
 class Checker(Fit):
     def faults(self, symbol: Symbol, touched: set[str]) -> list[Fault]:
         """Those in a definition's own lines, without the definitions that have their own turn."""
-        path, definition = symbol
-        file, self.touched = self.file(path), touched
+        file, self.touched = self.file(symbol.path), touched
         if file is None:
             return []
-        parent = "" if definition.name == MODULE else definition.name
-        members = self.program.names(path).members(parent)
-        inner = {n for each in members if not each.local for n in range(each.line, each.end + 1)}
-        own = set(range(definition.start, definition.end + 1)) - (inner - {definition.line})
-        if not parent:
-            own -= inner
+        own = self._own_lines(symbol)
         self.steps_left = _STEPS + _STEPS_PER_LINE * len(own)
         faults = self._walk(file.top.node, file.top, own, min(own, default=0), max(own, default=0))
         try:
@@ -86,6 +81,15 @@ class Checker(Fit):
         wanted = union(each.result() for each in signatures)
         misfit = self.type_misfit(self.from_library("Promise", ANY), wanted, 0)
         return misfit is not None and misfit.kind == "promise"
+
+    def _own_lines(self, symbol: Symbol) -> set[int]:
+        path, definition = symbol
+        is_file = definition.name == MODULE
+        lines = set(range(definition.start, definition.end + 1))
+        for each in self.program.names(path).members("" if is_file else definition.name):
+            if not each.local:
+                lines.difference_update(range(each.line, each.end + 1))
+        return lines if is_file else lines | {definition.line}
 
     def _walk(self, root: Node, top: Scope, own: set[int], first: int, last: int) -> Faults:
         pending = [(root, top)]
@@ -151,7 +155,7 @@ class Checker(Fit):
             return None
         if any(self._may_be_added(each.places, name) for each in bodies):
             return None
-        owner = objects[0].name or _short(holder)
+        owner = objects[0].name or words.last_name(holder)
         reason = f"`{owner}` has no `{name}`." if owner else f"This object has no `{name}`."
         return Fault("missing", f"{owner}.{name}".lstrip("."), line, reason, is_certain)
 
@@ -191,10 +195,11 @@ class Checker(Fit):
                 yield self._fault(misfit, argument, generic.name, "")
 
     def _keys(self, type_: Type, keys: Node, scope: Scope) -> Faults:
-        if isinstance(type_, Object) and keys.type in ("literal_type", "union_type"):
+        owner = object_of(type_) if is_exact(type_, scope) else None
+        if owner and keys.type in ("literal_type", "union_type"):
             for name in literal_keys(self.written(keys, scope)) or ():
-                if name not in type_.body.members and name not in OBJECT_MEMBERS:
-                    yield self._absent([type_], name, line_of(keys), "")
+                if name not in owner.body.members and name not in OBJECT_MEMBERS:
+                    yield self._absent([owner], name, line_of(keys), "")
 
     # Declarations and assignments
 
@@ -206,7 +211,7 @@ class Checker(Fit):
         if pattern and pattern.type in ("object_pattern", "array_pattern"):
             given = self.given_to(node, scope)
             if pattern.type == "array_pattern":
-                yield _as_operand(given, pattern)
+                yield words.promise_as_value(given, pattern)
             for _, read, _ in self.bindings(pattern, given, scope):
                 if read and not _has_default(read[0]):
                     yield self._member_fault(read[1], read[0], scope, scope.text(value))
@@ -217,14 +222,14 @@ class Checker(Fit):
     def on_for_in_statement(self, node: Node, scope: Scope) -> Faults:
         right = field(node, "right")
         if right and scope.parent and scope.text(field(node, "operator")) == "of":
-            yield _as_operand(self.value(right, scope.parent), right)
+            yield words.promise_as_value(self.value(right, scope.parent), right)
         yield from self.on_variable_declarator(node, scope)
 
     def on_assignment_expression(self, node: Node, scope: Scope) -> Faults:
         left, right = field(node, "left"), field(node, "right")
         if left and right and left.type in ("identifier", "member_expression"):
             wanted = self.referred(left, scope)
-            yield self._expect(right, scope, wanted, _short(scope.text(left)), "")
+            yield self._expect(right, scope, wanted, words.last_name(scope.text(left)), "")
 
     def on_return_statement(self, node: Node, scope: Scope) -> Faults:
         function = next((each for each in scope.outward() if each.node.type in WITH_BODIES), None)
@@ -261,7 +266,9 @@ class Checker(Fit):
         self.value(node, scope)
         operator = scope.text(field(node, "operator"))
         if operator in _ARITHMETIC:
-            yield from (_as_operand(self.value(each, scope), each) for each in parts(node))
+            yield from (
+                words.promise_as_value(self.value(each, scope), each) for each in parts(node)
+            )
         elif operator in ("&&", "||"):
             yield self._as_condition(parts(node)[0], scope)
 
@@ -273,17 +280,21 @@ class Checker(Fit):
     def _as_condition(self, node: Node, scope: Scope) -> Fault | None:
         """A promise that is kept may be tested for being there, but not one that was just made."""
         tested = self.value(node, scope)
-        return _as_operand(tested, node) if isinstance(tested, Object) and tested.source else None
+        return (
+            words.promise_as_value(tested, node)
+            if isinstance(tested, Object) and tested.source
+            else None
+        )
 
     def on_subscript_expression(self, node: Node, scope: Scope) -> Faults:
         owner, index = ends_of(node)
         if index.type != "string":
-            yield _as_operand(self.value(owner, scope), owner)
+            yield words.promise_as_value(self.value(owner, scope), owner)
 
     def on_spread_element(self, node: Node, scope: Scope) -> Faults:
         value = parts(node)[0]
         if node.parent and node.parent.type in ("array", "arguments"):
-            yield _as_operand(self.value(value, scope), value)
+            yield words.promise_as_value(self.value(value, scope), value)
 
     # Calls
 
@@ -291,13 +302,11 @@ class Checker(Fit):
         site = self.site(node, scope)
         if node.id not in scope.file.values:
             self.prepare(site, scope, ANY)
-        if (
-            not site.signatures
-            or site.callee is None
-            or site.callee.type == "parenthesized_expression"
-        ):
+        if not site.signatures or site.callee is None:
             return
-        name = site.signatures[0].name or _short(scope.text(site.callee))
+        if site.callee.type == "parenthesized_expression":  # it may leave its arguments out
+            return
+        name = site.signatures[0].name or words.last_name(scope.text(site.callee))
         line = last_line_of(site.callee)
         hidden = {each.private_to for each in site.signatures}
         if 0 not in hidden and hidden.isdisjoint(each.node.id for each in scope.outward()):
@@ -310,7 +319,7 @@ class Checker(Fit):
                 return
             found.append(fault)
         if not fitting and site.signatures[0].is_ours:
-            found = [_wrong_count(e, len(site.arguments), name, line) for e in site.signatures]
+            found = [words.wrong_count(e, len(site.arguments), name, line) for e in site.signatures]
         if not found or self._may_have_more_overloads(site, scope):
             return
         fault = found[0]
@@ -372,7 +381,7 @@ class Checker(Fit):
 
     on_jsx_self_closing_element = on_jsx_opening_element
 
-    # Words
+    # Values that must fit
 
     def _expect(
         self, node: Node, scope: Scope, wanted: Type, taker: str, written: str
@@ -384,47 +393,9 @@ class Checker(Fit):
         return self._fault(misfit, node, taker, written) if misfit else None
 
     def _fault(self, misfit: Misfit, node: Node, taker: str, written: str) -> Fault | None:
-        kind, member = misfit.kind, misfit.member
-        if kind == "other" or (misfit.places and self._may_be_added(misfit.places, member)):
+        if misfit.kind == "other" or self._may_be_added(misfit.places, misfit.member):
             return None
-        owner = misfit.owner or taker
-        subject, name = f"`{owner}`" if owner else "The type", f"{owner}.{member}".lstrip(".")
-        if kind == "excess":
-            reason = f"{subject} takes no `{member}`."
-        elif kind == "lacks":
-            reason = f"{subject} requires `{member}`, which is not given here."
-        elif kind == "no option":
-            name, reason = owner, f"This object lacks a required member of each type in `{owner}`."
-        elif kind == "parameters":
-            name = member or taker
-            wanted = f"a `{misfit.owner}`" if misfit.owner else "it"
-            reason = f"`{name}` needs more arguments than {wanted} is given."
-            if not member and not written.startswith(":"):  # it has no name of its own
-                reason = f"This function needs more arguments than {wanted} is given."
-        else:
-            name = misfit.owner or "Promise"
-            subject = f"`{name}` returns" if misfit.owner else "This gives"
-            wanted = f"`{clip(written.lstrip(': '), 60)}`" if written else "its value"
-            reason = f"{subject} a promise, but {wanted} is wanted here."
-        return Fault("call", name, line_of(misfit.node or node), reason, misfit.is_certain)
-
-
-def _wrong_count(signature: Signature, given: int, name: str, line: int) -> Fault:
-    if lacking := signature.lacking(given):
-        reason = f"`{name}` requires `{lacking.name}`, which this call does not pass."
-        return Fault("call", name, line, reason)
-    most = {0: "no arguments", 1: "at most 1 argument"}.get(
-        signature.most or 0, f"at most {signature.most} arguments"
-    )
-    return Fault("call", name, line, f"`{name}` takes {most}, but is given {given}.")
-
-
-def _as_operand(type_: Type, node: Node) -> Fault | None:
-    if not isinstance(type_, Object) or not is_promise(type_):
-        return None
-    subject = f"`{type_.source}` returns" if type_.source else "This is"
-    reason = f"{subject} a promise, which is used here as its value. It needs `await`."
-    return Fault("call", type_.source or "Promise", line_of(node), reason)
+        return words.of_misfit(misfit, node, taker, written)
 
 
 def _is_unlike_promise(type_: Type) -> bool:
@@ -440,9 +411,3 @@ def _has_default(key: Node) -> bool:
     holder = key.parent
     inner = field(holder, "value") or holder
     return inner is not None and inner.type.endswith("assignment_pattern")
-
-
-def _short(expression: str) -> str:
-    """The last name in an expression such as `shop.useAuth()`."""
-    match = re.search(r"([\w$]+)!?(?:\(\))?$", expression[-200:])
-    return match[1] if match else ""

@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from freshgraph.languages.javascript.grammars import GRAMMARS
+from freshgraph.languages.javascript.grammars import GRAMMARS, is_typed
 from freshgraph.languages.javascript.repair import repaired
 from freshgraph.languages.javascript.typecheck.scopes import NAMESPACES, File, Scope
 from freshgraph.languages.javascript.typecheck.types import ANY, Type
-from freshgraph.languages.javascript.values import is_typed
 from freshgraph.languages.program import Program
 from freshgraph.languages.target import Module, Target
 from freshgraph.outline.nodes import field

@@ -157,8 +157,14 @@ class WrittenTypes(Names):
         return Object("", lambda: Body(change(plain))) if names else ANY
 
     def _conditional(self, node: Node, scope: Scope) -> Type:
-        """Only a test for `never`, or one of a literal, is decided."""
+        """Only a test for `any`, for `never` or of a literal is decided."""
         left, right = field(node, "left"), field(node, "right")
+        if left and left.type == "type_identifier" and scope.text(right) in ("any", "unknown"):
+            # It stands there to take the options of a union one by one.
+            options = present(self.written(left, scope))
+            scopes = (scope.instantiate(node, {scope.text(left): each}) for each in options)
+            types = [self.written(field(node, "consequence"), each) for each in scopes]
+            return union(types) if types else ANY
         if left and right and left.type == right.type == "tuple_type" and not parts(left)[1:]:
             left, right = next(iter(parts(left)), None), next(iter(parts(right)), None)
         if scope.text(right) != "never" and (right is None or right.type != "literal_type"):
