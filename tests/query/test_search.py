@@ -114,6 +114,27 @@ def test_any_text_is_just_words(tmp_path, text):
     assert "one" in found
 
 
+@pytest.mark.parametrize(
+    ("question", "word"),
+    [
+        ("verification", "verify"),  # a noun for a verb
+        ("who is signed in?", "login"),  # a phrase
+        ("where is it parsed?", "parser"),  # a longer word with the same root
+        ("crash", "panic"),
+    ],
+)
+def test_a_word_finds_its_relatives(tmp_path, question, word):
+    assert list(look_up(tmp_path, {"one": word, "two": "hay"}, question)) == ["one"]
+
+
+def test_get_is_searched_for_only_where_it_may_be_a_name():
+    def is_searched(text):
+        return "get" in [term.word for term in parse(text).terms]
+
+    assert not is_searched("How does a repository get cloned?")
+    assert all(map(is_searched, ["What does app.get() do?", "Is GET cached?", "cache get or set"]))
+
+
 def test_ranking_ignores_what_else_was_indexed(tmp_path):
     look_up(tmp_path / "used", {f"other{n}": "pear pear" for n in range(15)}, "pear")
     look_up(tmp_path / "used", dict(reversed(TEXTS.items())), "pear")

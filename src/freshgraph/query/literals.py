@@ -22,6 +22,7 @@ class Literals:
     def __init__(self, index: CodeIndex, question: Question) -> None:
         self._index, self._question = index, question
         self._lines: dict[str, dict[str, entries.Lines]] = {}
+        self._folded: dict[str, str] = {}
         self._patterns = {literal: _pattern(literal) for literal in question.literals}
 
     def best_in(self, symbol: Symbol) -> Find:
@@ -33,6 +34,8 @@ class Literals:
         is_word = literal.isalpha() and not literal.isupper()
         if literal in (definition.short, definition.name):
             yield self._weighed(_AS_NAME, literal, is_word), None
+            return
+        if not self._may_hold(path, literal):
             return
         pattern = self._patterns[literal]
         if path not in self._lines:
@@ -49,6 +52,14 @@ class Literals:
             start = max(0, match.end() - _EXCERPT_CHARACTERS)
             text = line[min(start, match.start()) :].strip()[:_EXCERPT_CHARACTERS]
             yield self._weighed(factor, literal, is_word), Excerpt(number, text)
+
+    def _may_hold(self, path: str, literal: str) -> bool:
+        """False if the file surely lacks it. Far quicker than a search of each line."""
+        if entries.is_page(path):
+            return True  # it may wrap
+        if path not in self._folded:
+            self._folded[path] = self._index.text(path).casefold()
+        return literal.casefold() in self._folded[path]
 
     def _weighed(self, factor: float, literal: str, is_word: bool) -> float:
         """A literal counts for as much of the question as it makes up."""

@@ -11,7 +11,7 @@ from freshgraph.text import word_set
 MOST_WORDS = 64  # a pasted traceback must not become a thousand look-ups
 
 # How much another form counts, beside the word itself.
-_SPELLING, _PREFIX, _SYNONYM = 0.8, 0.4, 0.45
+_SPELLING, _RELATED, _PREFIX, _SYNONYM = 0.8, 0.6, 0.4, 0.45
 _SHORTEST_PREFIX = 4
 _PHRASE = 3  # words
 _MOST_EXPANDED = 16  # words; a longer question has enough of its own
@@ -22,6 +22,9 @@ _FILLERS = word_set("""
 """)
 # In a question, these say what kind of answer is wanted and not what it is about.
 _ASKING = word_set("code happen happens implemented defined handled done someone something")
+# As in "how does it get cloned?". It would match every getter. `app.get()` and GET are left.
+_HELPING_VERB = re.compile(r"(?<= )(?:gets?|got)(?= )")
+_INFLECTION = re.compile(r"(?<=\w{4})(?:ing|e[ds]?|s)$")
 _TRANSFORMING = word_set("build convert create make parse process render")
 _FORWARDING = word_set("dispatch handle invoke process put send")
 _INTERROGATIVE = re.compile(r"\s*(?:how|what|where|which|who|why|when)\b|.*\?\s*$", re.I | re.S)
@@ -86,23 +89,29 @@ def _phrases(text: str) -> list[str]:
 
 
 def _terms(text: str, is_question: bool) -> list[Term]:
-    every = words(text)
+    every = words(_HELPING_VERB.sub("is", text) if is_question else text)
     empty = _FILLERS | _ASKING | {"flow", "flows"} if is_question else _FILLERS
     telling = [word for word in every if word not in empty] or every
     chosen = list(dict.fromkeys(telling))[:MOST_WORDS]
-    forms = {word: _forms(word, expand=len(chosen) <= _MOST_EXPANDED) for word in chosen}
+    expand = len(chosen) <= _MOST_EXPANDED
+    forms = {word: _forms(word, expand=expand, is_question=is_question) for word in chosen}
     # Neighbours are also tried as one word, so that "tear down" finds `teardown`.
     for first, second in pairwise(every[:MOST_WORDS]):
         for word in forms.keys() & {first, second}:
             forms[word].setdefault(first + second, 1.0)
+            for other in sorted(vocabulary.words_for(first, second)):
+                forms[word][other] = max(_RELATED, forms[word].get(other, 0.0))
     return [Term(word, forms[word]) for word in chosen]
 
 
-def _forms(word: str, *, expand: bool) -> dict[str, float]:
+def _forms(word: str, *, expand: bool, is_question: bool) -> dict[str, float]:
     forms: dict[str, float] = {}
     if expand:
         forms |= dict.fromkeys(sorted(vocabulary.synonyms(word)), _SYNONYM)
+        forms |= dict.fromkeys(sorted(vocabulary.verbs(word)), _RELATED)
         forms |= dict.fromkeys(sorted(vocabulary.spellings(word)), _SPELLING)
         if len(word) >= _SHORTEST_PREFIX:
-            forms[f"{word}*"] = _PREFIX
+            # A question's grammar adds endings: "parsed" must still find `parser`.
+            start = _INFLECTION.sub("", word) if is_question else word
+            forms[f"{start}*"] = _PREFIX
     return forms | {word: 1.0}

@@ -21,8 +21,9 @@ from freshgraph.query.question import Question, Term, parse
 from freshgraph.query.ranking import Entry, Scores
 from freshgraph.selection.likeness import name_words
 
+BEST = 5  # the matches that nearly every answer has room for, and that nothing displaces
+
 _CANDIDATES = 60
-_SHOWN = 5  # the matches that nearly every answer has room for
 _LINKED = 25  # the best candidates, whose references to the others count
 _BEST_USER, _FURTHER_LINK = 0.4, 0.25  # the weights of a hit's links to other hits
 # What is left of a score in a file of each kind, unless the question asks for that kind.
@@ -212,7 +213,7 @@ class Search:
 
     def _with_renderers(self, hits: list[Hit]) -> list[Hit]:
         """Put beside the best template the code that renders it, unless much code does."""
-        page = next((hit for hit in hits[:_SHOWN] if entries.is_page(hit.symbol.path)), None)
+        page = next((hit for hit in hits[:BEST] if entries.is_page(hit.symbol.path)), None)
         steps = self._view.steps_into(page.symbol) if page else []
         users = [step.source for step in steps if step.source.definition.name != MODULE]
         users = [each for each in users if self._view.index.is_shipped(each.path)]

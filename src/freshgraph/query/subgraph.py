@@ -12,7 +12,7 @@ from freshgraph.query.explanation import used, users
 from freshgraph.query.flow import Chain, Flows
 from freshgraph.query.graph_view import GraphView, Step
 from freshgraph.query.model import Link, SymbolRow
-from freshgraph.query.search import Hit, Search
+from freshgraph.query.search import BEST, Hit, Search
 from freshgraph.query.source import source_of
 from freshgraph.text import some
 
@@ -26,7 +26,6 @@ _PER_FILE = 3  # further down, one more file tells more than one more symbol of 
 _FEWEST_FOLDED = 4  # fewer namesakes are more likely different things
 _SEEDS, _PER_SEED = 3, 5
 _MOST_SOURCES = 5
-_BEST = 5  # matches, which neither a chain nor the limit for a file displaces
 
 
 class Subgraph(NamedTuple):
@@ -80,7 +79,7 @@ def _with_chains(hits: list[Hit], chains: list[Chain]) -> list[Hit]:
     """The best matches, then the functions that the chains pass, then the other matches."""
     passed = (each for chain in chains for step in chain for each in (step.source, step.target))
     functions = [each for each in passed if each.definition.kind in ("function", "method")]
-    best = hits[:_BEST]
+    best = hits[:BEST]
     ordered: dict[str, Hit] = {}
     for hit in *best, *(Hit(each, best[-1].score, 0.0) for each in functions), *hits:
         ordered.setdefault(hit.symbol.key, hit)
@@ -98,7 +97,7 @@ def _weakness(search: Search, hits: list[Hit]) -> str:
 def _chosen(view: GraphView, hits: list[Hit], is_literal: bool) -> dict[Hit, SymbolRow]:
     """The hits worth showing, with many of one name folded into the best."""
     # One literal in a question can raise one match far above others that are as good.
-    kept = 1 if is_literal else _BEST
+    kept = 1 if is_literal else BEST
     floor = hits[0].score * _NEAR_THE_BEST
     hits = [*hits[:kept], *(hit for hit in hits[kept:] if hit.score >= floor)]
     by_name: dict[str, list[Hit]] = {}
@@ -113,7 +112,7 @@ def _chosen(view: GraphView, hits: list[Hit], is_literal: bool) -> dict[Hit, Sym
         elif hit is not best:
             continue
         per_file[hit.symbol.path] += 1
-        is_room = len(chosen) < _BEST or per_file[hit.symbol.path] <= _PER_FILE
+        is_room = len(chosen) < BEST or per_file[hit.symbol.path] <= _PER_FILE
         if is_room and len(chosen) < _MOST_MATCHES:
             chosen[hit] = _row(view, hit, others)
     return chosen

@@ -39,6 +39,47 @@ _SYNONYMS = """
     prevent forbid reject; filter select; reset clear; duplicate unique; lock mutex
     decide determine detect; throttle ratelimit; replace substitute rewrite; download fetch
     resolve lookup; escape sanitize quote; schedule cron periodic; expiry expire expiration exp
+    crash panic fatal exception; fail failure error; warn warning complain; guess infer detect
+    notice detect; estimate predict; suggest hint recommend; pick choose determine; decide choose
+    register registration signup; account user; person people user; member team; role permission
+    access permission; allow permission; protect guard secure; forbid deny disallow
+    block deny restrict; enforce require check; quota limit; throttle limit; exceed limit
+    secret key credential; sensitive secret; mask redact hide; remember store save persist
+    keep retain store; forget clear; discard drop; strip remove trim; erase wipe delete
+    destroy teardown dispose; close shutdown; kill terminate stop; exit quit; pause suspend
+    resume continue; startup boot init setup; install setup; launch spawn; batch chunk partition
+    page paginate; truncate shorten clip; pad align; wrap fold; attach add bind; register add
+    combine compose; mount attach; group batch; override merge; fallback default
+    substitute interpolate replace fill; placeholder variable; serialize dump encode marshal
+    deserialize load decode unmarshal; format pretty; compress gzip deflate; extract unpack unzip
+    normalize canonical clean; tell inform notify; alert alarm; summary report; print output echo
+    ask question prompt; answer reply response; message text; dialog modal popup
+    screen display terminal; terminal tty console; theme appearance; locale language i18n
+    translate translation i18n; link url href; address url; address ip; host domain; forward proxy
+    upload file; route path; handler callback listener; hook callback; plugin extension; job task
+    worker thread; queue pending; process subprocess; parallel concurrency cpu
+    simultaneous concurrent; race lock; exclusive lock; recursion recursive cycle cyclic circular
+    duration elapsed; interval period frequency; deadline timeout; date time; late overdue
+    old stale legacy; outdated stale; unused orphan; broken invalid corrupt; missing absent
+    empty blank; valid correct; wrong invalid incorrect; same equal identical; differ diff compare
+    change diff; upgrade update bump; migrate upgrade; undo revert rollback; refresh reload redraw
+    count total; sum total; wide width; tall height; big large size; walk traverse visit iterate
+    scan search; locate find; match pattern; wildcard glob; root top; parent ancestor; nested deep
+    row record; column field; field attribute property; flag option; preference setting
+    enable activate; toggle switch; open connect; program application; random uuid nonce
+    signature sign hmac; checksum digest
+"""
+# Two words, and then the single words that code has for them.
+_PHRASES = """
+    sign in login; log in login; sign on login; log on login; sign out logout; log out logout
+    sign up signup register; two factor mfa totp; rate limit throttle; try again retry
+    work out calculate compute determine; figure out calculate compute determine
+    turn on enable; turn off disable; fill in replace substitute; fall back fallback default
+    how many count num; how long duration timeout; too long timeout limit; too large limit
+    too many limit; same time concurrent parallel; content type mime; media type mime
+    command line cli; environment variable envvar getenv environ; regular expression regex regexp
+    operating system os platform; exit code returncode retcode; time zone tz
+    garbage collection gc; working directory cwd; standard input stdin; standard output stdout
 """
 _IRREGULAR = {
     "built": "build",
@@ -51,9 +92,24 @@ _IRREGULAR = {
     "sent": "send",
     "shown": "show",
     "thrown": "throw",
+    "told": "tell",
     "written": "write",
 }
 _ENDINGS = {"ies": "y", "ied": "y", "s": "", "es": "", "d": "", "ed": "", "ing": "", "ation": "e"}
+# Nouns whose verb has another stem, as in "verification" and "verify".
+_NOUN_ENDINGS = {
+    "ication": ("y",),
+    "ration": ("er",),
+    "ution": ("ve",),
+    "ption": ("be",),
+    "ison": ("e",),
+    "ure": ("",),
+    "ery": ("er",),
+    "sion": ("d", "de", "t"),
+    "er": ("", "e"),
+    "or": ("", "e"),
+}
+_SHORTEST_ROOT = 4
 
 
 def spellings(word: str) -> set[str]:
@@ -65,6 +121,22 @@ def spellings(word: str) -> set[str]:
 
 def synonyms(word: str) -> set[str]:
     return {other for form in _base_forms(word) for other in _groups(_SYNONYMS).get(form, ())}
+
+
+def verbs(noun: str) -> set[str]:
+    """The verbs that it may be made from. A wrong guess is seldom a word of any code."""
+    guesses: set[str] = set()
+    for ending, replacements in _NOUN_ENDINGS.items():
+        root = noun.removesuffix(ending)
+        if root != noun and len(root) >= _SHORTEST_ROOT:
+            guesses.update(root + each for each in replacements)
+    return guesses
+
+
+def words_for(first: str, second: str) -> set[str]:
+    """The single words for a phrase: "login" for "signed in"."""
+    pairs = ((a, b) for a in _base_forms(first) for b in _base_forms(second))
+    return {word for pair in pairs for word in _phrases().get(pair, ())}
 
 
 def _base_forms(word: str) -> set[str]:
@@ -79,7 +151,16 @@ def _base_forms(word: str) -> set[str]:
 @cache
 def _groups(table: str) -> dict[str, set[str]]:
     groups: dict[str, set[str]] = {}
-    for group in table.replace("\n", ";").split(";"):
-        for word in group.split():
-            groups.setdefault(word, set()).update(group.split())
+    for row in _rows(table):
+        for word in row:
+            groups.setdefault(word, set()).update(row)
     return groups
+
+
+@cache
+def _phrases() -> dict[tuple[str, str], list[str]]:
+    return {(first, second): words for first, second, *words in _rows(_PHRASES)}
+
+
+def _rows(table: str) -> list[list[str]]:
+    return [row.split() for row in table.strip().replace("\n", ";").split(";")]
