@@ -246,6 +246,26 @@ def test_shared_fixtures_and_tests_that_were_not_seen_whole(cli, chosen, make_re
     assert chosen(repo, "right") == ids("test_sides") | unseen
 
 
+def test_a_class_that_a_child_only_defines_was_not_run(cli, make_repo):
+    files = project("""
+        --- shop.py
+        class Cart:
+            size = 1
+        --- test_cart.py
+        import shop
+        def test_cart(): assert shop.Cart()
+        --- test_import.py
+        import subprocess, sys
+        def test_import():
+            subprocess.run([sys.executable, "-"], input=b"import sh" + b"op", check=True)
+    """)
+    repo = make_repo(files | PYTEST | IGNORED)
+    cli(repo, "tests", "--all", "--run")
+    rows = cli(repo, "tests", "Cart", "--json").json["tests"]
+    assert rows[0]["path"] == "test_cart.py"
+    assert not any("observed" in row["why"] for row in rows)
+
+
 @pytest.fixture(scope="module")
 def first_record():
     return {}

@@ -49,7 +49,8 @@ def _find(name: str, variable: str, last_resort: Callable[[], Path | None]) -> P
     if named := os.environ.get(variable):
         if _runnable(path := Path(named).expanduser().absolute()):
             return path
-        raise FreshgraphError(f"{variable} is {named}, which is no program.", "Correct or unset it.")
+        cause = f"{variable} is {named}, which is no program."
+        raise FreshgraphError(cause, "Correct or unset it.")
     if on_path := process.find_program(name):
         return on_path
     guess = last_resort()

@@ -20,7 +20,7 @@ from freshgraph.selection.observed import Record, RecordedTest
 from freshgraph.selection.other_files import OtherFiles
 from freshgraph.selection.static import StaticReach, union
 
-_FUNCTIONS = ("function", "method")
+FUNCTIONS = ("function", "method")
 
 
 class Narrowing:
@@ -100,7 +100,7 @@ class Narrowing:
         record, static, (path, definition) = self.record, self._static, holder
         whole, rules = static.of(path, definition.name), self._base.selection_rules(path)
         keys = [(path, name)]
-        if self._base.names(path).named(name)[0].kind not in _FUNCTIONS:
+        if self._base.names(path).named(name)[0].kind not in FUNCTIONS:
             keys = [(path, each.name) for each in self._inside(holder)]  # such as a local class
         ran = union(map(self.met, keys))
         if not record.shared.isdisjoint(keys):
@@ -237,7 +237,7 @@ class Narrowing:
         return self._static.of(symbol.path, MODULE) if is_active else 0
 
     def _meeting_symbol(self, symbol: Symbol, name: str) -> int:
-        if symbol.definition.kind in _FUNCTIONS:
+        if symbol.definition.kind in FUNCTIONS:
             return self._of_function(symbol, name, 0)
         whole = MODULE if symbol.definition.kind == "attribute" else symbol.definition.name
         return self._static.of(symbol.path, whole)

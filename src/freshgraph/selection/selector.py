@@ -16,7 +16,7 @@ from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE
 from freshgraph.paths import base_name, folder_of, within
 from freshgraph.selection.fingerprints import EXPORT, HEADER, IMPORT, fingerprints, readable_docs
-from freshgraph.selection.narrowing import Narrowing
+from freshgraph.selection.narrowing import FUNCTIONS, Narrowing
 from freshgraph.selection.observed import Record, load
 from freshgraph.selection.other_files import OtherFiles, PackageChange
 from freshgraph.selection.static import StaticReach, union
@@ -117,8 +117,14 @@ class Selector:
         return self._static.reach.paths(self._static.reach.event("spawns"))
 
     def ran(self, path: str, name: str) -> list[str]:
-        """The tests that were seen to run a function."""
-        return self._files(self._narrowing.met((path, name))) if self._narrowing else []
+        """The tests that were seen to run a function.
+
+        The body of a class runs on import, which does not show that a test uses the class.
+        """
+        symbols = self._base.symbols(path, name)
+        if not self._narrowing or not symbols or symbols[0].definition.kind not in FUNCTIONS:
+            return []
+        return self._files(self._narrowing.met((path, name)))
 
     # The record
 
@@ -297,7 +303,7 @@ class Selector:
 
     def _of_definition(self, path: str, name: str) -> int:
         symbol = self._base.symbols(path, name)[0]
-        if self._narrowing and symbol.definition.kind in ("function", "method"):
+        if self._narrowing and symbol.definition.kind in FUNCTIONS:
             return self._narrowing.of(symbol, name)
         mask = self._static.of(path, symbol.definition.name)
         if symbol.definition.kind == "attribute":  # it is a part of every instance
