@@ -17,7 +17,8 @@ Place = tuple[str, int]  # a path from the root, and a line
 
 # In the words of cargo, javac, tsc and ty.
 _OWNER = re.compile(
-    r"(?:no method named `\w+` found for [\w ]+ `|location: (?:variable \w+ of type|\w+) "
+    r"(?:no method named `\w+` found for [\w ]+ `"
+    r"|location: (?:variable \w+ of type|(?!package)\w+) "
     r"|Property '\w+' does not exist on type '(?!\{|typeof)|Object of type `(?!Self@|<))"
     r"(?P<type>[^`'\n]+)"
 )

@@ -262,6 +262,8 @@ def keyword_renamed(project: Project) -> Iterator[Mistake]:
         for keyword in call.keywords
     }
     for path, function in _nodes(project, ast.FunctionDef, ast.AsyncFunctionDef):
+        if "overload" in "".join(map(ast.unparse, function.decorator_list)):
+            continue  # only the implementation runs
         for each in (*function.args.args, *function.args.kwonlyargs):
             if (function.name, each.arg) in passed:
                 lines = project.text(path).split("\n")
@@ -312,10 +314,14 @@ def abstract_method_added(project: Project) -> Iterator[Mistake]:
 # New code that names what is not there
 
 
+@cache
+def _packages(project: Project) -> set[str]:
+    return {Path(path).parent.name for path in _trees(project) if path.endswith("__init__.py")}
+
+
 def _own_imports(project: Project) -> Iterator[tuple[str, ast.ImportFrom]]:
-    packages = {Path(path).parent.name for path in _trees(project) if path.endswith("__init__.py")}
     for path, node in _nodes(project, ast.ImportFrom):
-        if node.module and (node.level or node.module.partition(".")[0] in packages):
+        if node.module and (node.level or node.module.partition(".")[0] in _packages(project)):
             yield path, node
 
 
@@ -346,6 +352,9 @@ def _own_calls(project: Project) -> Iterator[tuple[str, ast.Call]]:
         is_imported = not receiver or re.search(
             rf"import .*\b{re.escape(receiver)}\b", project.text(path)
         )
+        is_module = re.search(rf"(?m)^import {re.escape(receiver)}$", project.text(path))
+        if is_module and receiver.partition(".")[0] not in _packages(project):
+            continue  # a library's function that shares its name with one of the project's
         if name in (plain if is_imported else methods) - foreign and receiver != "super()":
             yield path, call
 

@@ -27,6 +27,7 @@ SHOP = """
     func Open(s Store) {}
     func Each(visit func(a, b int) int) {}
     func All() []Order { return nil }
+    func Last[T any]() (n int, order *Order, other T) { return }
     --- pay/internal/key/key.go
     package key
     --- cart/cart.go
@@ -66,6 +67,10 @@ func use(order pay.Order, log pay.Log) {
     for _, each := range pay.All() {
         _ = each.Price // missing Order.Price
     }
+    _, last, other := pay.Last[pay.Disk]()
+    last.Add(other.Get("key"))
+    _, next, _ := pay.Last()
+    next.Remove(1) // missing Order.Remove
     pay.Each(pay.Charge) // call Charge
     helper() // missing helper
 }

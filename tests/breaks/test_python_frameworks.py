@@ -220,6 +220,29 @@ def test_patches_and_fixtures(make_repo, code, edit, name):
 
 
 @pytest.mark.parametrize(
+    ("module", "rows"), [("shop.people", ["tests/test_a.py:5 string buyer"]), ("library", [])]
+)
+def test_only_an_import_from_outside_may_be_the_fixture(make_repo, module, rows):
+    code = f"from {module} import buyer\n    def test(buyer): pass"
+    files = TESTS.replace("CODE", code) + "    --- shop/people.py\n    def buyer(): pass\n"
+    assert places(breaks_after(make_repo, files, BUYER).broken) == rows
+
+
+def test_a_private_name_on_a_pydantic_model(make_repo):
+    files = """
+        --- settings.py
+        from pydantic import BaseModel
+        class Settings(BaseModel):
+            _seen: int = 0
+            def _check(self): return self._seen, self._iter()
+            def load(self): self._check()
+        settings = Settings()
+    """
+    breaks = breaks_after(make_repo, files, ("settings.py", "self._check()", "self._chek()"))
+    assert places(breaks.broken) == ["settings.py:5 missing Settings._chek"]
+
+
+@pytest.mark.parametrize(
     ("edit", "name"),
     [
         (("shop/cli.py", "main", "run"), "shop.cli:main"),

@@ -3,6 +3,6 @@
 from freshgraph.outline.model import MODULE, Definition, Export, Import, Outline, Parameter, Use
 
 # Part of every cache key: raise it whenever any outline would come out differently.
-VERSION = "40"
+VERSION = "41"
 
 __all__ = ["MODULE", "VERSION", "Definition", "Export", "Import", "Outline", "Parameter", "Use"]

@@ -195,7 +195,10 @@ class Definition(NamedTuple):
 
     @property
     def fields(self) -> dict[str, str]:
-        """What a class's methods assign through SELF, each with its receiver chain."""
+        """What a class's methods assign through SELF, each with its receiver chain.
+
+        A function that returns several values has those after the first here.
+        """
         return dict(row.split(",") for row in self.packed_fields.split())
 
     def has(self, flag: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from tree_sitter import Node
 
 from freshgraph.languages.go.expressions import ValueReader
+from freshgraph.languages.go.resolver import RESULT
 from freshgraph.outline.draft import digest
 from freshgraph.outline.model import UNKNOWN, Kind, Parameter
 from freshgraph.outline.nodes import child, field, parts
@@ -73,6 +74,8 @@ class Reader(ValueReader):
             self.draft.returns = self.flat(result)
             outer, self.results = self.results, self.result_chains(result)
             self.yields(self.results[0] if self.results else None, node)
+            for index, chain in enumerate(self.results[1:], 1):
+                self.assign_field(self.draft, f"{RESULT}{index}>", chain, node)
             self.begin_body(node, body)
             self.each(body)
             self.results = outer
@@ -173,6 +176,9 @@ class Reader(ValueReader):
     def _assign(self, node: Node, names: list[Node], value: Node | None, of: Node | None) -> None:
         values = parts(value) if value and value.type == "expression_list" else [value]
         chains = [self.visit(part) for part in values]
+        if values[0] and values[0].type == "call_expression" and len(values) == 1:
+            callee = (chains[0] or UNKNOWN).removesuffix("()")
+            chains += (joined(callee, f"{RESULT}{index}>") for index in range(1, len(names)))
         self.visit(of)
         self.tokens.append(node.type)
         for index, name in enumerate(names):

@@ -19,6 +19,9 @@ from freshgraph.outline import Definition, Import, Use
 from freshgraph.paths import folder_of
 from freshgraph.text import word_set
 
+# The chain "split.<result1>" is the second result of `split`. The function has it as a field.
+RESULT = "<result"
+
 _BUILTINS = word_set("""
     any append bool byte cap clear close comparable complex complex64 complex128 copy delete error
     float32 float64 imag int int8 int16 int32 int64 len make max min new nil panic print println
@@ -133,6 +136,10 @@ class GoResolver(Resolver):
         return [symbol for base in embedded for symbol in self.chain(owner, base).symbols]
 
     def member(self, target: Target, name: str) -> Target:
+        if name.startswith(RESULT):
+            if len(target.symbols) != 1 or name not in target.symbols[0].definition.fields:
+                return UNKNOWN
+            return self._follow(target.symbols[0], target.symbols[0].definition.fields[name])
         if name in ("<index>", "<received>"):
             target = self._value(target)
             if len(target.symbols) == 1 and target.symbols[0].definition.kind == "type":

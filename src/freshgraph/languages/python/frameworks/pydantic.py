@@ -15,9 +15,11 @@ BASES = word_set("""
 """)
 _MEMBERS = word_set("""
     Config construct copy dict from_orm json metadata parse_file parse_obj parse_raw schema
-    schema_json update_forward_refs validate
+    schema_json update_forward_refs validate _calculate_keys _copy_and_set_values _decompose_class
+    _enforce_dict_if_root _get_value _init_private_attributes _iter _setattr_handler
+    _check_frozen _set_validated_attribute
 """)
-_PREFIXES = ("_", "model_", "settings_", "sqlmodel_")
+_PREFIXES = ("__", "_abc_", "_build_", "_sa_", "_settings_", "model_", "settings_", "sqlmodel_")
 
 
 def is_model(program: Program, owner: Symbol) -> bool:

@@ -111,10 +111,11 @@ class Pytest(Framework):
 
     def _comes_from_outside(self, path: str, name: str) -> bool:
         for other in self.program.mentioning([name], path):
-            if (other == path or base_name(other) == "conftest.py") and self.program.names(
-                other
-            ).imports(name):
-                return True
+            if other == path or base_name(other) == "conftest.py":
+                # An import of a definition of ours that is no fixture only shares the name.
+                imports = self.program.names(other).imports(name)
+                if not all(self.program.imported(other, each).found for each in imports):
+                    return True
         plugins = [plugin for plugin, names in _OF_PLUGINS.items() if name in names.split()]
         manifests = (
             [p for p in self.program.files if _MANIFEST.fullmatch(base_name(p))] if plugins else []
