@@ -19,7 +19,8 @@ Place = tuple[str, int]  # a path from the root, and a line
 _OWNER = re.compile(
     r"(?:no method named `\w+` found for [\w ]+ `"
     r"|location: (?:variable \w+ of type|(?!package)\w+) "
-    r"|Property '\w+' does not exist on type '(?!\{|typeof)|Object of type `(?!Self@|<))"
+    r"|Property '\w+' does not exist on type '(?!\{|typeof)|Object of type `(?!Self@|<)"
+    r"|known parameter of bound method `(?=\w+\.))"
     r"(?P<type>[^`'\n]+)"
 )
 

@@ -399,7 +399,7 @@ def patched_name_renamed(project: Project) -> Iterator[Mistake]:
         module, _, name = dotted.rpartition(".")
         for path in _trees(project):
             if f"/{path}".endswith(f"/{module.replace('.', '/')}.py"):
-                text = renamed(project.text(path), name, f"{name}_v2")
+                text = re.sub(rf"(?<![\w.]){name}\b", f"{name}_v2", project.text(path))
                 text = re.sub(
                     rf"(?m)^((?:from .*)?import .*|    )\b{name}_v2\b(?=,|$)",
                     rf"\1{name} as {name}_v2",

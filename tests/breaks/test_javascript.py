@@ -422,6 +422,28 @@ def test_the_props_of_components(make_repo):
     ]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "rows"),
+    [
+        ("props: Props", "props: Props, theme: string", ["page.tsx:2 call Input"]),
+        ("props: Props", "props: Props, theme?: string", []),
+        ("hint?: string", "hint?: string; tone: string", ["page.tsx:2 call Props.tone"]),
+        ("hint?: string", "hint?: string; outside: string", []),
+    ],
+)
+def test_what_an_element_probably_does_not_pass(make_repo, old, new, rows):
+    project = """
+        --- ui.tsx
+        interface Props { hint?: string }
+        export function Input(props: Props) { return <input /> }
+        --- page.tsx
+        import { Input } from "./ui"; import { outside } from "some-package";
+        export const Page = () => <Input {...outside} />;
+    """
+    broken, suspect = breaks_after(make_repo, project, ("ui.tsx", old, new))
+    assert (broken, places(suspect)) == ([], rows)
+
+
 def test_a_merged_declaration_keeps_a_member(make_repo):
     project = """
         --- context.ts

@@ -84,6 +84,50 @@ def test_django_code(make_repo, code, edit, row):
     assert places(broken) == ([f"shop/views.py:5 {row}"] if row else [])
 
 
+OPTIONS = """
+    --- shop/admin.py
+    from django import forms
+    from django.contrib import admin
+    from shop.models import Item, Order
+    @admin.register(Order)
+    class OrderAdmin(admin.ModelAdmin):
+        list_display = ("id", "note")
+        exclude = ("note",)
+    class ItemAdmin(admin.ModelAdmin):
+        search_fields = [
+            "price",
+            "order__note",
+        ]
+    admin.site.register(Item, ItemAdmin)
+    class Inline(admin.TabularInline):
+        model = Order
+        ordering = ["-note"]
+    class OrderForm(forms.ModelForm):
+        class Meta:
+            model = Order
+            fields = ["note"]
+    class OwnField(forms.ModelForm):
+        note = forms.CharField()
+        class Meta:
+            model = Order
+            fields = ["note"]
+    class NoAdmin:
+        model = Order
+        fields = ["note"]
+"""
+
+
+def test_the_fields_that_admin_classes_and_forms_list(make_repo):
+    broken, _ = breaks_after(make_repo, DJANGO + OPTIONS, NOTE)
+    assert places(broken) == [f"shop/admin.py:{n} string Order.note" for n in (6, 11, 16, 20)]
+
+
+def test_the_ordering_of_a_model(make_repo):
+    meta = "IntegerField()\n        class Meta:\n            ordering = ['-price']"
+    broken, _ = breaks_after(make_repo, DJANGO.replace("IntegerField()", meta), PRICE)
+    assert places(broken) == ["shop/models.py:12 string Item.price"]
+
+
 def test_what_django_adds_to_a_model_is_there(make_repo):
     code = """o = Order.objects.annotate(n=1).get(pk=1, buyer_id=2, item__price=3, n__gt=1)
     o.n, o.id, o.buyer_id, o.get_note_display(), o.save(), o.buyer.bought, Order.DoesNotExist
@@ -165,6 +209,7 @@ TESTS = """
     --- shop/cli.py
     def main(): pass
     --- shop/mail.py
+    import smtplib
     def deliver(): pass
     class Box:
         def empty(self): pass
@@ -200,6 +245,11 @@ BUYER = "tests/conftest.py", "buyer", "customer"
             "def test(): pass",
             ("tests/test_a.py", "pass", "mock.patch('shop.mial.deliver')"),
             "shop.mial.deliver",
+        ),
+        (
+            "def test(): mock.patch('shop.mail.smtplib.SMTP')",
+            ("shop/mail.py", "import smtplib", "from smtplib import SMTP"),
+            "shop.mail.smtplib.SMTP",
         ),
         ("def test(): mock.patch('shop.mail.deliver', create=True)", DELIVER, ""),
         ("def test(api): api.patch('shop.mail.deliver')", DELIVER, ""),

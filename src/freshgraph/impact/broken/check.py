@@ -281,7 +281,8 @@ class _Check:
             fate = self._missing.fate_of(link.text, was.symbols[0]) if was.symbols else ""
             reason = f"{fate}, but is still named here." if fate else f"{_capital(link.absence)}."
             return Fault("string", link.text, link.line, reason)
-        if was is None and link.conclusive:
+        # What it named may have been a library's, as when a test patches an import.
+        if link.conclusive and (was is None or was.kind == "foreign"):
             return Fault("string", link.text, link.line, f"{_capital(link.absence)}.")
         return None
 

@@ -378,6 +378,10 @@ class Checker(Fit):
             yield Fault("call", name, line_of(node), reason)
         elif misfit:
             yield self._fault(misfit, node, signatures[0].name or name, "")
+        elif len(signatures) == 1 and signatures[0].is_ours and signatures[0].lacking(1):
+            # Preact and older versions of React pass a context after the props.
+            fault = words.wrong_count(signatures[0], 1, signatures[0].name or name, line_of(node))
+            yield fault._replace(certain=False)
 
     on_jsx_self_closing_element = on_jsx_opening_element
 

@@ -230,12 +230,20 @@ class Fit(Calls):
         absent = [name for name in required if name not in given.members]
         if not absent or given.index is not None:
             return None
-        # What we cannot see of an object is unlikely to hold just the one member that is left.
-        is_likely = len(absent) == 1 < len(required) and self.is_touched([wanted.body], absent[0])
-        if given.is_open and not is_likely:
+        if given.is_open and not self._likely_lacks(absent, required, wanted.body):
             return None
         owner = wanted.name or wanted.body.members[absent[0]].owner
         return Misfit("lacks", owner, absent[0], None, tuple(given.places), not given.is_open)
+
+    def _likely_lacks(self, absent: list[str], required: list[str], wanted: Body) -> bool:
+        """Whether the part of an object that we cannot see is unlikely to hold what is absent.
+
+        It is, for the one member that is left, and for one that no other file names.
+        """
+        if len(absent) > 1 or not self.is_touched([wanted], absent[0]):
+            return False
+        homes = sorted({path for path, _ in wanted.places})
+        return len(required) > 1 or {*self.program.mentioning(absent, homes[0])} <= {*homes}
 
     def _function(self, own: Signature, needed: Signature, name: str, depth: int) -> Misfit | None:
         if needed.most is not None and own.lacking(needed.most):

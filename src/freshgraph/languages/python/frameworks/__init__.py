@@ -1,6 +1,7 @@
 """Python's frameworks, and the parts of its standard library that work like one."""
 
 from freshgraph.languages.python.frameworks.django_models import DjangoModels
+from freshgraph.languages.python.frameworks.django_options import DjangoOptions
 from freshgraph.languages.python.frameworks.django_settings import DjangoSettings
 from freshgraph.languages.python.frameworks.fastapi_injection import FastAPIInjection
 from freshgraph.languages.python.frameworks.mock import Mock
@@ -16,6 +17,7 @@ from freshgraph.languages.registries import Registries
 
 FRAMEWORKS = (
     DjangoModels,
+    DjangoOptions,
     DjangoSettings,
     FastAPIInjection,
     Mock,

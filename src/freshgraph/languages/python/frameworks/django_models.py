@@ -194,7 +194,7 @@ class DjangoModels(Framework):
             if model is None:
                 continue
             for lookup in lookups:
-                yield from self._follow(symbol, model, lookup.lstrip("-"), call.line)
+                yield from self.follow(symbol, model, lookup.lstrip("-"), call.line)
 
     def link_sources(self, target: Symbol) -> Iterator[Symbol]:
         owner = self.program.owner(target) if target.definition.kind == "attribute" else None
@@ -226,7 +226,7 @@ class DjangoModels(Framework):
             return None
         return self.model_in(caller, call.receiver)
 
-    def _follow(self, caller: Symbol, model: Symbol, lookup: str, line: int) -> Iterator[Link]:
+    def follow(self, caller: Symbol, model: Symbol, lookup: str, line: int) -> Iterator[Link]:
         """A link for each field on the way of `project__owner__email`."""
         for step, name in enumerate(lookup.split("__")):
             if not name.isidentifier() or (step and name in _RELATED_LOOKUPS):
