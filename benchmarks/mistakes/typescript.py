@@ -23,6 +23,7 @@ CHECKER = "tsc"
 _DIAGNOSTIC = re.compile(r"^(\S.*?)\((\d+),\d+\): error (TS\d+).*$", re.MULTILINE)
 # A name that is left unused is no break.
 _HARMLESS = ("TS6133", "TS6138", "TS6192", "TS6196", "TS6198")
+_AGAINST_INDEX_SIGNATURE = "TS2411"  # it is about the type that a seed gave its own field
 _TYPES = ("interface_declaration", "type_alias_declaration")
 _CLASSES = ("class_declaration", "abstract_class_declaration")
 
@@ -44,7 +45,14 @@ class Judge:
     def judge(self, mistake: Mistake) -> Verdict:
         diagnostics = self._diagnostics()
         new = Counter((path, code) for path, _, code in diagnostics) - self._known
-        return Verdict({(path, line) for path, line, code in diagnostics if (path, code) in new})
+        errors = {(path, line) for path, line, code in diagnostics if (path, code) in new}
+        # tsc names the class whose override is private, and we name the override.
+        for path, line, code in diagnostics:
+            if code == "TS2415" and (path, code) in new and mistake.files.get(path):
+                lines = list(enumerate(mistake.files[path].split("\n"), 1))[line:]
+                private = re.compile(rf"\bprivate .*\b{mistake.label.rpartition(' ')[2]}\b")
+                errors.update([(path, n) for n, text in lines if private.search(text)][:1])
+        return Verdict(errors)
 
     def _diagnostics(self) -> list[tuple[str, int, str]]:
         # After an incremental run, some errors depend on the order of the earlier ones.
@@ -54,7 +62,8 @@ class Judge:
             raise SystemExit(output)
         lines = (each for each in output.split("\n") if not self._project.is_about_a_library(each))
         rows = _DIAGNOSTIC.findall("\n".join(lines))
-        return [(path, int(line), code) for path, line, code in rows if code not in _HARMLESS]
+        ignored = (*_HARMLESS, _AGAINST_INDEX_SIGNATURE)
+        return [(path, int(line), code) for path, line, code in rows if code not in ignored]
 
 
 def _tsc(project: Project, *options: str) -> str:
@@ -283,7 +292,7 @@ def import_dropped(project: Project) -> Iterator[Mistake]:
 
 def _own_calls(project: Project) -> Iterator[tuple[str, Node, Node]]:
     """The calls of a name that the project defines, each with the node of that name."""
-    names = {name for _, name, _ in _functions(project)}
+    names = {name for _, name, _ in _functions(project)} - {"toString", "valueOf"}
     for path, node in _written_by_hand(project, "call_expression"):
         function = node.child_by_field_name("function")
         name = function.child_by_field_name("property") or function

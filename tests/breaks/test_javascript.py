@@ -332,6 +332,8 @@ function k(keyed: Keyed) { return keyed.name }
 function l(base: Base) { const is = (b: Base): b is Admin => true; if (is(base)) base.grant() }
 type Each<T> = T extends any ? Omit<T, "x"> : never;
 const each: Each<Shape> = { kind: "line", from: 1 };  // call each.to
+const later: <T>(value: T) => T = async (value) => value;  // call Promise
+const now: <T>(value: T) => T = (value) => value;
 function d(shape: Shape) { return shape.kind === "line" ? shape.to : shape.x }
 function e() { return [me()].reduce((sum: User, user) => user, {} as any).anything }
 function same<T extends User>(user: T) { return user }
@@ -442,6 +444,20 @@ def test_what_an_element_probably_does_not_pass(make_repo, old, new, rows):
     """
     broken, suspect = breaks_after(make_repo, project, ("ui.tsx", old, new))
     assert (broken, places(suspect)) == ([], rows)
+
+
+def test_props_that_a_component_takes_as_a_type_argument(make_repo):
+    project = """
+        --- ui.tsx
+        import * as React from "react";
+        interface Props { hint?: string }
+        export const Input = React.forwardRef<HTMLElement, Props>((props, ref) => <input />);
+        --- page.tsx
+        import { Input } from "./ui";
+        export const Page = () => <Input />;
+    """
+    breaks = breaks_after(make_repo, project, ("ui.tsx", "hint?", "hint"))
+    assert places(breaks.broken) == ["page.tsx:2 call Props.hint"]
 
 
 def test_a_merged_declaration_keeps_a_member(make_repo):

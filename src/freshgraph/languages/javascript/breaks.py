@@ -94,6 +94,8 @@ class JavaScriptBreaks(DynamicBreakRules):
                     continue
                 types = " ".join(parameter.type for parameter in each.parameters)
                 is_taken = name in words_of(types) or each.has("annotated")
+                if each.kind == "variable" and each.makes_calls:  # such as `memo<Props>(…)`
+                    is_taken = True
                 # A literal with no required key shows its type only by the key that holds it.
                 is_holder = each.kind == "attribute" and not self._required(
                     owner.path, owner.definition

@@ -248,6 +248,10 @@ class Fit(Calls):
     def _function(self, own: Signature, needed: Signature, name: str, depth: int) -> Misfit | None:
         if needed.most is not None and own.lacking(needed.most):
             return Misfit("parameters", name, own.name)
+        # A function that must return whatever type its caller chooses cannot return a promise.
+        declared = needed.scope.text(field(needed.node, "return_type")).lstrip(": ")
+        if declared in needed.variables and needed.node == needed.generic and own.is_async:
+            return Misfit("promise", own.name)
         result = needed.result()
         if VOID in options_of(result) or not _is_known(result) or own.variables:
             return None

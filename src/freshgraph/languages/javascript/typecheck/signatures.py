@@ -19,7 +19,7 @@ from freshgraph.languages.javascript.typecheck.types import (
     options_of,
     subtype,
 )
-from freshgraph.outline.nodes import field, parts
+from freshgraph.outline.nodes import child, field, parts
 
 
 class Parameter(NamedTuple):
@@ -94,6 +94,10 @@ class Signature:
     def is_guard(self) -> bool:
         declared = field(self.node, "return_type")
         return declared is not None and declared.type != "type_annotation"
+
+    @property
+    def is_async(self) -> bool:
+        return self.node is not None and child(self.node, "async") is not None
 
     def lacking(self, given: int) -> Parameter | None:
         """The first parameter that must have an argument, and has none."""
