@@ -122,7 +122,8 @@ def main() -> None:
     suite = SUITES[options.runner](options.checkout.resolve(), options.command)
     truth = Truth(options.keep / "truth.json", suite)
     every = [each for each in mutants(suite.root, truth.tests) if each.kind == "function"]
-    ran = who_runs(suite, every, options.keep / "tripwires.jsonl")
+    commit = git(suite.root, "rev-parse", "HEAD").strip()  # its functions are numbered in order
+    ran = who_runs(suite, every, options.keep / f"tripwires-{commit}.jsonl")
     functions, *files = sample(suite.root, truth.tests, options.functions, options.broken)
     to_break = [each for kind in (functions, *files) for each in kind[: options.broken]]
     header = (

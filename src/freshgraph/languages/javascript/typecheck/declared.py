@@ -140,7 +140,7 @@ class DeclaredTypes(WrittenTypes):
                         named.setdefault(scope.text(pattern_of(each)), []).append(each)
                 elif name is not None:
                     named.setdefault(name, []).append(node)
-                elif not scope.text(field(node, "name")).startswith("[Symbol."):
+                elif not self._is_symbol(scope.text(field(node, "name"))[1:-1], scope):
                     body.is_open = True
         for name, nodes in named.items():
             member = self._member(owner, name, nodes, scope)
@@ -196,6 +196,16 @@ class DeclaredTypes(WrittenTypes):
         if value.type in ("arrow_function", "function_expression"):
             return self.function(name, [value], scope)
         return self.value(value, scope)
+
+    def _is_symbol(self, key: str, scope: Scope) -> bool:
+        """Whether a computed key is a symbol, which no name after a dot can mean."""
+        if key.startswith("Symbol."):
+            return True
+        meaning = self.meaning(key, scope, is_type=False)
+        if not isinstance(meaning, Declared) or len(meaning.nodes) != 1:
+            return False
+        made = meaning.scope.text(field(meaning.nodes[0], "value"))
+        return made.startswith(("Symbol(", "Symbol.for("))
 
     # Classes
 
