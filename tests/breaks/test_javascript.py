@@ -330,6 +330,8 @@ function j(base: Base) { const may = guards.admin(base); if (may) base.grant() }
 const key = "name" as const; interface Keyed { [key]: string }
 const mark = Symbol(); interface Marked { [mark]: string; id: number }
 function m(marked: Marked) { return box(marked).item.name }  // missing Marked.name
+function n({ name, ...rest }: User) { create(rest) }  // call User.name
+function o({ id, ...rest }: User) { create(rest) }
 function k(keyed: Keyed) { return keyed.name }
 function l(base: Base) { const is = (b: Base): b is Admin => true; if (is(base)) base.grant() }
 type Each<T> = T extends any ? Omit<T, "x"> : never;

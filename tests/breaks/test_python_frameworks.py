@@ -122,6 +122,40 @@ def test_the_fields_that_admin_classes_and_forms_list(make_repo):
     assert places(broken) == [f"shop/admin.py:{n} string Order.note" for n in (6, 11, 16, 20)]
 
 
+def test_a_model_with_a_manager_of_its_own_has_no_default_one(make_repo):
+    files = DJANGO.replace("CODE", "Buyer.objects.all(), Item.objects.all()")
+    files = files.replace("email =", "objects = models.Manager()\n        email =")
+    edit = "shop/models.py", "objects =", "active ="
+    assert places(breaks_after(make_repo, files, edit).broken) == [
+        "shop/views.py:5 missing Buyer.objects"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rows"),
+    [("total: int", "sum: int", ["use.py:4 string Row.total"]), ("total = 0", "sum = 0", [])],
+)
+def test_a_key_of_a_typed_dict(make_repo, old, new, rows):
+    files = """
+        --- rows.py
+        from typing import TypedDict
+        class Row(TypedDict):
+            total: int
+        class Other(TypedDict):
+            id: int
+        class Cart:
+            total = 0
+        --- use.py
+        from rows import Other, Row
+        def make(other: Other) -> Row:
+            return {
+                "total": other["id"],
+            }
+    """
+    broken, suspect = breaks_after(make_repo, files, ("rows.py", old, new))
+    assert (broken, places(suspect)) == ([], rows)
+
+
 def test_the_ordering_of_a_model(make_repo):
     meta = "IntegerField()\n        class Meta:\n            ordering = ['-price']"
     broken, _ = breaks_after(make_repo, DJANGO.replace("IntegerField()", meta), PRICE)

@@ -1,6 +1,7 @@
 """Python's part of the check for breaks."""
 
 import sys
+from collections.abc import Iterator
 
 from freshgraph.languages.break_rules import DynamicBreakRules
 from freshgraph.languages.python.checks import is_called
@@ -14,6 +15,13 @@ class PythonBreaks(DynamicBreakRules):
     UNIVERSAL_MEMBERS = frozenset({"mro"})
     GENERATED_FROM = (".pyx", ".c", ".cpp", ".so", ".pyd", ".in", ".proto")
     SETTERS = frozenset({"setattr"})
+
+    def names_resting_on(self, changed: Symbol) -> Iterator[str]:
+        """The whole name of a `TypedDict`'s key, which tells it from any other string."""
+        path, definition = changed
+        owners = self.head.names(path).named(definition.parent) if definition.parent else []
+        if any(base.endswith("TypedDict") for owner in owners for base in owner.bases):
+            yield definition.name
 
     def may_be_installed(self, imported: Import) -> bool:
         package = imported.module.partition(".")[0]

@@ -226,6 +226,19 @@ class PythonChecks(Checks):
     def inside(self, symbol: Symbol, touched: set[str]) -> Iterator[Fault]:
         if symbol.definition.short in touched:
             yield from overrides_that_refuse(self.program, symbol)
+        yield from self._stale_keys(symbol, touched)
+
+    def _stale_keys(self, user: Symbol, touched: set[str]) -> Iterator[Fault]:
+        """A key that a `TypedDict` lost, as a string in code that names the class."""
+        for whole in sorted(each for each in touched if "." in each):
+            name, _, key = whole.rpartition(".")
+            if name not in user.definition.names or key not in user.definition.strings:
+                continue
+            owners = self.program.lookup(*user, name).symbols
+            if owners and not any(self.program.member(each, key).found for each in owners):
+                reason = f"`{name}` has no key `{key}`, which is still written here."
+                line = self.program.line_with(user, key)
+                yield Fault("string", whole, line, reason, certain=False)
 
     def _unimplemented(self, symbol: Symbol) -> Iterator[Fault]:
         owner = symbol.definition

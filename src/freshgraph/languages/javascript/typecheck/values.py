@@ -45,7 +45,7 @@ from freshgraph.languages.javascript.typecheck.types import (
     union,
     widened,
 )
-from freshgraph.languages.javascript.typecheck.utilities import awaited
+from freshgraph.languages.javascript.typecheck.utilities import awaited, reshaped
 from freshgraph.languages.target import Module
 from freshgraph.outline.nodes import child, field, parts
 from freshgraph.outline.scanner import unescaped
@@ -248,9 +248,14 @@ class Values(DeclaredTypes):
         if pattern is None:
             return
         if pattern.type == "object_pattern":
+            taken: list[str | None] = []
             for part in parts(pattern):
+                if part.type == "rest_pattern":
+                    rest = ANY if None in taken else _without(given, taken)
+                    yield from self.bindings(parts(part)[0], rest, scope)
+                    continue
                 key = field(part, "key") or field(part, "left") or part
-                name = None if part.type == "rest_pattern" else key_of(key, scope)
+                taken.append(name := key_of(key, scope))
                 if name is not None:
                     yield None, (key, given), ANY
                 held = ANY if name is None else self.member(given, name)
@@ -311,6 +316,13 @@ class Values(DeclaredTypes):
         if child(function.node, "async"):
             return self.from_library("Promise", awaited(result))
         return result
+
+
+def _without(whole: Type, keys: list[str | None]) -> Type:
+    """What `...rest` holds in a pattern that has taken some keys."""
+    return mapped(
+        whole, lambda each: reshaped(each, lambda had: {k: had[k] for k in had if k not in keys})
+    )
 
 
 def ends_of(member: Node) -> tuple[Node, Node]:

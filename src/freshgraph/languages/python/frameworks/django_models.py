@@ -72,6 +72,8 @@ class DjangoModels(Framework):
         return FOREIGN if brings or name.startswith("_") else Target("missing")
 
     def _of_model(self, model: Symbol, name: str) -> Target:
+        if name == "objects" and self._has_own_manager(model):
+            return Target("missing")  # Django adds this one only where there is no other
         if name in ("objects", "_default_manager"):
             return wrapped(model, "queryset")
         if (
@@ -87,6 +89,20 @@ class DjangoModels(Framework):
             related = self._models_named(model, name.removesuffix("_set"))
             return wrapped(related[0], "queryset") if len(related) == 1 else UNKNOWN
         return UNKNOWN if self._may_be_added(model, name) else Target("missing")
+
+    def _has_own_manager(self, model: Symbol) -> bool:
+        """False for a model with a parent of ours, from which it may inherit `objects`."""
+        if self.program.ancestors(model)[0]:
+            return False
+        for each in self.program.names(model.path).members(model.definition.name):
+            if each.kind == "attribute" and each.result.endswith("Manager()"):
+                field = Symbol(model.path, each)
+                made = self.program.value(field, each.result).symbols
+                kinds = [self.program.outside_name(field, each.result.removesuffix("()"))]
+                kinds += (self.program.outside_name(s, b) for s in made for b in s.definition.bases)
+                if any(kind in _MANAGERS for kind in kinds):
+                    return True
+        return False
 
     def _may_be_added(self, model: Symbol, name: str) -> bool:
         """Whether a relation from another model, a query or a field of a library adds the name."""
