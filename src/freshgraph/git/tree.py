@@ -20,7 +20,7 @@ Entries = dict[str, tuple[str, str]]  # path: (mode, object id)
 _KINDS = {"120000": "a symbolic link", "160000": "a submodule"}
 _NOT_UTF8 = re.compile("[\ud800-\udfff]")
 _UNSAFE = re.compile(r"(^|[/\\])(\.\.?|\.git)([/\\]|$)|^/", re.IGNORECASE)
-_ENTRY = re.compile(r"(\d+) \w+ (\w+)\t([^\0]+)\0")
+_ENTRY = re.compile(r"([^ ]+) [^ ]+ ([^\t]+)\t([^\0]+)\0")  # twice as quick as with `\w`
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,8 +4,6 @@ import click
 
 from freshgraph.cli.base import with_workspace
 from freshgraph.errors import FreshgraphError
-from freshgraph.hooks.health import pre_commit_runs
-from freshgraph.hooks.migration import relay_blocks_lfs
 from freshgraph.operations.base import Result
 from freshgraph.operations.commit_hooks import check_broken, request_refresh, update_tracked
 from freshgraph.text import printable
@@ -69,6 +67,9 @@ def tracked(ws: Workspace) -> Result:
 @with_workspace
 def pre_commit(ws: Workspace, stage: str) -> None:
     """What our own pre-commit and pre-merge-commit hooks run."""
+    from freshgraph.hooks.health import pre_commit_runs
+    from freshgraph.hooks.migration import relay_blocks_lfs
+
     if relay_blocks_lfs(ws.repo):
         click.echo(_LFS_WARNING, err=True)
     if pre_commit_runs(ws.repo, "freshgraph-broken", stage):

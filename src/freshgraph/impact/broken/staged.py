@@ -38,6 +38,8 @@ class LocalIndex(CodeIndex):
     @cached_property
     def absent(self) -> set[str]:
         blobs = absent_blobs(self.tree.repo, self.tree.files.values())
+        if not blobs:
+            return set()
         return {path for path, blob in self.tree.files.items() if blob in blobs}
 
     @cached_property
