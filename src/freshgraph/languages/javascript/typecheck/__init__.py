@@ -15,5 +15,6 @@ Each class extends the one before it:
 | fit.py         | why a value does not fit a type                 |
 | checker.py     | the walk through a definition, and its faults   |
 
-`library.d.ts` declares what is known of arrays, promises and a few packages.
+`library.d.ts` declares what is known of arrays, promises and a few packages, and `words.py`
+puts the findings into words.
 """
