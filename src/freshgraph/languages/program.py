@@ -164,6 +164,12 @@ class Program(Sources):
             self._ancestors[key] = order[1:], not complete
         return self._ancestors[key]
 
+    def outside_bases(self, symbol: Symbol) -> list[str]:
+        """The full names of the bases from other packages that a type and its ancestors have."""
+        lineage = [symbol, *self.ancestors(symbol)[0]]
+        names = (self.outside_name(s, base) for s in lineage for base in s.definition.bases)
+        return [name for name in names if name]
+
     def descendants(self, symbol: Symbol) -> list[Symbol]:
         """The types that inherit from, implement or embed this one, nearest first."""
         seen, order = {symbol.key}, [symbol]

@@ -76,9 +76,9 @@ class JavaScriptBreaks(DynamicBreakRules):
                 longest = max(sorted(keys), key=len)
                 for other in self.head.mentioning([longest], path):
                     for each in self.head.outline(other).code():
-                        if each.may_use(longest) and len(
-                            keys.intersection(each.keywords)
-                        ) * 2 >= len(keys):
+                        if not each.may_use(longest):
+                            continue
+                        if 2 * len(keys.intersection(each.keywords)) >= len(keys):
                             yield Symbol(other, each)
 
     def _required(self, path: str, owner: Definition) -> set[str]:

@@ -76,8 +76,10 @@ def overrides_that_refuse(program: Program, method: Symbol) -> Iterator[Fault]:
             for user, _ in program.names(other).uses_of(definition.short):
                 for call in (each for each in user.calls if each.name == definition.short):
                     problem = "" if misfit(call, theirs) else misfit(call, own)
+                    if not problem or call.receiver == SUPER:
+                        continue
                     receivers = program.value(Symbol(other, user), call.receiver or "?").symbols
-                    if problem and program.owner(base) in receivers and call.receiver != SUPER:
+                    if program.owner(base) in receivers:
                         reason = f"`{definition.name}` {problem}, as `{user.name}` calls it."
                         yield Fault("call", definition.name, definition.line, reason, certain=False)
                         return

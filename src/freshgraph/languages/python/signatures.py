@@ -74,11 +74,9 @@ def constructor_parameters(program: Program, owner: Symbol) -> list[Parameter] |
             return None if has_foreign else _fields(program, rest[::-1])
         if each.definition.decorators or (has_foreign and len(each.definition.bases) > 1):
             return None  # a decorator or a foreign mixin may bring the constructor
-    outside = [
-        program.outside_name(each, base) for each in lineage for base in each.definition.bases
-    ]
-    if known := [_OF_FRAMEWORKS[base] for base in outside if base in _OF_FRAMEWORKS]:
-        return [Parameter(name, "", "...") for name in known[0].split()]
+    for base in program.outside_bases(owner):
+        if base in _OF_FRAMEWORKS:
+            return [Parameter(name, "", "...") for name in _OF_FRAMEWORKS[base].split()]
     bases = (base.rpartition(".")[2] for each in lineage for base in each.definition.bases)
     return None if has_foreign or "Protocol" in bases else []
 

@@ -34,6 +34,4 @@ def shared_code(program: Program, view: Symbol, handlers: Container[str]) -> lis
 
 def outside_bases(program: Program, view: Symbol) -> list[str]:
     """The unqualified names of the bases that a class has from other packages."""
-    lineage = (view, *program.ancestors(view)[0])
-    names = (program.outside_name(each, base) for each in lineage for base in each.definition.bases)
-    return [name.rpartition(".")[2] for name in names if name]
+    return [name.rpartition(".")[2] for name in program.outside_bases(view)]

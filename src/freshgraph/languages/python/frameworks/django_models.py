@@ -196,9 +196,7 @@ class DjangoModels(Framework):
     def _is_model(self, symbol: Symbol) -> bool:
         if symbol.definition.kind != "class":
             return False
-        lineage = [symbol, *self.program.ancestors(symbol)[0]]
-        bases = (self.program.outside_name(s, base) for s in lineage for base in s.definition.bases)
-        return any(base in _MODELS for base in bases)
+        return any(base in _MODELS for base in self.program.outside_bases(symbol))
 
     # Field names in queries
 

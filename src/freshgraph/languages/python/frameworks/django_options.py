@@ -54,8 +54,7 @@ class DjangoOptions(Framework):
         return found.pop() if len(found) == 1 else None
 
     def _is_admin(self, owner: Symbol) -> bool:
-        lineage = [owner, *self.program.ancestors(owner)[0]]
-        bases = (self.program.outside_name(s, base) for s in lineage for base in s.definition.bases)
+        bases = self.program.outside_bases(owner)
         return any(base.startswith("django.contrib.admin.") for base in bases)
 
     def _registrations(self, admin: Symbol) -> Iterator[tuple[Symbol, str]]:

@@ -134,9 +134,7 @@ class FastAPIInjection(Framework):
     def _is_model(self, symbol: Symbol) -> bool:
         if symbol.definition.kind != "class":
             return False
-        lineage = [symbol, *self.program.ancestors(symbol)[0]]
-        bases = (self.program.outside_name(s, base) for s in lineage for base in s.definition.bases)
-        return not BASES.isdisjoint(bases)
+        return not BASES.isdisjoint(self.program.outside_bases(symbol))
 
 
 def _is_part_of_model(member: Symbol) -> bool:

@@ -23,9 +23,7 @@ _PREFIXES = ("__", "_abc_", "_build_", "_sa_", "_settings_", "model_", "settings
 
 
 def is_model(program: Program, owner: Symbol) -> bool:
-    lineage = [owner, *program.ancestors(owner)[0]]
-    bases = {program.outside_name(each, base) for each in lineage for base in each.definition.bases}
-    return not bases.isdisjoint(BASES)
+    return not BASES.isdisjoint(program.outside_bases(owner))
 
 
 def has_default(field: Definition) -> bool:

@@ -78,6 +78,5 @@ class SQLAlchemy(Framework):
         """With `plain`, SQLModel's do not count."""
         if model.definition.kind != "class":
             return False
-        lineage = [model, *self.program.ancestors(model)[0]]
-        bases = [self.program.outside_name(s, base) for s in lineage for base in s.definition.bases]
+        bases = self.program.outside_bases(model)
         return any(map(_BASE.fullmatch, bases)) or (not plain and "sqlmodel.SQLModel" in bases)
