@@ -4,10 +4,14 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import pytest
 
-from freshgraph.operations.setup import install_hooks
+from freshgraph.companions.gitnexus_index import Following, set_following
+from freshgraph.files import lock, user_cache
+from freshgraph.operations.setup import install_hooks, uninstall
+from freshgraph.refresh import worker
 from tests.support.hooked import assert_refreshed, commit, picture, script
 from tests.support.platforms import not_on_windows
 from tests.support.repos import FRESHGRAPH, Repository
@@ -100,6 +104,33 @@ def test_uninstall_covers_every_worktree_and_a_refresh_under_way(
     assert not (repo.root / ".git/freshgraph").exists()
     for each in (repo, linked):
         assert each.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_uninstall_waits_for_a_worker_that_has_served_its_last_request(repo, cli, own_store):
+    cli(repo, "init")
+    with repo.workspace() as ws, ExitStack() as held:
+        # The worker's last step is GitNexus, and it stands there while we hold the turn.
+        set_following(ws, Following(program=str(repo.root / "no-such-program")))
+        held.enter_context(lock(user_cache() / "slots" / "gitnexus.lock"))
+        commit(repo, {"new.py": "x = 1\n"})
+        eventually((ws.state.folder / "gitnexus-queue.lock").exists)
+        assert not worker.is_running(ws)
+        said = []
+
+        def let_it_go_on(message):
+            said.append(message)
+            held.close()
+
+        ws.progress = let_it_go_on
+        uninstall(ws)
+    assert "Waiting for a background refresh to end" in said
+    assert not (repo.root / ".git/freshgraph").exists()
+
+
+def test_a_worker_that_starts_after_uninstall_writes_nothing(repo, own_store):
+    before = picture(repo)
+    repo.run(*worker.COMMAND)
+    assert picture(repo) == before
 
 
 def test_uninstall_removes_local_hints(repo, cli):

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from freshgraph.refresh.worker import is_running
+from freshgraph.refresh.worker import any_alive, is_running
 from tests.support.clean import assert_exact
 from tests.support.programs import TOOLS, lacking
 from tests.support.waiting import eventually
@@ -43,6 +43,7 @@ def settle(repo):
     """Wait for the worker that a hook started. Unlike `freshgraph wait`, this starts none."""
     with repo.workspace() as ws:
         eventually(lambda: not ws.state.pending() and not is_running(ws), seconds=180)
+        eventually(lambda: not any_alive(ws), seconds=180)
         return ws.state
 
 

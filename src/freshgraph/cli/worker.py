@@ -21,15 +21,22 @@ def main() -> None:
     # A hook's GIT_INDEX_FILE may be gone by now.
     repo = replace(Repo.discover(Path()), index=None)
     with Workspace(repo, repo.root) as ws:
-        served = False
-        for number, wanted in worker.claims(ws):
-            # Imported late, because most workers that a rebase starts find another one at work.
-            from freshgraph.operations.refresh import serve, warm_slow_caches
+        # With nothing to do, write nothing: `uninstall` may have run while Python started.
+        if ws.state.pending():
+            with worker.alive(ws):
+                _work(ws)
 
-            serve(ws, number, wanted)
-            served = True
-        if served:
-            warm_slow_caches(ws)
+
+def _work(ws: Workspace) -> None:
+    served = False
+    for number, wanted in worker.claims(ws):
+        # Imported late, because most workers that a rebase starts find another one at work.
+        from freshgraph.operations.refresh import serve, warm_slow_caches
+
+        serve(ws, number, wanted)
+        served = True
+    if served:
+        warm_slow_caches(ws)
 
 
 if __name__ == "__main__":

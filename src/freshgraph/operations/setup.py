@@ -9,6 +9,7 @@ from typing import Annotated
 
 from freshgraph import hints
 from freshgraph.git.hooks import worktrees
+from freshgraph.git.repo import Repo
 from freshgraph.git.tracked import staged_under
 from freshgraph.hooks import graphify_hooks, install
 from freshgraph.hooks.health import describe
@@ -109,9 +110,9 @@ def uninstall(ws: Workspace) -> Uninstalled:
     """Remove the hooks, the store and the published graph. The semantic layer stays."""
     notes = install.uninstall(ws.repo)
     everywhere, kept = worktrees(ws.repo), []
+    _stop_workers(ws, everywhere)
     for repo in everywhere:
         with Workspace(repo, repo.root, ws.progress) as each:
-            _stop_worker(each)
             import_external_edits(each)
             kept += _remove_output(each)
     hints.remove(ws)
@@ -127,10 +128,13 @@ def uninstall(ws: Workspace) -> Uninstalled:
     return Uninstalled([str(path) for path in kept], notes)
 
 
-def _stop_worker(ws: Workspace) -> None:
-    """Drop what is pending, and outwait a build that would publish after we have gone."""
-    ws.state.supersede()
-    while worker.is_running(ws):
+def _stop_workers(ws: Workspace, everywhere: list[Repo]) -> None:
+    """Drop what is pending, and outwait the workers, which would write after we have gone."""
+    workspaces = [Workspace(repo, repo.root) for repo in everywhere]
+    for each in workspaces:
+        each.state.supersede()
+    # `wait` serves requests too, and is no worker.
+    while worker.any_alive(ws) or any(map(worker.is_running, workspaces)):
         ws.progress("Waiting for a background refresh to end")
         time.sleep(0.05)
 

@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 
 from freshgraph import process
 from freshgraph.errors import FreshgraphError
@@ -33,6 +34,25 @@ def start(ws: Workspace) -> None:
 def is_running(ws: Workspace) -> bool:
     with ws.state.worker_lock() as free:
         return not free
+
+
+@contextmanager
+def alive(ws: Workspace) -> Iterator[None]:
+    """Hold a lock for all of a worker's life, since it still writes after its last request."""
+    for number in count():
+        with lock(ws.keep.parent / f"worker-{number}.lock", wait=False) as mine:
+            if mine:
+                yield
+                return
+
+
+def any_alive(ws: Workspace) -> bool:
+    """Whether any worktree of the repository has a worker, even one that only warms caches."""
+    for path in ws.keep.parent.glob("worker-*.lock"):
+        with lock(path, wait=False) as free:
+            if not free:
+                return True
+    return False
 
 
 def claims(ws: Workspace) -> Generator[tuple[int, str], None, None]:
