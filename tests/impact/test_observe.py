@@ -177,7 +177,7 @@ def test_a_file_edited_after_the_run_is_left_out(cli, repo):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [('"format":2', '"format":3'), ("{", "["), ('"ran"', '"x"')]
+    ("old", "new"), [('"format":3', '"format":4'), ("{", "["), ('"ran"', '"x"')]
 )
 def test_a_record_that_cannot_be_used_says_so(cli, observed, old, new):
     replace(observed, ".git/freshgraph/keep/observed.json", old, new)

@@ -1,5 +1,6 @@
 """What `tests --run` records under pytest, unittest and Django, and what that selects."""
 
+import json
 import shutil
 import sys
 
@@ -393,3 +394,33 @@ def test_a_helper_that_tests_load_late_counts_for_those_that_import_it(cli, chos
     cli(repo, "tests", "--all", "--run")
     assert chosen(repo, "connect") == ids("test_first", "test_second")
     assert chosen(repo, "right") == {"test_top.py", "test_guest.py"}  # it ran as they loaded
+
+
+def test_what_one_project_runs_on_import_is_nothing_to_anothers_tests(cli, chosen, make_repo):
+    demo = """
+        --- demo/pytest.ini
+        [pytest]
+        pythonpath = . ..
+        --- demo/pyproject.toml
+        [project]
+        name = "demo"
+        --- demo/app.py
+        from shop import lib
+        SIDE = lib.left()
+        --- demo/test_app.py
+        import app
+
+        def test_side():
+            assert app.SIDE
+    """
+    repo = make_repo(FILES | PYTEST | project(demo))
+    assert len(cli(repo, "tests", "--all", "--run", "--json").json["runs"]) == 2
+    assert chosen(repo, "left") == LEFT | {"demo/test_app.py"}
+
+
+def test_a_record_of_format_2_shares_with_every_test(chosen, recorded):
+    place = recorded.root / ".git/freshgraph/keep/observed.json"
+    document = json.loads(place.read_bytes())
+    assert document["ran"]["shop/lib.py"].pop("<shared>early")
+    place.write_text(json.dumps(document | {"format": 2, "shared": [["shop/lib.py", "early"]]}))
+    assert selections(chosen, recorded) == EXPECTED

@@ -25,6 +25,7 @@ class TestRun:
     seconds: float = 0.0
     met: set[Key] = field(default_factory=set)
     watched: frozenset[str] = frozenset()  # the files whose functions could not run unseen
+    shared: frozenset[Key] = frozenset()  # what its command met outside any test, as on import
     is_traced: bool = False  # `met` also has what caches, fixtures and child processes ran for it
     sees_files: bool = False  # `met` has every file that it opened
     is_partial: bool = False  # only some of its cases ran
@@ -36,7 +37,6 @@ class Recording:
 
     tests: dict[tuple[str, str], TestRun] = field(default_factory=dict)
     found: dict[str, set[str]] = field(default_factory=dict)  # the ids that the runner collected
-    shared: set[Key] = field(default_factory=set)  # what was met outside any test, as on import
     has_every_file: bool = False  # a file that is not here was dropped by the runner, unasked
 
 

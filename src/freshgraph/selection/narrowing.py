@@ -16,7 +16,7 @@ from freshgraph.languages.target import Symbol
 from freshgraph.outline import MODULE, Definition
 from freshgraph.paths import ancestors, base_name, folder_of
 from freshgraph.selection.fingerprints import EXPORT, HEADER, IMPORT, fingerprints
-from freshgraph.selection.observed import Record, RecordedTest
+from freshgraph.selection.observed import Record, RecordedTest, as_shared
 from freshgraph.selection.other_files import OtherFiles
 from freshgraph.selection.static import StaticReach, union
 
@@ -41,6 +41,9 @@ class Narrowing:
 
     def met(self, key: Key) -> int:
         return self.record.met.get(key, 0) << self._shift
+
+    def _sharing(self, keys: list[Key]) -> int:
+        return union(self.met(as_shared(key)) for key in keys)
 
     def files(self, mask: int) -> list[str]:
         """The test files of which a mask has any part."""
@@ -103,8 +106,7 @@ class Narrowing:
         if self._base.names(path).named(name)[0].kind not in FUNCTIONS:
             keys = [(path, each.name) for each in self._inside(holder)]  # such as a local class
         ran = union(map(self.met, keys))
-        if not record.shared.isdisjoint(keys):
-            return ran | whole
+        doubtful |= self._sharing(keys)
         is_set_up = static.reach.of(path, definition.name) & static.reach.shared
         if rules.is_memoised(definition) or (is_set_up and not record.in_setup.isdisjoint(keys)):
             doubtful |= self._untraced  # one test ran it for all the others
@@ -133,7 +135,7 @@ class Narrowing:
             keys += ((other, OPENED) for other in namesakes)
         if is_new or path not in self._head.files:
             keys += ((folder, LISTED) for folder in ancestors(path))
-        if not self.record.shared.isdisjoint(keys):
+        if self._sharing(keys):
             return None
         tests = union(map(self.met, keys))
         if not self.met((path, OPENED)):

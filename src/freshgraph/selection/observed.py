@@ -15,7 +15,7 @@ from freshgraph.languages.recorder import WATCHED, Key, Outcome
 from freshgraph.selection.fingerprints import HEADER
 from freshgraph.workspace import Workspace
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Damaged(Exception):
@@ -40,7 +40,6 @@ class Record:
     tests: list[RecordedTest] = field(default_factory=list)
     complete: set[str] = field(default_factory=set)  # the test files of which it has every test
     met: dict[Key, int] = field(default_factory=dict)
-    shared: set[Key] = field(default_factory=set)  # met outside any test, as on import
     in_setup: set[Key] = field(default_factory=set)  # met in a fixture whose users are not known
 
     def mask(self, tests: Iterable[bool]) -> int:
@@ -57,6 +56,14 @@ class Record:
         for test in self.tests:
             files.setdefault(test.path, {})[test.id] = test.seconds
         return files
+
+
+def as_shared(key: Key) -> Key:
+    """Under this key, `met` has the tests whose command met a key outside any test, as on import.
+
+    The tests of another project were not there, so they can depend on none of that work.
+    """
+    return key[0], f"<shared>{key[1]}"
 
 
 def place(ws: Workspace) -> Path:
@@ -94,14 +101,15 @@ def encode(record: Record) -> bytes:
 def decode(data: bytes) -> Record:
     try:
         document = json.loads(data)
-        record = {1: _from_format_1, FORMAT: _from_document}[document["format"]](document)
+        readers = {1: _from_format_1, 2: _from_format_2, FORMAT: _from_document}
+        record = readers[document["format"]](document)
         _check(record)
     except (KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise Damaged from error
     return record
 
 
-_SETS = ("complete", "shared", "in_setup")
+_SETS = ("complete", "in_setup")
 
 
 def _from_document(document: Any) -> Record:
@@ -111,9 +119,18 @@ def _from_document(document: Any) -> Record:
         [RecordedTest(*test) for test in document["tests"]],
         set(document["complete"]),
         _masks(document["ran"]),
-        {(path, name) for path, name in document["shared"]},
         {(path, name) for path, name in document["in_setup"]},
     )
+
+
+def _from_format_2(document: Any) -> Record:
+    record = _from_document(document)
+    _share_with_all(record, ((path, name) for path, name in document["shared"]))
+    return record
+
+
+def _share_with_all(record: Record, keys: Iterable[Key]) -> None:
+    record.met.update(dict.fromkeys(map(as_shared, keys), (1 << len(record.tests)) - 1))
 
 
 def _from_format_1(document: Any) -> Record:
@@ -133,7 +150,7 @@ def of_coverage(
         record.met[path, WATCHED] = (1 << len(tests)) - 1
         headers = (name for name in fingerprints.get(path, ()) if name.startswith(HEADER))
         functions = (name.removeprefix(HEADER) for name in headers)
-        record.shared.update((path, name) for name in functions if name not in masks)
+        _share_with_all(record, ((path, name) for name in functions if name not in masks))
         record.in_setup.update((path, name) for name in masks if masks[name].startswith("+"))
     return record
 
@@ -146,7 +163,7 @@ def _check(record: Record) -> None:
     """A record may come from a remote or a cache. Its ids become arguments of a command."""
     hashes = (text for names in record.fingerprints.values() for text in names.values())
     names = (text for test in record.tests for text in (test.path, test.id))
-    keys = (text for key in (*record.shared, *record.in_setup) for text in key)
+    keys = (text for key in (*record.met, *record.in_setup) for text in key)
     texts = [*record.files.values(), *hashes, *names, *keys, *record.complete]
     are_sound = (
         all(isinstance(text, str) and "\0" not in text for text in texts),

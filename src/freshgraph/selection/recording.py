@@ -44,7 +44,6 @@ class Update:
         tests = recording.tests.items()
         seen.tests.update((key, run) for key, run in tests if self._index.is_test(key[0]))
         seen.found.update(recording.found)
-        seen.shared |= recording.shared
 
     def save(self, selector: Selector | None) -> None:
         """`selector` has the change that led to this tree, if there is one."""
@@ -82,9 +81,7 @@ class Update:
         still_good = {key for key in kept if rows[key].outcome == "passed"}
         new.met = _carried(old, new, still_good)
         _add_runs(new, fresh)
-        new.shared = set(seen.shared)
         if still_good:
-            new.shared |= old.shared
             new.in_setup = old.in_setup
         return new
 
@@ -122,16 +119,22 @@ def unwatched(tests: Iterable[str], has_passed: bool, seconds: float) -> Recordi
 
 def _add_runs(record: Record, runs: dict[tuple[str, str], TestRun]) -> None:
     met: dict[Key, int] = defaultdict(int, record.met)
-    watching: dict[frozenset[str], int] = defaultdict(int)  # the tests of a command share one set
+    # The tests of a command have the same two sets.
+    watching: dict[frozenset[str], int] = defaultdict(int)
+    sharing: dict[frozenset[Key], int] = defaultdict(int)
     for number, test in enumerate(record.tests):
         if run := runs.get((test.path, test.id)):
             bit = 1 << number
             watching[run.watched] |= bit
+            sharing[run.shared] |= bit
             for key in run.met:
                 met[key] |= bit
     for paths, mask in watching.items():
         for path in paths:
             met[path, WATCHED] |= mask
+    for keys, mask in sharing.items():
+        for key in keys:
+            met[observed.as_shared(key)] |= mask
     record.met = dict(met)
 
 

@@ -64,8 +64,7 @@ def _record_of(ws: Workspace, tree: Tree) -> Record | None:
     if any(path in tree.files or file_kinds.is_code(path) for path in extra):
         return None
     met = {key: mask for key, mask in record.met.items() if key[0] not in extra}
-    shared = {key for key in record.shared if key[0] not in extra}
-    return replace(record, files=dict(tree.files), met=met, shared=shared)
+    return replace(record, files=dict(tree.files), met=met)
 
 
 def _adopt(ws: Workspace, data: bytes, source: str) -> bool:

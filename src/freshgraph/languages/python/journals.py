@@ -74,13 +74,15 @@ class _Reader:
         watched = self._with_packages(loaded)
         result.found = {path: set(ids) for path, ids in self._collected.items() if ids}
         self._kept = KeptWork(program, self._events, self._key, self._first_loaded_by_tests())
-        result.shared = self._keys(self._kept.shared())
+        shared = frozenset(self._keys(self._kept.shared()))
         # Tests of an installed copy open that copy's files.
         is_in_place = any(not program.looks_like_test(path) for path in loaded)
         counts: Counter[tuple[str, str]] = Counter()
         for cases in self._processes:
             for case, events in self._with_events(cases):
-                blank = TestRun(watched=watched, is_traced=True, sees_files=is_in_place)
+                blank = TestRun(
+                    watched=watched, shared=shared, is_traced=True, sees_files=is_in_place
+                )
                 self._add_case(result.tests.setdefault((case.path, case.id), blank), case, events)
                 counts[case.path, case.id] += 1
         for (path, test_id), run in result.tests.items():
