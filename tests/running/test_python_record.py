@@ -424,3 +424,38 @@ def test_a_record_of_format_2_shares_with_every_test(chosen, recorded):
     assert document["ran"]["shop/lib.py"].pop("<shared>early")
     place.write_text(json.dumps(document | {"format": 2, "shared": [["shop/lib.py", "early"]]}))
     assert selections(chosen, recorded) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("module", "expected"),
+    [("library.wsgi", {"tests/test_app.py::test_app"}), ("apps.wsgi", {"tests/test_app.py"})],
+)
+def test_a_librarys_module_is_not_a_tests_module_of_that_name(
+    cli, chosen, make_repo, module, expected
+):
+    files = f"""
+        --- pytest.ini
+        [pytest]
+        pythonpath = . tests/deep
+        --- lib.py
+        from typing import TYPE_CHECKING
+        if TYPE_CHECKING:
+            from {module} import Application
+
+        def make():
+            return 1
+        --- tests/deep/apps/wsgi.py
+        import lib
+        APP = lib.make()
+        --- tests/test_app.py
+        import lib
+
+        def test_app():
+            from apps.wsgi import APP
+
+        def test_other():
+            assert lib
+    """
+    repo = make_repo(project(files) | IGNORED)
+    cli(repo, "tests", "--all", "--run")
+    assert chosen(repo, "make") == expected

@@ -111,8 +111,10 @@ class KeptWork:
             if each.scope == scope or (scope and each.scope.startswith(f"{scope}.")):
                 files = self._program.import_files(symbol.path, each)
                 package = folder_of(path) if stem_of(path) == "__init__" else path
-                if not files or any(within(file, package) for file in files):
-                    yield f"{each.module}.{each.name}"
+                name = f"{each.module}.{each.name}"
+                is_resolved_to_it = any(within(file, package) for file in files)
+                if is_resolved_to_it or (not files and _may_load(name, package)):
+                    yield name
 
     def _code_with(self, word: str) -> Iterator[Symbol]:
         for path in self._program.mentioning([word], like="module.py"):
@@ -126,6 +128,13 @@ class KeptWork:
             if event[0].isdigit() and (key := self._key(event)):
                 events_of[key[0], self._program.symbols(*key)[0].definition.name].append(event)
         return events_of
+
+
+def _may_load(dotted: str, module: str) -> bool:
+    """Whether some folder on `sys.path` would make an import load a module's file or package."""
+    parts = [part for part in dotted.split(".") if part]
+    path = f"/{module.removesuffix('.py')}"
+    return any(path.endswith("/" + "/".join(parts[:end])) for end in range(1, len(parts) + 1))
 
 
 def _is_function(symbol: Symbol) -> bool:
