@@ -16,7 +16,7 @@ _DECORATOR = re.compile(rf"\s*@([\w.]*{_CACHE}\w*)")
 _HTTP_HEADERS = re.compile(r"(?:never|no)_?cache|cache_control")
 _WRAPPED = re.compile(r"(?:cache|memo\w*)(?:\([^()]*\))?\(([\w.]+)\)")  # as in `f = cache(g)`
 _HEADER = re.compile(r"\s*(?:async )?def ")
-_STORE = re.compile(r"([A-Za-z_][\w.]*)(?:\[.*?\] = |\.setdefault\(| = |: [^=\n]+ = )")
+_STORE = re.compile(r"\b([A-Za-z_][\w.]*)(?:\[.*?\] = |\.setdefault\(| = |: [^=\n]+ = )")
 
 
 class Source:
@@ -41,7 +41,8 @@ class Source:
             return True
         numbers = {number for _, _, number in code.co_lines() if number}
         lines = [self._lines[n - 1].strip() for n in sorted(numbers) if n <= len(self._lines)]
-        for target in set(_STORE.findall("\n".join(lines))):
+        stores = (line for line in lines if " = " in line or ".setdefault(" in line)
+        for target in set(_STORE.findall("\n".join(stores))):
             root, _, attribute = target.partition(".")
             name = rf"{re.escape(target)}(?![\w.])"
             reads = rf"return {name}|= {name}|{re.escape(target)}\.(?:get|setdefault)\("

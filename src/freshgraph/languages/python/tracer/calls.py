@@ -15,6 +15,8 @@ from .journal import LOADED, MEMOISED, MEMOISED_PROPERTY, OPENED, Journal, Scope
 
 _TOOL_IDS = (4, 3)  # those that Python has not set aside for a kind of tool
 _MUTED_AFTER = 100
+# It tells objects apart as `id` does, which would call our audit hook each time.
+_identity = object.__hash__
 # These read a template once and keep it. For each: its function, and the path of its result.
 _TEMPLATE_LOADERS = {
     "django/template/loaders/cached.py": ("get_template", attrgetter("origin.name")),
@@ -79,7 +81,7 @@ class Calls:
 
     def _on_start(self, code: CodeType, offset: int) -> None:
         starts = self._starts_by_code  # another thread may change the scope meanwhile
-        count = starts.get(key := id(code), 0)
+        count = starts.get(key := _identity(code), 0)
         if count:
             # It has nothing more to tell until a scope changes. To switch it off and on again
             # costs as much as many calls, so only one that is called often is muted.
@@ -95,14 +97,16 @@ class Calls:
             return
         if not function.holds:
             starts[key] = 1
-        elif self._monitoring.get_local_events(self._tool, code) == self._starts:
+            self._journal.note(function.event)
+            return
+        if self._monitoring.get_local_events(self._tool, code) == self._starts:
             self._monitoring.set_local_events(self._tool, code, self._starts | self._ends)
         self._started(function)
 
     def _remember(self, code: CodeType) -> _Function | None:
-        """By its id, since hashing code is slow. The code is kept, so the id stays its own."""
+        """By identity, since code's own hash is slow. The code is kept, so no other gets that."""
         if function := self._function(code):
-            self._by_code[id(code)] = function
+            self._by_code[_identity(code)] = function
             self._kept.append(code)
         return function
 
@@ -115,7 +119,7 @@ class Calls:
     def _on_end(self, code: CodeType, offset: int, result: object) -> None:
         if not self._journal.holders:
             return
-        function = self._by_code.get(id(code)) or self._function(code)
+        function = self._by_code.get(_identity(code)) or self._function(code)
         if function and function.holds:
             scope = self._journal.release(function.event)
             if scope and not function.event:

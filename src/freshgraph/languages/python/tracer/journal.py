@@ -88,7 +88,7 @@ class Journal:
     # Scopes
 
     def scope(self, name: str) -> Scope:
-        return self._scopes.setdefault(name, Scope(name))
+        return self._scopes.get(name) or self._scopes.setdefault(name, Scope(name))
 
     def hold(self, scope: Scope) -> None:
         self.holders.append(scope)
