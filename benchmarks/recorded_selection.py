@@ -7,8 +7,9 @@ CHECKOUT, RUNNER and COMMAND are as for `selection.py`. FOLDER has the records t
 
 - by tripwires: one run with a line added to every function shows which tests come by it. A sampled
   function is safe if all of those are selected for it. This cannot see through a cache.
-- by breaking: a smaller sample of functions, templates and data files is really broken, and the
-  files that are not selected whole are run. It is safe if every test that fails was selected.
+- by breaking: the sampled functions, templates and data files are really broken, and the tests
+  that are not selected are run, or with `--whole` all. It is safe if every test that fails was
+  selected. A knock-on failure is one that goes away when the selected tests do not run before it.
 """
 
 import argparse
@@ -64,23 +65,31 @@ def by_tripwires(selections: Selections, ran: dict[str, set[Mutant]]) -> list[ob
     return [len(ours), safe, *(float(statistics.mean(each)) for each in (ours, truth, in_vain))]
 
 
+def run_left_out(records: list[Selections], truth: Truth, every: set[str]) -> None:
+    """Break each mutant, and run the tests that any of the records leaves out for it."""
+    selected = {
+        mutant: {test for test in every if all(holds(each[mutant], test) for each in records)}
+        for mutant in records[0]
+    }
+    if every == set(truth.tests):
+        truth.run_together({mutant: every - tests for mutant, tests in selected.items()})
+    else:
+        truth.run_around(selected, every)
+
+
 def by_breaking(selections: Selections, truth: Truth) -> list[object]:
-    safe = 0
+    safe = knock_on = 0
     for mutant, selection in selections.items():
-        truth.run_alone(mutant, sorted(set(truth.tests) - selection))
-        failed = [_id(file, name) for file, names in truth.failed(mutant).items() for name in names]
-        missed = [test for test in failed if not holds(selection, test)]
+        failed = truth.failed(mutant).items()
+        ids = {name if name.startswith(file) else file for file, names in failed for name in names}
+        missed = sorted(test for test in ids if not holds(selection, test))
         safe += not missed
         if missed:
-            print(f"missed for {mutant.path}:{mutant.line}: {len(missed)}, as {missed[0]}")
-    return [len(selections), safe]
-
-
-def _id(file: str, name: str) -> str:
-    module = file.removesuffix(".py").replace("/", ".")
-    if name.startswith(f"{module}."):
-        return file + name.removeprefix(module).replace(".", "::")
-    return name if name.startswith(file) else file
+            is_real = truth.fails_alone(mutant, missed)
+            knock_on += not is_real
+            word = "missed" if is_real else "knock-on"
+            print(f"{word} for {mutant.path}:{mutant.line}: {len(missed)}, as {missed[0]}")
+    return [len(selections), safe, knock_on]
 
 
 def testmon(suite: Suite, chosen: list[Mutant], every: int, installed: Path) -> float:
@@ -113,43 +122,42 @@ def main() -> None:
     parser.add_argument("runner", choices=SUITES)
     parser.add_argument("command", nargs="+")
     parser.add_argument("--keep", type=Path, required=True)
-    parser.add_argument("--functions", type=int, default=200, help="judged by tripwires")
-    parser.add_argument("--broken", type=int, default=10, help="of each kind, really broken")
+    parser.add_argument("--functions", type=int, default=200)
+    parser.add_argument("--files", type=int, default=40, help="templates, and as many data files")
+    parser.add_argument("--whole", action="store_true", help="a whole run for each breakage")
+    parser.add_argument("--seconds", type=int, default=900, help="after which a run hangs")
     parser.add_argument("--testmon", type=int, default=0, help="functions to compare it on")
     parser.add_argument("--testmon-in", type=Path, help="the --target that pip installed it to")
     options = parser.parse_args()
     collect_rarely()  # as the command does
-    suite = SUITES[options.runner](options.checkout.resolve(), options.command)
+    suite = SUITES[options.runner](options.checkout.resolve(), options.command, options.seconds)
     truth = Truth(options.keep / "truth.json", suite)
-    every = [each for each in mutants(suite.root, truth.tests) if each.kind == "function"]
-    commit = git(suite.root, "rev-parse", "HEAD").strip()  # its functions are numbered in order
-    ran = who_runs(suite, every, options.keep / f"tripwires-{commit}.jsonl")
-    functions, *files = sample(suite.root, truth.tests, options.functions, options.broken)
-    to_break = [each for kind in (functions, *files) for each in kind[: options.broken]]
-    header = (
-        "Record",
-        "Functions",
-        "Safe",
-        "Selects %",
-        "Really run %",
-        "Excess",
-        "Broken",
-        "Safe",
-    )
-    rows, fresh = [], {}
-    for name in ("fresh", "carried"):
-        if (record := options.keep / f"{name}.json").exists():
-            found = select(suite.root, record, list(dict.fromkeys([*functions, *to_break])))
-            fresh = fresh or found
-            wired = by_tripwires({each: found[each] for each in functions}, ran)
-            print(name, wired, flush=True)
-            rows.append([name, *wired, *by_breaking({it: found[it] for it in to_break}, truth)])
-    print_table(header, rows)
-    if chosen := functions[: options.testmon]:
-        _, _, ours, real, _ = by_tripwires({each: fresh[each] for each in chosen}, ran)
-        theirs = testmon(suite, chosen, len(ran) - 1, options.testmon_in)
+    functions, *files = sample(suite.root, truth.tests, options.functions, options.files)
+    chosen = [*functions, *(each for kind in files for each in kind)]
+    places = {name: options.keep / f"{name}.json" for name in ("fresh", "carried")}
+    records = {name: select(suite.root, it, chosen) for name, it in places.items() if it.exists()}
+    fresh, ran = records["fresh"], {}
+    if options.runner != "go":
+        every = [each for each in mutants(suite.root, truth.tests) if each.kind == "function"]
+        commit = git(suite.root, "rev-parse", "HEAD").strip()  # its functions are numbered in order
+        ran = who_runs(suite, every, options.keep / f"tripwires-{commit}.jsonl")
+        rows = [
+            [name, *by_tripwires({each: found[each] for each in functions}, ran)]
+            for name, found in records.items()
+        ]
+        print_table(("Record", "Functions", "Safe", "Selects %", "Really run %", "Excess"), rows)
+    if options.whole:
+        for mutant in chosen:
+            truth.run_whole_suite(mutant)
+    single = {test.partition("[")[0] for test in ran if "::" in test}
+    run_left_out(list(records.values()), truth, single or set(truth.tests))
+    rows = [[name, *by_breaking(found, truth)] for name, found in records.items()]
+    print_table(("Record", "Broken", "Safe", "Only knock-on failures missed"), rows)
+    if compared := functions[: options.testmon]:
+        _, _, ours, real, _ = by_tripwires({each: fresh[each] for each in compared}, ran)
+        theirs = testmon(suite, compared, len(ran) - 1, options.testmon_in)
         header = ("Functions", "Selects %", "pytest-testmon %", "Really run %")
-        print_table(header, [[len(chosen), ours, theirs, real]])
+        print_table(header, [[len(compared), ours, theirs, real]])
     if related := suite.related(sorted({each.path for each in functions})):
         sizes = [(len(fresh[it] & set(truth.tests)), len(related[it.path])) for it in functions]
         means = [float(statistics.mean(column)) for column in zip(*sizes, strict=True)]

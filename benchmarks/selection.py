@@ -78,9 +78,10 @@ def main() -> None:
     parser.add_argument("--files", type=int, default=40, help="templates, and as many data files")
     parser.add_argument("--tried", type=int, default=5, help="runs of three files, for each kind")
     parser.add_argument("--whole", type=int, default=0, help="whole-suite runs for each kind")
+    parser.add_argument("--seconds", type=int, default=900, help="after which a run hangs")
     options = parser.parse_args()
     collect_rarely()  # as the command does
-    suite = SUITES[options.runner](options.checkout.resolve(), options.command)
+    suite = SUITES[options.runner](options.checkout.resolve(), options.command, options.seconds)
     truth = Truth(options.truth, suite)
     kinds = list(filter(None, sample(suite.root, truth.tests, options.functions, options.files)))
     for mutant in (mutant for chosen in kinds for mutant in chosen[: options.whole]):

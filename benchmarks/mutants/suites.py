@@ -10,17 +10,18 @@ from pathlib import Path
 from common import git
 
 Failures = dict[str, list[str]]  # for a test file, the names of its tests that fail
-_SECONDS = 900
 
 
 class Suite:
-    def __init__(self, root: Path, command: list[str]) -> None:
+    def __init__(self, root: Path, command: list[str], seconds: int) -> None:
         self.root, self.command = root, command
+        self._seconds = seconds  # a run that takes longer hangs, and all its files fail
 
     def files(self) -> list[str]:
         raise NotImplementedError
 
     def run(self, files: list[str]) -> Failures:
+        """Python's runners also take single tests, as `file::Class::test`."""
         raise NotImplementedError
 
     def related(self, paths: list[str]) -> dict[str, list[str]] | None:
@@ -36,7 +37,7 @@ class Suite:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
-                timeout=_SECONDS,
+                timeout=self._seconds,
                 check=False,
             )
         except subprocess.TimeoutExpired:
@@ -52,7 +53,16 @@ def _by_file(passed: bool, failures: list[tuple[str, str]], files: list[str]) ->
     named = defaultdict(list)
     for file, name in failures:
         named[file].append(name)
-    return dict(named) if named or passed else {file: [file] for file in files}
+    return dict(named) if named or passed else {file_of(it): [file_of(it)] for it in files}
+
+
+def file_of(test: str) -> str:
+    return test.partition("::")[0]
+
+
+def _dotted(test: str) -> str:
+    file, *names = test.split("::")
+    return ".".join([file.removesuffix(".py").replace("/", "."), *names])
 
 
 class Pytest(Suite):
@@ -64,7 +74,7 @@ class Pytest(Suite):
         options = ("-q", "--tb=no", "-rfE", "--continue-on-collection-errors")
         passed, output = self._call(*self.command, *options, *files)
         names = re.findall(r"^(?:FAILED|ERROR) (\S+\.py(?:::[\w:]+)?)", output, re.MULTILINE)
-        return _by_file(passed, [(n.partition("::")[0], n) for n in sorted(set(names))], files)
+        return _by_file(passed, [(file_of(n), n) for n in sorted(set(names))], files)
 
 
 class Django(Suite):
@@ -72,10 +82,15 @@ class Django(Suite):
         return git(self.root, "grep", "-l", "def test", "--", ":(glob)**/test*.py").split("\n")
 
     def run(self, files: list[str]) -> Failures:
-        modules = {file: file.removesuffix(".py").replace("/", ".") for file in files}
-        passed, output = self._call(*self.command, *modules.values())
+        modules = {file_of(test): _dotted(file_of(test)) for test in files}
+        passed, output = self._call(*self.command, *map(_dotted, files))
         names = sorted(set(re.findall(r"^(?:FAIL|ERROR): \S+ \(([\w.]+)", output, re.MULTILINE)))
-        failures = [(f, n) for f in files for n in names if n.startswith(f"{modules[f]}.")]
+        failures = [
+            (file, file + name.removeprefix(module).replace(".", "::"))
+            for file, module in modules.items()
+            for name in names
+            if name.startswith(f"{module}.")
+        ]
         if len(failures) < len(names):  # unittest's name for a module that fails to load is vague
             failures = []
         return _by_file(passed, failures, files)

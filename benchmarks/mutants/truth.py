@@ -15,7 +15,7 @@ from pathlib import Path
 from common import git
 
 from mutants.breaking import Mutant, broken
-from mutants.suites import Failures, Suite
+from mutants.suites import Failures, Suite, file_of
 
 
 class Truth:
@@ -59,17 +59,44 @@ class Truth:
             print(f"run {number} of {len(groups)}", file=sys.stderr, flush=True)
             self._run(list(chosen), files)
 
+    def run_around(self, selected: dict[Mutant, set[str]], every: set[str]) -> None:
+        """For each mutant, run all the single tests that are not selected for it.
+
+        Mutants share a run, which leaves out the tests that are selected for any of them. Each
+        then has fewer tests to wait for, and meets other mutants in its next run.
+        """
+        waiting = {}
+        for mutant, tests in selected.items():
+            ran = set(self._entry(mutant)["ran"])
+            waiting[mutant] = {test for test in every - tests if file_of(test) not in ran}
+        while waiting := {mutant: tests for mutant, tests in waiting.items() if tests}:
+            group, left_out = _group(waiting, selected)
+            tests = set().union(*(waiting[mutant] for mutant in group)) - left_out
+            print(
+                f"{len(group)} of {len(waiting)}, {len(tests)} tests", file=sys.stderr, flush=True
+            )
+            self._run(group, sorted(tests))
+            for mutant in group:
+                waiting[mutant] -= tests
+
+    def fails_alone(self, mutant: Mutant, tests: list[str]) -> bool:
+        """False if the tests only suffered from what an earlier failure left behind."""
+        with broken(self._suite.root, [mutant]):
+            return bool(self._beyond_unbroken(self._suite.run(tests)))
+
     def _run(self, chosen: list[Mutant], files: list[str]) -> None:
         with broken(self._suite.root, chosen):
             failures = self._suite.run(files)
         failures = self._beyond_unbroken(failures)
         if len(chosen) == 1:
-            self.failed(chosen[0]).update(failures)
+            known = self.failed(chosen[0])
+            known.update({f: sorted({*names, *known.get(f, ())}) for f, names in failures.items()})
         elif failures:
-            self._run(chosen[: len(chosen) // 2], list(failures))
-            self._run(chosen[len(chosen) // 2 :], list(failures))
+            again = [test for test in files if file_of(test) in failures]
+            self._run(chosen[: len(chosen) // 2], again)
+            self._run(chosen[len(chosen) // 2 :], again)
         for entry in map(self._entry, chosen):
-            entry["ran"] = sorted({*entry["ran"], *files})
+            entry["ran"] = sorted({*entry["ran"], *set(self.tests).intersection(files)})
         draft = self._file.with_suffix(".part")
         draft.write_text(json.dumps(self._data))
         draft.replace(self._file)
@@ -86,3 +113,16 @@ class Truth:
     def _entry(self, mutant: Mutant) -> dict:
         empty = {"mutant": mutant._asdict(), "ran": [], "failed": {}}
         return self._data["mutants"].setdefault(mutant.key, empty)
+
+
+def _group(
+    waiting: dict[Mutant, set[str]], selected: dict[Mutant, set[str]]
+) -> tuple[list[Mutant], set[str]]:
+    """Mutants for one run, in which each gets most of its tests, and the tests to leave out."""
+    group: list[Mutant] = []
+    left_out: set[str] = set()
+    for mutant in sorted(waiting, key=lambda each: -len(waiting[each])):
+        more = left_out | selected[mutant]
+        if all(len(waiting[it] & more) <= len(waiting[it]) / 3 for it in (*group, mutant)):
+            group, left_out = [*group, mutant], more
+    return group, left_out
