@@ -459,3 +459,63 @@ def test_a_librarys_module_is_not_a_tests_module_of_that_name(
     repo = make_repo(project(files) | IGNORED)
     cli(repo, "tests", "--all", "--run")
     assert chosen(repo, "make") == expected
+
+
+def test_what_ran_before_the_tests_did_not_use_a_module_that_one_loads(cli, chosen, make_repo):
+    files = """
+        --- pytest.ini
+        [pytest]
+        pythonpath = . tests/apps
+        --- lib.py
+        def stream():
+            return "wsgi.errors"
+
+        STREAM = stream()
+
+        def make():
+            return 1
+        --- tests/apps/wsgi.py
+        import lib
+        APP = lib.make()
+        --- tests/test_app.py
+        import lib
+
+        def test_app():
+            import wsgi
+
+        def test_again():
+            import wsgi
+
+        def test_other():
+            assert lib
+    """
+    repo = make_repo(project(files) | IGNORED)
+    cli(repo, "tests", "--all", "--run")
+    assert chosen(repo, "make") == {f"tests/test_app.py::test_{it}" for it in ("app", "again")}
+
+
+def test_a_helper_that_a_child_process_also_loads_serves_its_importers(cli, chosen, make_repo):
+    files = """
+        --- pytest.ini
+        [pytest]
+        pythonpath = . tests
+        --- lib.py
+        def make():
+            return 1
+        --- tests/helper.py
+        import lib
+        MADE = lib.make()
+        --- tests/test_a.py
+        import helper, subprocess, sys
+
+        def test_child():
+            subprocess.run([sys.executable, "-c", "import tests.helper"], check=True)
+        --- tests/test_b.py
+        import helper
+
+        def test_made():
+            assert helper.MADE
+    """
+    repo = make_repo(project(files) | IGNORED)
+    cli(repo, "tests", "--all", "--run")
+    assert chosen(repo, "make") == {"tests/test_a.py", "tests/test_b.py"}

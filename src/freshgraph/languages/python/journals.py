@@ -118,8 +118,7 @@ class _Reader:
         for case, own in zip(cases, opened, strict=True):
             kept.update(event for event in own if times[event] == 1)
             events = kept.union(*(self._events.get(scope, ()) for scope in case.scopes))
-            events.add(f"{journal.LOADED}:{case.path}")
-            yield case, self._kept.behind(events)
+            yield case, self._kept.of_test(case.path, events)
 
     def _first_loaded_by_tests(self) -> set[str]:
         owners = (scope for scope in self._events if scope.startswith(("test:", "fixture:")))

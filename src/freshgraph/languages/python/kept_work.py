@@ -5,7 +5,7 @@ later users are not seen to run any of it, so they are found here.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from functools import cached_property
 
 from freshgraph.languages.program import Program
@@ -33,7 +33,11 @@ class KeptWork:
         self._program, self._scopes, self._key = program, scopes, key
         self._behind: dict[str, set[str]] = defaultdict(set)  # an event, to what it may reuse
         # The runner loads each test file outside any test; `_add_module` says whom that serves.
-        self._shared = {it for it in scopes.get(OUTSIDE, ()) if not it.startswith(LOADED)}
+        self._before_tests = {it for it in scopes.get(OUTSIDE, ()) if not it.startswith(LOADED)}
+        self._shared: set[str] = set()  # the rest of what ran for tests that cannot be told
+        self._of_file: dict[str, set[str]] = {}
+        # What ran before the tests cannot have used a module that only they load.
+        self._late_modules = {f"{LOADED}:{it}" for it in loaded_by_tests} - _early_modules(scopes)
         for scope, events in scopes.items():
             kind, _, path = scope.partition(":")
             if kind == LOADED:
@@ -43,18 +47,27 @@ class KeptWork:
             elif kind == OPENED or kind.isdigit():
                 self._behind[scope] |= events
 
-    def behind(self, events: set[str]) -> set[str]:
-        """Some events, and all that was done earlier for them."""
-        events, pending = set(events), list(events & self._behind.keys())
-        while pending:
-            new = self._behind[pending.pop()] - events
-            events |= new
-            pending += new & self._behind.keys()
-        return events
+    def of_test(self, path: str, events: set[str]) -> set[str]:
+        """The events of a test, and all that was done earlier for it or for its file."""
+        if path not in self._of_file:
+            module = f"{LOADED}:{path}"
+            without = set() if module in self._late_modules else self._late_modules
+            self._of_file[path] = self._with_earlier({module}, without)
+        return self._with_earlier(events) | self._of_file[path]
 
     def shared(self) -> set[str]:
         """What ran for tests that cannot be told."""
-        return self.behind(self._shared)
+        before_tests = self._with_earlier(self._before_tests, self._late_modules)
+        return before_tests | self._with_earlier(self._shared)
+
+    def _with_earlier(self, events: set[str], without: Set[str] = frozenset()) -> set[str]:
+        """Some events, and all that was done earlier for them."""
+        events, pending = set(events), list(events & self._behind.keys())
+        while pending:
+            new = self._behind[pending.pop()] - events - without
+            events |= new
+            pending += new & self._behind.keys()
+        return events
 
     def _add_memoised(self, scope: str) -> None:
         """A call that a wrapper answers is not seen, so the functions that name it stand for it."""
@@ -74,7 +87,7 @@ class KeptWork:
         program, events = self._program, self._scopes[scope]
         is_test = program.is_test(path)
         if path not in program.files or not (is_test or program.looks_like_test(path)):
-            self._shared |= events
+            (self._shared if is_loaded_by_test else self._before_tests).update(events)
             return
         self._behind[scope] |= events
         users = [user for user in self._importers(path) if user.path != path]
@@ -128,6 +141,17 @@ class KeptWork:
             if event[0].isdigit() and (key := self._key(event)):
                 events_of[key[0], self._program.symbols(*key)[0].definition.name].append(event)
         return events_of
+
+
+def _early_modules(scopes: Mapping[str, set[str]]) -> set[str]:
+    """The modules that any process loaded outside its tests."""
+    found: set[str] = set()
+    pending = [OUTSIDE]
+    while pending:
+        new = {it for it in scopes.get(pending.pop(), ()) if it.startswith(LOADED)} - found
+        found |= new
+        pending += new
+    return found
 
 
 def _may_load(dotted: str, module: str) -> bool:
