@@ -13,7 +13,7 @@ from pathlib import Path
 
 from common import clone, git, print_table
 
-from freshgraph import engine
+from freshgraph.engine import builder
 from freshgraph.engine.reference import clean_build
 from freshgraph.git.tree import Tree
 from freshgraph.graph import Build, canonical
@@ -40,7 +40,7 @@ def differences(ws: Workspace, tree: Tree, ours: Build, clean: bool) -> list[str
         graph = clean_build(given)
         expected = Counter(map(canonical, (*graph["nodes"], *graph["links"])))
     else:
-        plain = engine.build(given, support=support, memo=Path(), progress=ws.progress, plain=True)
+        plain = builder.build(given, support=support, memo=Path(), progress=ws.progress, plain=True)
         expected = lines_of(plain)
         if ours != plain and lines_of(ours) == expected:
             return ["the order, the communities or the files left out"]

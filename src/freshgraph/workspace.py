@@ -16,7 +16,6 @@ from freshgraph.git.repo import Repo, encode_path
 from freshgraph.git.tree import Tree
 from freshgraph.git.worktree import of_worktree
 from freshgraph.limits import MIB
-from freshgraph.store.building import build_snapshot
 from freshgraph.store.snapshot import Snapshot
 from freshgraph.store.state import State
 from freshgraph.store.store import Store
@@ -134,6 +133,8 @@ class Workspace:
         return Outlines(self.store.cache, tree, tree.files if paths is None else paths)
 
     def _build(self, tree: Tree) -> Snapshot:
+        from freshgraph.store.building import build_snapshot  # most commands build nothing
+
         given, support = self.engine_input(tree)
         snapshot = build_snapshot(self.store, self.key(tree), given, support, self.progress)
         self.store.trim(self.settings.store_max_mb * MIB, {self.state.published().key})

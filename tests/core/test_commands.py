@@ -12,6 +12,7 @@ import freshgraph
 from freshgraph import engine, limits
 from freshgraph.cli import progress
 from freshgraph.cli.main import cli as root
+from freshgraph.engine import builder
 from freshgraph.operations import refresh
 from freshgraph.refresh import worker
 from freshgraph.refresh.publish import publish
@@ -25,7 +26,7 @@ GRAPH = "graphify-out/graph.json"
 
 @pytest.fixture
 def no_builds(monkeypatch):
-    return lambda: monkeypatch.setattr(engine, "build", lambda *a, **k: pytest.fail("built"))
+    return lambda: monkeypatch.setattr(builder, "build", lambda *a, **k: pytest.fail("built"))
 
 
 def test_sync_publishes_the_tree_that_was_asked_for(repo, cli, no_builds):

@@ -1,6 +1,6 @@
 """A repository's HEAD, built as a refresh builds it and by the plain path."""
 
-from freshgraph import engine
+from freshgraph.engine import builder
 from freshgraph.workspace import Workspace
 
 
@@ -15,4 +15,4 @@ def built(repo):
 
 def built_plainly(repo):
     with Workspace.open(repo.root) as ws:
-        return engine.build(ws.head(), support=(), memo=None, progress=ws.progress, plain=True)
+        return builder.build(ws.head(), support=(), memo=None, progress=ws.progress, plain=True)

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from freshgraph import engine
+from freshgraph.engine import builder
 from freshgraph.git import tree as trees
 from freshgraph.git.repo import Repo
 
@@ -19,7 +19,7 @@ class Builder:
             pytest.skip("Windows takes the plain path")
         tree = trees.of_head(Repo.discover(repo.root))
         said = self.said = []
-        result = engine.build(
+        result = builder.build(
             tree, support=support, memo=self.memo, progress=said.append, plain=plain
         )
         assert any("without shortcuts" in line for line in said) == falls_back, said

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from freshgraph import engine, limits
+from freshgraph import limits
 from freshgraph.engine import builder
 from freshgraph.errors import FreshgraphError
 from freshgraph.git.repo import Repo
@@ -203,7 +203,7 @@ def test_uncommitted_files_of_a_sha256_repository(make_repo, tmp_path, plain):
     repo = make_repo(BASIC, "repo", "--object-format=sha256")
     repo.write({"new.py": "def new(): ...\n"})
     tree = of_worktree(Repo.discover(repo.root))
-    result = engine.build(tree, support=[], memo=tmp_path / "memo", progress=print, plain=plain)
+    result = builder.build(tree, support=[], memo=tmp_path / "memo", progress=print, plain=plain)
     assert paths(result) == sorted([*BASIC, "new.py"])
 
 

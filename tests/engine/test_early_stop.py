@@ -8,7 +8,8 @@ import sys
 
 import pytest
 
-from freshgraph import engine, limits
+from freshgraph import limits
+from freshgraph.engine import builder
 from freshgraph.workspace import Workspace
 from tests.engine.building import built, built_plainly
 
@@ -223,7 +224,7 @@ def test_a_base_that_is_evicted_during_the_build_is_done_without(make_repo, monk
     repo = make_repo(PYTHON)
     built(repo)
     repo.commit({"pkg/cart.py": down()(PYTHON["pkg/cart.py"])})
-    expected, build = built_plainly(repo), engine.build
+    expected, build = built_plainly(repo), builder.build
 
     def build_and_evict(tree, **options):
         result = build(tree, **options)
@@ -231,5 +232,5 @@ def test_a_base_that_is_evicted_during_the_build_is_done_without(make_repo, monk
             other.store.drop(other.store.keys())
         return result
 
-    monkeypatch.setattr(engine, "build", build_and_evict)
+    monkeypatch.setattr(builder, "build", build_and_evict)
     assert built(repo) == (expected, False)

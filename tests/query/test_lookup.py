@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from freshgraph import engine
+from freshgraph.engine import builder
 from freshgraph.errors import FreshgraphError
 from freshgraph.operations.query import context
 from freshgraph.query import lookup
@@ -179,7 +179,7 @@ def test_questions_about_analysed_code_build_nothing(repo, cli, own_store, monke
     repo.commit({"run.sh": "go() { echo; }\ngo\n", "schema.sql": "CREATE TABLE t (a int);\n"})
     if synced:
         cli(repo, "sync")
-    monkeypatch.setattr(engine, "build", lambda *_, **__: pytest.fail("built"))
+    monkeypatch.setattr(builder, "build", lambda *_, **__: pytest.fail("built"))
     repo.write({**NEW, "test_b.py": None})
     for command in COMMANDS:
         assert cli(repo, *command, "--json").json["unseen"] == []

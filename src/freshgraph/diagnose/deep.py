@@ -3,9 +3,9 @@
 import json
 from collections import Counter
 
-from freshgraph import engine
 from freshgraph.diagnose.model import Finding, Fix, ok, run
 from freshgraph.diagnose.subject import Subject
+from freshgraph.engine import builder
 from freshgraph.engine.reference import clean_build
 from freshgraph.git.tree import Tree
 from freshgraph.graph import Build, Json, canonical, line_of, source_of
@@ -47,7 +47,7 @@ def _clean(subject: Subject, tree: Tree, snapshot: Snapshot) -> tuple[Counter[st
     # Graphify's command cannot be told to see a file and yet give it no nodes.
     if support or any("grammar" not in why for why in snapshot.left_out.values()):
         memo = ws.store.memo
-        plain = engine.build(given, support=support, memo=memo, progress=ws.progress, plain=True)
+        plain = builder.build(given, support=support, memo=memo, progress=ws.progress, plain=True)
         return _of_build(plain), "a clean build through Graphify's library"
     ws.progress(f"Running `graphify update` on a fresh checkout of {_name(tree)}")
     return _of_graph(clean_build(given)), "a clean `graphify update`"

@@ -1,8 +1,7 @@
-"""Graphify, behind five names. Importing this package imports none of Graphify."""
+"""Graphify, behind these names and `builder.build`. Importing them imports none of Graphify."""
 
-from freshgraph.engine.builder import build
 from freshgraph.engine.inputs import is_resolution_input
 from freshgraph.engine.lock import rebuild_lock
 from freshgraph.engine.versions import VERSION, identity
 
-__all__ = ["VERSION", "build", "identity", "is_resolution_input", "rebuild_lock"]
+__all__ = ["VERSION", "identity", "is_resolution_input", "rebuild_lock"]

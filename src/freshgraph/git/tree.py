@@ -17,6 +17,7 @@ HINT_FILES = (".pi-map.md", ".pi-map.index.md")
 
 Entries = dict[str, tuple[str, str]]  # path: (mode, object id)
 
+_FILE_MODES = ("100644", "100755")
 _KINDS = {"120000": "a symbolic link", "160000": "a submodule"}
 _NOT_UTF8 = re.compile("[\ud800-\udfff]")
 _UNSAFE = re.compile(r"(^|[/\\])(\.\.?|\.git)([/\\]|$)|^/", re.IGNORECASE)
@@ -124,15 +125,32 @@ def _patched(
 
 
 def from_entries(repo: Repo, label: str, entries: Entries, objects: Path | None = None) -> Tree:
-    check_size(len(entries))
-    files, left_out, links = {}, {}, {}
-    for path, (mode, blob) in entries.items():
+    rows = [(mode, blob, path) for path, (mode, blob) in entries.items()]
+    return _from_rows(repo, label, rows, objects)
+
+
+def _from_rows(
+    repo: Repo, label: str, rows: list[tuple[str, str, str]], objects: Path | None = None
+) -> Tree:
+    check_size(len(rows))
+    files = {path: blob for _, blob, path in rows}
+    # Looking closely at every path would be most of a commit check's time in a large tree.
+    unusual = [
+        (path, mode)
+        for mode, _, path in rows
+        if mode not in _FILE_MODES
+        or path[0] in "./"
+        or "/." in path
+        or "\\" in path
+        or OUTPUT_FOLDER in path
+        or not path.isascii()
+    ]
+    left_out, links = {}, {}
+    for path, mode in dict(unusual).items():  # a crafted tree can hold a path twice
         if is_generated(path):
-            continue
-        if reason := _KINDS.get(mode) or _objection(path, mode):
-            left_out[path], links[path] = reason, blob
-        else:
-            files[path] = blob
+            del files[path]
+        elif reason := _KINDS.get(mode) or _objection(path, mode):
+            left_out[path], links[path] = reason, files.pop(path)
     return Tree(repo, label, files, left_out, links, objects)
 
 
@@ -154,23 +172,7 @@ def _objection(path: str, mode: str) -> str:
 
 
 def _of_listing(repo: Repo, commit: str) -> Tree:
-    entries = _ENTRY.findall(decode_path(_listing(repo, commit)))
-    files = {path: blob for _, blob, path in entries}
-    # Looking closely at every path would be most of a commit check's time in a large tree.
-    unusual = {
-        path: (mode, blob)
-        for mode, blob, path in entries
-        if mode in _KINDS
-        or path[0] in "./"
-        or "/." in path
-        or "\\" in path
-        or OUTPUT_FOLDER in path
-        or not path.isascii()
-    }
-    checked = from_entries(repo, commit, unusual)
-    for path in unusual.keys() - checked.files.keys():
-        del files[path]
-    return replace(checked, files=files)
+    return _from_rows(repo, commit, _ENTRY.findall(decode_path(_listing(repo, commit))))
 
 
 def _listing(repo: Repo, commit: str) -> bytes:

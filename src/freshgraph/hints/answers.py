@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from freshgraph.errors import FreshgraphError
 from freshgraph.files import lock, write_json
-from freshgraph.hints.purpose import shorten
 from freshgraph.workspace import Workspace
 
 FILE = "purposes.json"  # under `Workspace.keep`
@@ -59,6 +58,8 @@ def remember(ws: Workspace, new: dict[str, Answer]) -> None:
 
 
 def _answer(entry: object) -> Answer | None:
+    from freshgraph.hints.purpose import shorten  # every refresh imports this module
+
     if not isinstance(entry, dict) or not isinstance(entry.get("purpose"), str):
         return None
     listed = entry.get("concepts")

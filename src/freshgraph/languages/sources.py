@@ -10,6 +10,8 @@ from freshgraph.outline import MODULE, Definition, Export, Import, Outline, Use
 from freshgraph.outline.name_index import NameIndex
 from freshgraph.paths import ancestors, base_name, folder_of
 
+_MOST_SEARCHES = 8
+
 
 class Names:
     """One outline, with maps for looking its names up."""
@@ -19,6 +21,7 @@ class Names:
         self.defined: dict[str, list[Definition]] = {}  # without the local ones
         self._local: dict[str, list[Definition]] = {}
         self._bound: dict[tuple[str, str], list[Import]] = {}  # by scope and name; "*" for stars
+        self._searches = 0
         # After a syntax error a definition may lack its name, and would then seem to hold itself.
         for definition in (each for each in outline.definitions if each.name):
             table = self._local if definition.local else self.defined
@@ -49,7 +52,10 @@ class Names:
 
     def uses_of(self, name: str) -> Iterator[tuple[Definition, Use]]:
         """Each use of a name in the file, with the definition that holds it."""
-        for definition in self._users.get(name, ()):
+        # Most files are asked about a name or two, for which a search is quicker than a map.
+        self._searches += 1
+        is_busy = self._searches > _MOST_SEARCHES
+        for definition in self._users.get(name, ()) if is_busy else self.outline.code():
             for use in definition.uses_of(name):
                 yield definition, use
 

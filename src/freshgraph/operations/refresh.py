@@ -8,11 +8,9 @@ from freshgraph import hints
 from freshgraph.errors import FreshgraphError, from_os_error
 from freshgraph.files import lock, remove, user_cache
 from freshgraph.git.tree import Tree
-from freshgraph.index.name_cache import load_name_index
 from freshgraph.operations.base import recovering
 from freshgraph.refresh import worker
 from freshgraph.refresh.publish import Outcome, is_current, publish
-from freshgraph.store import outlines
 from freshgraph.text import one_line
 from freshgraph.workspace import Workspace
 
@@ -71,6 +69,9 @@ def warm_slow_caches(ws: Workspace) -> None:
 
 def _index_files(ws: Workspace, tree: Tree) -> None:
     """Cache outlines and names, which the next commit's check needs and has no time to make."""
+    from freshgraph.index.name_cache import load_name_index
+    from freshgraph.store import outlines
+
     # Its own workspace, so that it shares no database connection with the main thread.
     with suppress(FreshgraphError, OSError), Workspace(ws.repo, ws.cwd) as own:
         outlines.warm(own.store.cache, own.scoped(tree))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from freshgraph import engine
+from freshgraph.engine import builder
 from freshgraph.git.tree import Tree, differences
 from freshgraph.graph import Base, Build
 from freshgraph.store.snapshot import Snapshot
@@ -18,14 +18,14 @@ def build_snapshot(
     """Build the graph of a tree as the engine is to see it, and save it under `key`."""
     earlier = _nearest(store, tree)
     base = _as_base(store, earlier, tree) if earlier else None
-    result = engine.build(tree, support=support, memo=store.memo, progress=progress, base=base)
+    result = builder.build(tree, support=support, memo=store.memo, progress=progress, base=base)
     if isinstance(result, Build):
         return store.save(key, tree.files, result)
     assert earlier
     if snapshot := store.save_revision(key, tree.files, earlier, result):
         progress("No link changed: revised the previous graph")
         return snapshot
-    whole = engine.build(tree, support=support, memo=store.memo, progress=progress)
+    whole = builder.build(tree, support=support, memo=store.memo, progress=progress)
     return store.save(key, tree.files, whole)
 
 
