@@ -13,9 +13,24 @@ FILES = project("""
     INSTALLED_APPS = ["shop"]
     ROOT_URLCONF = "shop.urls"
     SIGN = sign
+    TEST_RUNNER = "shop.tests.runner.Runner"
+    LOGGING = {"handlers": {"own": {"class": "shop.logs.Handler"}}}
+    --- shop/tests/runner.py
+    from django.test.runner import DiscoverRunner
+    class Runner(DiscoverRunner):
+        def setup_test_environment(self): return "runner"
+    --- shop/logs.py
+    import logging
+    class Handler(logging.Handler):
+        def __init__(self): self.name = "handler"
+    --- shop/checks.py
+    from django.core import checks
+    @checks.register
+    def sound(**options): return ["check"]
     --- shop/__init__.py
     --- shop/apps.py
     from django.apps import AppConfig
+    from shop import checks
     from shop.words import start
     class Shop(AppConfig):
         def ready(self): start()
@@ -71,6 +86,9 @@ USING = {"client", "database", "fixture", "command"}
         ("shop/management/commands/tidy.py", "tidy", {"command"}),
         ("shop/words.py", "start", {*USING, "simple"}),
         ("shop/words.py", "sign", {*USING, "simple"}),
+        ("shop/tests/runner.py", "runner", {*USING, "simple"}),
+        ("shop/logs.py", "handler", {*USING, "simple"}),
+        ("shop/checks.py", "check", {*USING, "simple"}),
         ("settings.py", "shop.urls", {*USING, "simple"}),
         ("shop/tests/test_simple.py", "simple", {"simple"}),
         ("shop/tests/test_database.py", "database", {"database"}),

@@ -23,10 +23,12 @@ _PACKAGES = re.compile(r"(?:\w*django\w*|rest_framework\w*|channels|ninja|wagtai
 # These parts call no code of the project.
 _SELF_CONTAINED = re.compile(
     r"django\.(?:conf(?!\.urls)|core\.(?:exceptions|validators)|utils(?!\.module_loading)"
-    r"|test\.(?:utils\.)?(?:SimpleTestCase|override_settings|modify_settings|tag))\b"
+    r"|core\.checks|test\.runner|test\.(?:utils\.)?(?:SimpleTestCase|override_settings|modify_settings|tag))\b"
 )
 _SETTING = re.compile(r"django\.conf\.settings\.(\w+)")
 _LOADED_AT_SETUP = word_set("admin apps models settings templatetags urls")
+# The classes and functions that these settings name run before the first test.
+_USED_AT_SETUP = word_set("LOGGING LOGGING_CONFIG TEST_RUNNER")
 _RUN_COMMANDS = word_set(
     "ManagementUtility call_command execute_from_command_line get_commands load_command_class"
 )
@@ -58,8 +60,22 @@ class DjangoTests:
             if path in self._settings or base_name(path) == "apps.py":
                 for definition in self._program.outline(path).code():
                     graph.edge(SETUP, (path, AT_IMPORT + definition.name))
+                    if definition.name in _USED_AT_SETUP:
+                        graph.edge(SETUP, (path, definition.name))
             elif _LOADED_AT_SETUP.intersection(_last_names(path)):
                 graph.edge(SETUP, (path, AT_IMPORT + MODULE))
+            for check in self._system_checks(path):
+                graph.edge(SETUP, (path, check))
+
+    def _system_checks(self, path: str) -> Iterator[str]:
+        """They run before the first test. Django demands that each take any keyword."""
+        if not self._program.mentions.uses(path, "checks"):
+            return
+        outline = self._program.outline(path)
+        if any(_full_name(each).startswith("django.core.checks") for each in outline.imports):
+            for each in outline.code():
+                if each.kind == "function" and any(p.kind == "keywords" for p in each.parameters):
+                    yield each.name
 
     def of_import(self, path: str, imported: Import) -> Iterator[Node]:
         """For an import from outside."""
