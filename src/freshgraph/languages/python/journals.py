@@ -71,6 +71,8 @@ class _Reader:
         everything = set().union(*self._events.values())
         loaded = _paths(everything, journal.LOADED) & program.files.keys()
         program.load(loaded)
+        prefix = f"{journal.OPENED_BY_LIBRARY}:"
+        self._opened_by_library = {event for event in everything if event.startswith(prefix)}
         watched = self._with_packages(loaded)
         result.found = {path: set(ids) for path, ids in self._collected.items() if ids}
         self._kept = KeptWork(program, self._events, self._key, self._first_loaded_by_tests())
@@ -111,8 +113,7 @@ class _Reader:
 
     def _with_events(self, cases: list[_Case]) -> Iterator[tuple[_Case, set[str]]]:
         """A file that a library opened for only one test may have served all the later ones."""
-        prefix = f"{journal.OPENED_BY_LIBRARY}:"
-        opened = [{e for e in self._events[c.scopes[0]] if e.startswith(prefix)} for c in cases]
+        opened = [self._events[case.scopes[0]] & self._opened_by_library for case in cases]
         times = Counter(event for events in opened for event in events)
         kept: set[str] = set()
         for case, own in zip(cases, opened, strict=True):

@@ -3,7 +3,6 @@
 import os
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from types import CodeType, FrameType
 from typing import Any
 
@@ -65,8 +64,10 @@ def audit_hook(journal: Journal, calls: Calls) -> Callable[[str, tuple[Any, ...]
     def hook(event: str, args: tuple[Any, ...]) -> None:
         if event in handlers:
             # An error here would fail the test's own call, which may have a mock for an argument.
-            with suppress(Exception):
+            try:
                 handlers[event](args)
+            except Exception:  # noqa: BLE001
+                return
 
     return hook
 

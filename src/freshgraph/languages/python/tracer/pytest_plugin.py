@@ -32,7 +32,11 @@ class _Plugin:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> Iterator[None]:
         """The tests are counted before any plugin deselects some."""
-        for (path, test_id), count in Counter(map(self._identify, items)).items():
+        # A test can have many thousand cases, of which one is enough to identify.
+        keys = [(item.parent, item.name.partition("[")[0]) for item in items]
+        examples = dict(zip(keys, items, strict=True))
+        for key, count in Counter(keys).items():
+            path, test_id = self._identify(examples[key])
             self._cases.setdefault(path, Counter())[test_id] += count
         yield
 
