@@ -9,7 +9,7 @@ CHECKOUT, RUNNER and COMMAND are as for `selection.py`. FOLDER has the records t
   function is safe if all of those are selected for it. This cannot see through a cache.
 - by breaking: the sampled functions, templates and data files are really broken, and the tests
   that are not selected are run, or with `--whole` all. It is safe if every test that fails was
-  selected. A knock-on failure is one that goes away when the selected tests do not run before it.
+  selected.
 """
 
 import argparse
@@ -25,7 +25,7 @@ from mutants.breaking import Mutant, broken, mutants
 from mutants.suites import SUITES, Suite
 from mutants.truth import Truth
 from mutants.who_runs import who_runs
-from selection import sample
+from selection import safety, sample
 
 from freshgraph.cli import collect_rarely
 from freshgraph.operations.impact import tests
@@ -78,18 +78,12 @@ def run_left_out(records: list[Selections], truth: Truth, every: set[str]) -> No
 
 
 def by_breaking(selections: Selections, truth: Truth) -> list[object]:
-    safe = knock_on = 0
+    misses = {}
     for mutant, selection in selections.items():
         failed = truth.failed(mutant).items()
         ids = {name if name.startswith(file) else file for file, names in failed for name in names}
-        missed = sorted(test for test in ids if not holds(selection, test))
-        safe += not missed
-        if missed:
-            is_real = truth.fails_alone(mutant, missed)
-            knock_on += not is_real
-            word = "missed" if is_real else "knock-on"
-            print(f"{word} for {mutant.path}:{mutant.line}: {len(missed)}, as {missed[0]}")
-    return [len(selections), safe, knock_on]
+        misses[mutant] = {test for test in ids if not holds(selection, test)}
+    return [len(selections), *safety(misses, truth)]
 
 
 def testmon(suite: Suite, chosen: list[Mutant], every: int, installed: Path) -> float:
@@ -152,7 +146,7 @@ def main() -> None:
     single = {test.partition("[")[0] for test in ran if "::" in test}
     run_left_out(list(records.values()), truth, single or set(truth.tests))
     rows = [[name, *by_breaking(found, truth)] for name, found in records.items()]
-    print_table(("Record", "Broken", "Safe", "Only knock-on failures missed"), rows)
+    print_table(("Record", "Broken", "Safe", "Knock-on"), rows)
     if compared := functions[: options.testmon]:
         _, _, ours, real, _ = by_tripwires({each: fresh[each] for each in compared}, ran)
         theirs = testmon(suite, compared, len(ran) - 1, options.testmon_in)

@@ -8,6 +8,9 @@ CHECKOUT is a spare, clean checkout in which COMMAND runs the tests, such as `py
 Each sampled function, template and data file is broken alone, and tests are selected for that.
 Only a test file that is left out can make a selection unsafe, so those are run for every mutant.
 For the first few, the three likeliest files run too, which shows that tests notice the mutants.
+
+In a run of the whole suite, a failure can leave something behind that fails a later test, such as
+an open file. That test is a knock-on failure if it passes when the selected tests do not run.
 """
 
 import argparse
@@ -48,17 +51,24 @@ def select(checkout: Path, chosen: list[Mutant], suite: set[str]) -> Selections:
     return selections
 
 
-def score(chosen: list[Mutant], tried: int, selections: Selections, truth: Truth) -> list[object]:
-    safe = 0
-    for mutant in chosen:
-        missed = truth.failed(mutant).keys() - set(selections[mutant])
-        safe += not missed
+def safety(misses: dict[Mutant, set[str]], truth: Truth) -> list[int]:
+    """How many selections hold every failure, and how many more lack only knock-on failures."""
+    knock_on = 0
+    for mutant, missed in misses.items():
         if missed:
-            print(f"missed for {mutant.path}:{mutant.line}: {' '.join(sorted(missed))}")
+            is_real = truth.fails_alone(mutant, sorted(missed))
+            knock_on += not is_real
+            word = "missed" if is_real else "knock-on"
+            print(f"{word} for {mutant.path}:{mutant.line}: {len(missed)}, as", *sorted(missed)[:3])
+    return [sum(not missed for missed in misses.values()), knock_on]
+
+
+def score(chosen: list[Mutant], tried: int, selections: Selections, truth: Truth) -> list[object]:
+    misses = {m: truth.failed(m).keys() - set(selections[m]) for m in chosen}
     early = [m for m in chosen[:tried] if truth.failed(m).keys() & set(selections[m][:3])]
     share = statistics.mean(len(selections[mutant]) for mutant in chosen) / len(truth.tests)
     caught = f"{len(early)} of {len(chosen[:tried])}"
-    return [chosen[0].kind, len(chosen), safe, f"{100 * share:.1f}", caught]
+    return [chosen[0].kind, len(chosen), *safety(misses, truth), f"{100 * share:.1f}", caught]
 
 
 def compare(selections: Selections, related: dict[str, list[str]]) -> None:
@@ -92,7 +102,7 @@ def main() -> None:
     truth.run_together({m: set(truth.tests) - set(files) for m, files in selections.items()})
     for mutant in (mutant for chosen in kinds for mutant in chosen[: options.tried]):
         truth.run_alone(mutant, selections[mutant][:3])
-    header = ("Kind", "Mutants", "Safe", "Selects %", "A failure in the first three")
+    header = ("Kind", "Mutants", "Safe", "Knock-on", "Selects %", "A failure in the first three")
     print_table(header, [score(chosen, options.tried, selections, truth) for chosen in kinds])
     print(f"{len(truth.tests)} test files.", end=" ")
     print(f"Fail with nothing broken: {[n for names in truth.unbroken.values() for n in names]}")

@@ -22,6 +22,20 @@ LIBRARY = """
         return () => left();
       }}
     }}
+
+    class Counter {{
+      first = 0;
+
+      static describe() {{
+        return "counter";
+      }}
+
+      count() {{
+        return ++this.first;
+      }}
+
+      last = 0;
+    }}
 """
 VITEST = project(f"""
     --- package.json
@@ -33,26 +47,26 @@ VITEST = project(f"""
       name: string;
     }}
     {LIBRARY.format(": string")}
-    export {{ Picker }};
+    export {{ Counter, Picker }};
     --- left.test.ts
-    import {{ Picker }} from "./lib";
-    test("left", () => {{ new Picker().pick(true); }});
+    import {{ Counter, Picker }} from "./lib";
+    test("left", () => {{ new Picker().pick(true); new Counter().count(); }});
     --- right.test.ts
-    import {{ Picker }} from "./lib";
-    test("right", () => {{ new Picker().pick(false); }});
+    import {{ Counter, Picker }} from "./lib";
+    test("right", () => {{ new Picker().pick(false); Counter.describe(); }});
 """)
 JEST = project(f"""
     --- package.json
     {{"jest": {{"testPathIgnorePatterns": ["kept-out", "node_modules"]}}}}
     --- lib.js
     {LIBRARY.format("")}
-    module.exports = {{ Picker }};
+    module.exports = {{ Counter, Picker }};
     --- left.test.js
-    const {{ Picker }} = require("./lib");
-    test("left", () => {{ new Picker().pick(true); }});
+    const {{ Counter, Picker }} = require("./lib");
+    test("left", () => {{ new Picker().pick(true); new Counter().count(); }});
     --- right.test.js
-    const {{ Picker }} = require("./lib");
-    test("right", () => {{ new Picker().pick(false); }});
+    const {{ Counter, Picker }} = require("./lib");
+    test("right", () => {{ new Picker().pick(false); Counter.describe(); }});
 """)
 
 
@@ -70,6 +84,7 @@ def test_each_file_is_selected_for_the_functions_that_it_ran(cli, chosen, make_r
     assert [row["path"] for row in ran["not_run"]] == ["kept-out/a.test.js"]
     found = {name: chosen(repo, name) for name in ("left", "right", "pick")}
     assert found == {"left": {left}, "right": {right}, "pick": {left, right}}
+    assert (chosen(repo, "count"), chosen(repo, "describe")) == ({left}, {right})
     assert repo.git("status", "--porcelain") == ""
     replace(repo, next(path for path in files if "lib" in path), "=> left()", "=> 1")
     assert chosen(repo) == set()

@@ -37,7 +37,7 @@ class _V8Recorder(Recorder):
         run.watched |= paths
         for path, script in scripts:
             if path:
-                names = _functions_run(self._program.outline(path), script["ran"], script["idle"])
+                names = _functions_run(self._program.outline(path), script)
                 run.met.update((path, name) for name in names)
 
     def _path(self, file: str) -> str:
@@ -47,17 +47,25 @@ class _V8Recorder(Recorder):
         return path if path in self._program.files else ""
 
 
-def _functions_run(outline: Outline, ran: list[int], idle: list[int]) -> Iterator[str]:
+def _functions_run(outline: Outline, lines: dict[str, list[int]]) -> Iterator[str]:
     """A function counts as run unless V8 shows it idle, so a poor source map only selects more."""
     has_run: dict[str, bool] = {}  # for the names that V8 tells of
     functions = [each for each in outline.definitions if each.kind in ("function", "method")]
     for each in functions:
-        if any(each.start <= line <= each.end for line in ran):
+        if any(each.start <= line <= each.end for line in lines["ran"]):
             has_run[each.name] = True
-        elif any(each.line <= line <= each.end for line in idle):
+        elif any(each.line <= line <= each.end for line in lines["idle"]):
             has_run.setdefault(each.name, False)
-    for each in functions:  # V8 says nothing of what is nested in an idle function
-        if has_run.setdefault(each.name, has_run.get(each.parent, True)):
+    # V8 leaves out the idle functions inside an idle one, and a class's fields can span it all.
+    for line in lines["idleFields"]:
+        around = outline.at(line)
+        if around.kind == "class":
+            has_run.setdefault(around.name, False)
+        elif around.parent and line <= around.line:  # its first field
+            has_run.setdefault(around.parent, False)
+    for each in outline.definitions:
+        is_run = has_run.setdefault(each.name, has_run.get(each.parent, True))
+        if is_run and each.kind in ("function", "method"):
             yield each.name
 
 

@@ -4,18 +4,22 @@ const { appendFileSync } = require("node:fs");
 const { join } = require("node:path");
 
 const INLINE_MAP = /\/\/# sourceMappingURL=data:application\/json[^,]*base64,(\S+)\s*$/gm;
+// V8's name for the code that sets the fields of a new instance.
+const FIELDS = "<instance_members_initializer>";
 
 // Where each function starts in `code`, in which V8's offsets count once `shift` is taken off.
 function starts(code, functions, shift = 0) {
   const lineStarts = [0, ...[...code.matchAll(/\n/g)].map((match) => match.index + 1)];
   const places = [];
-  for (const { ranges } of functions) {
+  for (const { functionName, ranges } of functions) {
     const offset = ranges[0].startOffset - shift;
     const line = lineStarts.findLastIndex((start) => start <= offset);
     // V8 also counts the script itself, and the function that a runner wraps around it.
     const isWrapper = line <= 0 && ranges[0].endOffset - shift >= code.trimEnd().length - 4;
     if (line >= 0 && !isWrapper) {
-      places.push({ line, column: offset - lineStarts[line], hasRun: ranges[0].count > 0 });
+      const unrun = functionName === FIELDS ? "idleFields" : "idle";
+      const state = ranges[0].count > 0 ? "ran" : unrun;
+      places.push({ line, column: offset - lineStarts[line], state });
     }
   }
   return places;
@@ -29,10 +33,10 @@ function inlineMap(code) {
 // Without a source map, the code is the source itself.
 function sourceLines(places, payload) {
   const map = payload && new SourceMap(payload);
-  const lines = { ran: [], idle: [] };
-  for (const { line, column, hasRun } of places) {
+  const lines = { ran: [], idle: [], idleFields: [] };
+  for (const { line, column, state } of places) {
     const original = map ? originalLine(map, line, column) : line;
-    if (original !== undefined) lines[hasRun ? "ran" : "idle"].push(original + 1);
+    if (original !== undefined) lines[state].push(original + 1);
   }
   return lines;
 }
