@@ -44,7 +44,7 @@ class Calls:
         self._by_code: dict[int, _Function] = {}
         self._kept: list[CodeType] = []
         self._muted: list[CodeType] = []
-        self._starts_by_code: dict[int, int] = {}  # since the open scopes last changed
+        self._starts_by_code: dict[int, int] = {}  # since a scope was last opened
 
     def start(self) -> bool:
         """False if other tools leave no room."""
@@ -67,7 +67,7 @@ class Calls:
         for event in (events.PY_RETURN, events.PY_YIELD, events.PY_UNWIND):
             monitoring.register_callback(self._tool, event, self._on_end)
         monitoring.set_events(self._tool, events.PY_UNWIND)  # it cannot be had for single functions
-        self._journal.on_change = self._unmute
+        self._journal.on_new_scope = self._unmute
         return True
 
     def watch(self, code: CodeType) -> None:
@@ -83,7 +83,7 @@ class Calls:
         starts = self._starts_by_code  # another thread may change the scope meanwhile
         count = starts.get(key := _identity(code), 0)
         if count:
-            # It has nothing more to tell until a scope changes. To switch it off and on again
+            # It has nothing more to tell until a scope opens. To switch it off and on again
             # costs as much as many calls, so only one that is called often is muted.
             starts[key] = count + 1
             if count == _MUTED_AFTER:

@@ -58,7 +58,7 @@ class Journal:
         self.owners = [self.scope(parent_scope)] if parent_scope else []  # test, then fixtures
         self.holders: list[Scope] = []  # modules and calls that keep what they compute
         self._open = self.owners[:] or [self.scope(OUTSIDE)]
-        self.on_change: Callable[[], None] = lambda: None
+        self.on_new_scope: Callable[[], None] = lambda: None
         self.is_intact: Callable[[], bool] = lambda: True
         atexit.register(self.flush)
         if hasattr(os, "register_at_fork"):
@@ -120,10 +120,13 @@ class Journal:
         scopes = self.owners + self.holders
         if not self.owners and not any(each.name.startswith(LOADED) for each in scopes):
             scopes.append(self.scope(OUTSIDE))
+        # What was noted already is known to the scopes that stay open.
+        has_new_scope = not set(scopes).issubset(self._open)
         self._open = scopes
         if is_new_owner:
             _real.environ[SCOPE] = self.owners[-1].name if self.owners else ""
-        self.on_change()
+        if has_new_scope:
+            self.on_new_scope()
 
     # Tests
 
