@@ -9,8 +9,8 @@ Each sampled function, template and data file is broken alone, and tests are sel
 Only a test file that is left out can make a selection unsafe, so those are run for every mutant.
 For the first few, the three likeliest files run too, which shows that tests notice the mutants.
 
-In a run of the whole suite, a failure can leave something behind that fails a later test, such as
-an open file. That test is a knock-on failure if it passes when the selected tests do not run.
+In a run of the whole suite, one failure can cause another, as by leaving a file open. A knock-on
+failure is one on which the mutant has no effect when the selected tests do not run before it.
 """
 
 import argparse

@@ -80,9 +80,11 @@ class Truth:
                 waiting[mutant] -= tests
 
     def fails_alone(self, mutant: Mutant, tests: list[str]) -> bool:
-        """False if the tests only suffered from what an earlier failure left behind."""
+        """Whether the mutant makes any of the tests fail when no other test runs before them."""
+        unbroken = self._suite.run(tests)
         with broken(self._suite.root, [mutant]):
-            return bool(self._beyond_unbroken(self._suite.run(tests)))
+            failures = self._suite.run(tests)
+        return any(set(names) - set(unbroken.get(file, ())) for file, names in failures.items())
 
     def _run(self, chosen: list[Mutant], files: list[str]) -> None:
         with broken(self._suite.root, chosen):
