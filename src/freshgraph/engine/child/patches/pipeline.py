@@ -148,24 +148,24 @@ class QuickPipeline(Pipeline):
         export = module("export")
         self._recorder.see_resolved(extraction["nodes"], extraction["edges"])
         graph = assemble_graph(extraction)
+        # With the collector off, these would keep their memory from the steps that are left.
+        for part in ("nodes", "edges"):
+            extraction[part].clear()
+        for helper in self._cached:
+            helper.cache_clear()
         nodes = [{**attributes, "id": node} for node, attributes in graph.nodes(data=True)]
+        links = [attributes for _, _, attributes in graph.edges(data=True)]
+        graph.clear()
         for node in nodes:
             label = node.get("label", "")
             simple = type(label) is str and label.isascii()
             node["norm_label"] = (label if simple else export._strip_diacritics(label)).lower()
-        links = [attributes for _, _, attributes in graph.edges(data=True)]
         for link in links:
             link["source"], link["target"] = link.pop("_src"), link.pop("_tgt")
             if "confidence_score" not in link:
                 confidence = link.get("confidence", "EXTRACTED")
                 link["confidence_score"] = export._CONFIDENCE_SCORE_DEFAULTS.get(confidence, 1.0)
         self._recorder.see_assembled(nodes, links)
-        # With the collector off, these would keep their memory from the steps that are left.
-        graph.clear()
-        for part in ("nodes", "edges"):
-            extraction[part].clear()
-        for helper in self._cached:
-            helper.cache_clear()
         # Extraction yields no hyperedges: only the semantic layer has them.
         header = {"schema_version": export.GRAPH_SCHEMA_VERSION, "graphify_version": VERSION}
         return {"nodes": nodes, "links": links, "graph": header, "hyperedges": []}
