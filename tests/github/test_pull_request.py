@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from freshgraph import engine
+from freshgraph.engine import builder
 from freshgraph.github.comment import MARKER
 from tests.github.standin import TOKEN, Fault
 from tests.github.world import DROP_F, EDIT_F, ZEROS
@@ -240,7 +240,7 @@ def test_the_repositorys_code_never_runs(world, own_store, monkeypatch):
 def test_a_seeded_store_spares_the_pull_request_a_build(world, monkeypatch):
     monkeypatch.setenv("FRESHGRAPH_STORE", str(world.folder / "cache"))
     assert world.run(world.push(ZEROS)).outputs["seeded"] == "true"
-    monkeypatch.delattr(engine, "build")
+    monkeypatch.delattr(builder, "build")
     job = world.run(world.pull_request(EDIT_F))
     assert "g" in {row["name"] for row in job.report["affected"]}
     assert job.outputs["seeded"] == "false"

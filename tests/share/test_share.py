@@ -3,6 +3,7 @@ import json
 import pytest
 
 from freshgraph import engine, limits
+from freshgraph.engine import builder
 from freshgraph.git import orphan_commit
 from freshgraph.git.remote import Remote
 from freshgraph.git.repo import Repo
@@ -65,7 +66,7 @@ def test_a_second_clone_answers_with_no_build(cli, origin, author, newcomer, mon
     cli(author, "sync")
     clone = newcomer(*options)
     before = clone.git("for-each-ref"), clone.git("rev-parse", "--is-shallow-repository")
-    monkeypatch.delattr(engine, "build")
+    monkeypatch.delattr(builder, "build")
     assert cli(clone, "share", "pull").out.startswith("Imported the snapshot")
     assert "b.py" in cli(clone, "explain", "f").out
     cli(clone, "sync")
