@@ -22,7 +22,7 @@ from pathlib import Path
 
 from common import git, print_table
 from mutants.breaking import Mutant, broken, mutants
-from mutants.suites import SUITES, Suite
+from mutants.suites import SUITES, Suite, file_of
 from mutants.truth import Truth
 from mutants.who_runs import who_runs
 from selection import safety, sample
@@ -47,7 +47,7 @@ def select(root: Path, record: Path, chosen: list[Mutant]) -> Selections:
 
 
 def holds(selection: set[str], test: str) -> bool:
-    return not selection.isdisjoint([test.partition("::")[0], test.partition("[")[0]])
+    return not selection.isdisjoint([file_of(test), test.partition("[")[0]])
 
 
 def by_tripwires(selections: Selections, ran: dict[str, set[Mutant]]) -> list[object]:

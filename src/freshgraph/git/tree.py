@@ -135,8 +135,8 @@ def _from_rows(
     check_size(len(rows))
     files = {path: blob for _, blob, path in rows}
     # Looking closely at every path would be most of a commit check's time in a large tree.
-    unusual = [
-        (path, mode)
+    unusual = {
+        path: mode
         for mode, _, path in rows
         if mode not in _FILE_MODES
         or path[0] in "./"
@@ -144,9 +144,9 @@ def _from_rows(
         or "\\" in path
         or OUTPUT_FOLDER in path
         or not path.isascii()
-    ]
+    }
     left_out, links = {}, {}
-    for path, mode in dict(unusual).items():  # a crafted tree can hold a path twice
+    for path, mode in unusual.items():
         if is_generated(path):
             del files[path]
         elif reason := _KINDS.get(mode) or _objection(path, mode):

@@ -9,7 +9,6 @@ from typing import Annotated
 
 from freshgraph import hints
 from freshgraph.git.hooks import worktrees
-from freshgraph.git.repo import Repo
 from freshgraph.git.tracked import staged_under
 from freshgraph.hooks import graphify_hooks, install
 from freshgraph.hooks.health import describe
@@ -109,15 +108,16 @@ class Uninstalled(Result):
 def uninstall(ws: Workspace) -> Uninstalled:
     """Remove the hooks, the store and the published graph. The semantic layer stays."""
     notes = install.uninstall(ws.repo)
-    everywhere, kept = worktrees(ws.repo), []
+    everywhere = [Workspace(repo, repo.root, ws.progress) for repo in worktrees(ws.repo)]
     _stop_workers(ws, everywhere)
-    for repo in everywhere:
-        with Workspace(repo, repo.root, ws.progress) as each:
+    kept = []
+    for each in everywhere:
+        with each:
             import_external_edits(each)
             kept += _remove_output(each)
     hints.remove(ws)
-    for repo in everywhere:
-        _remove_folder(Workspace(repo, repo.root).state.folder)
+    for each in everywhere:
+        _remove_folder(each.state.folder)
     ws.store.close()
     # A store that FRESHGRAPH_STORE has moved may serve other repositories.
     home = ws.keep.parent
@@ -128,13 +128,12 @@ def uninstall(ws: Workspace) -> Uninstalled:
     return Uninstalled([str(path) for path in kept], notes)
 
 
-def _stop_workers(ws: Workspace, everywhere: list[Repo]) -> None:
+def _stop_workers(ws: Workspace, everywhere: list[Workspace]) -> None:
     """Drop what is pending, and outwait the workers, which would write after we have gone."""
-    workspaces = [Workspace(repo, repo.root) for repo in everywhere]
-    for each in workspaces:
+    for each in everywhere:
         each.state.supersede()
     # `wait` serves requests too, and is no worker.
-    while worker.any_alive(ws) or any(map(worker.is_running, workspaces)):
+    while worker.any_alive(ws) or any(map(worker.is_running, everywhere)):
         ws.progress("Waiting for a background refresh to end")
         time.sleep(0.05)
 

@@ -64,9 +64,8 @@ def _functions_run(outline: Outline, lines: dict[str, list[int]]) -> Iterator[st
         elif around.parent and line <= around.line:  # its first field
             has_run.setdefault(around.parent, False)
     for each in outline.definitions:
-        is_run = has_run.setdefault(each.name, has_run.get(each.parent, True))
-        if is_run and each.kind in ("function", "method"):
-            yield each.name
+        has_run.setdefault(each.name, has_run.get(each.parent, True))
+    return (each.name for each in functions if has_run[each.name])
 
 
 class VitestRecorder(_V8Recorder):

@@ -23,7 +23,8 @@ _PACKAGES = re.compile(r"(?:\w*django\w*|rest_framework\w*|channels|ninja|wagtai
 # These parts call no code of the project.
 _SELF_CONTAINED = re.compile(
     r"django\.(?:conf(?!\.urls)|core\.(?:exceptions|validators)|utils(?!\.module_loading)"
-    r"|core\.checks|test\.runner|test\.(?:utils\.)?(?:SimpleTestCase|override_settings|modify_settings|tag))\b"
+    r"|core\.checks|test\.runner"
+    r"|test\.(?:utils\.)?(?:SimpleTestCase|override_settings|modify_settings|tag))\b"
 )
 _SETTING = re.compile(r"django\.conf\.settings\.(\w+)")
 _LOADED_AT_SETUP = word_set("admin apps models settings templatetags urls")

@@ -72,7 +72,7 @@ class _Reader:
         loaded = _paths(everything, journal.LOADED) & program.files.keys()
         program.load(loaded)
         prefix = f"{journal.OPENED_BY_LIBRARY}:"
-        self._opened_by_library = {event for event in everything if event.startswith(prefix)}
+        by_library = {event for event in everything if event.startswith(prefix)}
         watched = self._with_packages(loaded)
         result.found = {path: set(ids) for path, ids in self._collected.items() if ids}
         self._kept = KeptWork(program, self._events, self._key, self._first_loaded_by_tests())
@@ -81,7 +81,7 @@ class _Reader:
         is_in_place = any(not program.looks_like_test(path) for path in loaded)
         counts: Counter[tuple[str, str]] = Counter()
         for cases in self._processes:
-            for case, events in self._with_events(cases):
+            for case, events in self._with_events(cases, by_library):
                 blank = TestRun(
                     watched=watched, shared=shared, is_traced=True, sees_files=is_in_place
                 )
@@ -111,9 +111,11 @@ class _Reader:
         run.met |= self._keys(events)
         run.sees_files = run.sees_files and journal.SPAWNED not in events
 
-    def _with_events(self, cases: list[_Case]) -> Iterator[tuple[_Case, set[str]]]:
+    def _with_events(
+        self, cases: list[_Case], by_library: set[str]
+    ) -> Iterator[tuple[_Case, set[str]]]:
         """A file that a library opened for only one test may have served all the later ones."""
-        opened = [self._events[case.scopes[0]] & self._opened_by_library for case in cases]
+        opened = [self._events[case.scopes[0]] & by_library for case in cases]
         times = Counter(event for events in opened for event in events)
         kept: set[str] = set()
         for case, own in zip(cases, opened, strict=True):

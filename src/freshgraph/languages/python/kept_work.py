@@ -87,7 +87,10 @@ class KeptWork:
         program, events = self._program, self._scopes[scope]
         is_test = program.is_test(path)
         if path not in program.files or not (is_test or program.looks_like_test(path)):
-            (self._shared if is_loaded_by_test else self._before_tests).update(events)
+            if is_loaded_by_test:
+                self._shared |= events
+            else:
+                self._before_tests |= events
             return
         self._behind[scope] |= events
         users = [user for user in self._importers(path) if user.path != path]
