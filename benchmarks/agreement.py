@@ -15,7 +15,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from freshgraph.hints.config import MapSettings
-from freshgraph.hints.folder_facts import survey
+from freshgraph.hints.facts import Facts
+from freshgraph.hints.folder_facts import covered
 from freshgraph.hints.model import File
 from freshgraph.impact.analysis import of_targets
 from freshgraph.index.code_index import CodeIndex
@@ -31,8 +32,8 @@ Verdict = tuple[str, str, object, object]  # the check, its subject, and the two
 
 def verdicts(ws: Workspace, sample: int | None = None) -> Iterator[Verdict]:
     view = GraphView(ws)
-    folders = survey(view.index, MapSettings(), {})
-    hints = {file.path: file for folder in folders.values() for file in folder.files if file.code}
+    facts = Facts(view.index, covered(ws, view.index.tree, MapSettings()), {})
+    hints = {each.file.path: each.file for each in facts if each.file.code}
     paths = [path for path in sorted(hints) if view.index.kind(path) != "test"]
     symbols = [symbol for path in paths for symbol in view.index.symbols_in(path)]
     symbols = [symbol for symbol in symbols if not view.index.is_test_code(symbol)]

@@ -18,7 +18,7 @@ from freshgraph.impact.analysis import warm
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.index.name_cache import load_name_index
 from freshgraph.operations.core import sync
-from freshgraph.selection.roots import compute
+from freshgraph.selection.roots import reach_of
 from freshgraph.store import outlines
 from freshgraph.workspace import Workspace
 
@@ -77,7 +77,7 @@ def own(name: str) -> dict[str, float]:
         elif name == "prepare":
             warm(ws, ws.head())
         else:
-            reached = compute(CodeIndex(ws, ws.head())).files.values()
+            reached = reach_of(CodeIndex(ws, ws.head())).files.values()
             counts["(definitions reached)"] = sum(map(len, reached))
         return {**counts, TITLES[name]: time.process_time() - start}
 

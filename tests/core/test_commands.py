@@ -241,7 +241,7 @@ def test_the_version_is_the_projects(repo):
 def test_the_worker_prepares_test_selection_for_the_next_edit(repo, cli, own_store, monkeypatch):
     repo.write({".git/freshgraph/state/request": "HEAD"})
     repo.run(*worker.COMMAND)
-    monkeypatch.setattr("freshgraph.selection.roots.compute", lambda _: pytest.fail("late"))
+    monkeypatch.setattr("freshgraph.selection.roots.Results", lambda *_: pytest.fail("late"))
     repo.write({"a.py": "def f():\n    return 2\n"})
     assert cli(repo, "tests").out == "test_b.py\n"
 

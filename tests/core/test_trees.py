@@ -216,3 +216,12 @@ def test_paths_are_read_from_where_the_user_stands(repo):
 def test_a_git_failure_is_a_sentence(repo, cli):
     (repo.root / ".git/index").write_bytes(b"garbage" * 9)
     assert "git ls-files failed" in cli(repo, "status", code=2).err
+
+
+def test_every_state_lists_its_files_in_one_order(make_repo):
+    repo = make_repo({"b.py": "", "d/e.py": "", "d.py": ""})
+    repo.write({"a.py": "", "b.py": "edited = 1\n", "c.py": ""})
+    repo.git("add", "c.py")
+    with repo.workspace() as ws:
+        assert list(ws.staged().files) == ["b.py", "c.py", "d.py", "d/e.py"]
+        assert list(ws.worktree().files) == ["a.py", "b.py", "c.py", "d.py", "d/e.py"]

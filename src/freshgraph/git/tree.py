@@ -28,7 +28,7 @@ _ENTRY = re.compile(r"([^ ]+) [^ ]+ ([^\t]+)\t([^\0]+)\0")  # twice as quick as 
 class Tree:
     repo: Repo
     label: str  # a commit id, "staged", "worktree" or "empty"
-    files: Mapping[str, str]  # path: blob id
+    files: Mapping[str, str]  # path: blob id, in the order of the paths
     left_out: Mapping[str, str] = field(default_factory=dict)  # path: reason
     links: Mapping[str, str] = field(default_factory=dict)  # the object id of each left-out path
     objects: Path | None = None  # the private folder that holds uncommitted blobs
@@ -54,7 +54,7 @@ class Tree:
         return dict(self.read([path]))[path] if path in self.files else None
 
     def only(self, paths: Iterable[str]) -> "Tree":
-        return replace(self, files={path: self.files[path] for path in paths})
+        return replace(self, files={path: self.files[path] for path in sorted(paths)})
 
 
 def differences(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
@@ -121,11 +121,11 @@ def _patched(
     patched = {**whole, **new}
     for path in old.keys() - new.keys():
         patched.pop(path, None)
-    return patched
+    return patched if new.keys() <= whole.keys() else dict(sorted(patched.items()))
 
 
 def from_entries(repo: Repo, label: str, entries: Entries, objects: Path | None = None) -> Tree:
-    rows = [(mode, blob, path) for path, (mode, blob) in entries.items()]
+    rows = [(mode, blob, path) for path, (mode, blob) in sorted(entries.items())]
     return _from_rows(repo, label, rows, objects)
 
 

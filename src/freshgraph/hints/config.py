@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from freshgraph.settings import Pattern, read_small
+from freshgraph.files import signature
+from freshgraph.settings import Pattern, plain_path, read_small
 from freshgraph.validation import Rule, camel_case, parse_json, with_value
+from freshgraph.workspace import Workspace
 
 InjectionMode = Literal["off", "advisory", "strong", "strict"]
 _Count = Annotated[int, Rule(lambda number: number >= 0, "a whole number, 0 or more")]
@@ -65,3 +67,10 @@ def _is_meant_for_us(key: str) -> bool:
 
     known = [camel_case(name).lower() for name in MapSettings.__annotations__]
     return bool(get_close_matches(key.lower(), known, cutoff=0.85))
+
+
+def template_signatures(ws: Workspace) -> list[object]:
+    """They change when the repository's own templates do."""
+    if not (folder := ws.settings.hint_templates):
+        return []
+    return [(path, signature(path)) for path in sorted((ws.root / plain_path(folder)).glob("*.j2"))]

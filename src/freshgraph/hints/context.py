@@ -7,6 +7,7 @@ from freshgraph.hints import answers, config, markers, update
 from freshgraph.hints.disk import Disk
 from freshgraph.hints.files import Files
 from freshgraph.hints.folder_facts import covered
+from freshgraph.hints.links import Links
 from freshgraph.hints.markers import INDEX, MAP
 from freshgraph.hints.model import File
 from freshgraph.paths import folder_of
@@ -57,11 +58,8 @@ def bundle(ws: Workspace, query: str, budget: int) -> Bundle:
     hits = [hit for hit in ranked_files(view, query, 4 * _MOST_FILES) if hit.path in known]
     if not hits:
         return Bundle([], [], [], 0)
-    files = Files(
-        view.index,
-        paths,
-        {} if update.mode(ws) == "tracked" else answers.load(ws),
-    )
+    purposes = {} if update.mode(ws) == "tracked" else answers.load(ws)
+    files = Files(view.index, Links(view.index, paths, purposes))
     matches = [_match(files.file(hit.path), hit.names) for hit in hits[:_MOST_FILES]]
     for count in range(len(matches), 0, -1):
         found = Bundle(*_pairs(ws, matches[:count]), matches[:count], len(matches) - count)

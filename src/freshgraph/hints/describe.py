@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from freshgraph.errors import FreshgraphError
 from freshgraph.git.tree import Tree
 from freshgraph.hints import answers, config, update
-from freshgraph.hints.files import is_code, surface
+from freshgraph.hints.files import surface
 from freshgraph.hints.folder_facts import covered
+from freshgraph.hints.links import is_code
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.registry import language_of
 from freshgraph.paths import within

@@ -2,16 +2,13 @@
 
 import hashlib
 import re
-from collections import Counter, defaultdict
-from collections.abc import Mapping
-from functools import cached_property
+from collections import Counter
 
-from freshgraph.hints.answers import Answer
-from freshgraph.hints.model import EntryPoint, File
+from freshgraph.hints.links import Links, has_links, is_code
+from freshgraph.hints.model import File
 from freshgraph.hints.purpose import says_generated, sentence
 from freshgraph.index.code_index import CodeIndex
-from freshgraph.index.file_kinds import is_configuration, is_fixture
-from freshgraph.index.file_references import FileReferences
+from freshgraph.index.file_kinds import is_fixture
 from freshgraph.languages.registry import language_of
 from freshgraph.languages.target import Target
 from freshgraph.outline import MODULE, Outline
@@ -25,17 +22,6 @@ _START_STEMS = ("main", "__main__", "manage", "server", "wsgi", "asgi")
 _MOST_SIGNATURES, _LONGEST_SIGNATURE = 3, 160
 
 
-def is_code(path: str) -> bool:
-    language = language_of(path)
-    return language.is_code or (language.uses_graph and not language.is_auxiliary)
-
-
-def _has_links(path: str) -> bool:
-    """False for a stray script or build file, whose links are not worth a build of the graph."""
-    language = language_of(path)
-    return not (language.uses_graph and (language.is_auxiliary or is_configuration(path)))
-
-
 def surface(path: str, source: Outline) -> str:
     """A model's words about a file are kept through edits that leave its exports alone."""
     names = sorted(export.name for export in source.exports)
@@ -43,47 +29,31 @@ def surface(path: str, source: Outline) -> str:
 
 
 class Files:
-    def __init__(self, index: CodeIndex, paths: list[str], answers: Mapping[str, Answer]) -> None:
-        self.index, self._answers = index, answers
+    def __init__(self, index: CodeIndex, links: Links) -> None:
+        self.index, self._links = index, links
         self._demand: dict[str, Counter[str]] = {}
-        self._by_surface = {answer.surface: answer for answer in answers.values()}
-        code = list(filter(is_code, paths))
-        index.load(code)
-        linked = list(filter(_has_links, code))
-        if any(map(index.needs_graph, linked)):
-            index.build_graph()  # an older graph would make hints differ between clones
-        references = FileReferences(index)
-        references.load(linked)
-        self._ranking = Ranking(index, references)
-        self.users = {path: references.users(path) for path in linked}
-        self.uses: dict[str, dict[str, int]] = defaultdict(dict)  # user: file: how many names
-        for path, users in self.users.items():
-            for user, names in users.items():
-                self.uses[user][path] = len(names)
-        wanted = [path for path in paths if language_of(path).is_document or is_readme(path)]
-        self.texts = dict(zip(wanted, index.texts(wanted), strict=True))
+        self._ranking = Ranking(index, links.users)
 
     def demand(self, path: str) -> Counter[str]:
         """For each top-level name of a file, how many other files use it."""
         if path not in self._demand:
-            defined = self.index.names(path).defined
-            used = (name for names in self.users.get(path, {}).values() for name in names)
-            self._demand[path] = Counter(
-                name for name in used if name in defined and "." not in name
-            )
+            defined = self.index.names(path).definitions
+            used = (name for names in self._links.users(path).values() for name in names)
+            self._demand[path] = Counter(name for name in used if "." not in name and defined(name))
         return self._demand[path]
 
     def file(self, path: str) -> File:
+        """Without its entry points and requests, which `Facts` adds."""
         name = path.rpartition("/")[2]
         if not is_code(path):
-            title = _title(self.texts.get(path, ""))
+            has_title = language_of(path).is_document or is_readme(path)
+            title = _title(self.index.text(path)) if has_title else ""
             is_repeat = name_words(title) <= name_words(name)
             return File(path, name, purpose="" if is_repeat else title, fixture=is_fixture(path))
         source, demand = self.index.outline(path), self.demand(path)
         test = self._is_test(path)
         exports = [] if test else self._exports(path)
-        blob = self.index.files[path]
-        answer = self._answers.get(blob) or self._by_surface.get(surface(path, source))
+        answer = self._links.answer(path, surface(path, source))
         purpose, main = (answer.purpose, "") if answer else _purpose(path, source, exports, demand)
         generated = self.index.kind(path) == "generated" or says_generated(source.doc)
         dependents = self._dependents(path)
@@ -105,36 +75,15 @@ class Files:
             outside=[package for package in packages if package not in standard],
             standard=standard,
             dependents=dependents,
-            tests=[] if test or path not in self.users else self._ranking.of_file(path),
+            tests=[] if test or not has_links(path) else self._ranking.of_file(path),
             covers=covers,
             namesake=next((used for used in covers[:1] if likeness(path, used)), ""),
-            weight=len(self.users.get(path, ())),
+            weight=len(self._links.users(path)),
             generated=generated,
             fixture=is_fixture(path),
             start=stem_of(path) in _START_STEMS and not is_used and self.index.is_shipped(path),
             signatures=[] if generated else self._signatures(path, exports),
-            entry_points=self._entry_points.get(path, []),
-            requests=sorted(self._requests.get(path, ())),
         )
-
-    @cached_property
-    def _requests(self) -> dict[str, set[str]]:
-        """For each client, the files whose routes it calls."""
-        requests: dict[str, set[str]] = defaultdict(set)
-        for entry in self.index.routes.entries:
-            for client, _ in self.index.routes.clients(entry):
-                requests[client.path].add(entry.path)
-        return requests
-
-    @cached_property
-    def _entry_points(self) -> dict[str, list[EntryPoint]]:
-        """By the file of their handler, in its order."""
-        by_path: dict[str, list[EntryPoint]] = defaultdict(list)
-        for each in sorted(self.index.routes.entries, key=lambda entry: entry.line):
-            entry = EntryPoint(each.kind, each.label, "" if each.name == MODULE else each.name)
-            if entry not in by_path[each.path]:
-                by_path[each.path].append(entry)
-        return by_path
 
     def _signatures(self, path: str, exports: list[str]) -> list[str]:
         """Those of its functions that other files use most, where they say more than the name."""
@@ -170,12 +119,12 @@ class Files:
         home, definition = export.symbols[0]
         if definition.kind != "variable" or not definition.makes_calls:
             return False
-        users = (u for u, names in self.users.get(home, {}).items() if definition.name in names)
+        users = (u for u, names in self._links.users(home).items() if definition.name in names)
         # The application object of a program's first file is used by a server, and by tests.
         return all(self._is_test(user) and stem_of(home) not in _START_STEMS for user in users)
 
     def _dependents(self, path: str) -> list[str]:
-        users = (user for user in self.users.get(path, ()) if not self._is_test(user))
+        users = (user for user in self._links.users(path) if not self._is_test(user))
         shipped = self.index.is_shipped
         return sorted(users, key=lambda user: (not shipped(user), distance(user, path), user))
 
@@ -188,7 +137,7 @@ class Files:
         """The files that it imports, and the packages, which end in a slash."""
         language = language_of(path)
         if language.level != "full":
-            return sorted(self.uses.get(path, ()))
+            return sorted(self._links.uses(path))
         imports = set()
         for other, imported in self.index.imports.of(path):
             is_package = language.folder_is_module or (
@@ -206,7 +155,7 @@ class Files:
         return sorted({language_of(path).outside_package(each) for each in foreign} - {""})
 
     def _covers(self, test: str) -> list[str]:
-        used = self.uses.get(test, {})
+        used = self._links.uses(test)
         return sorted(used, key=lambda path: (-likeness(test, path), -used[path], path))
 
 
@@ -214,6 +163,11 @@ def _name_of_default(export: Target) -> str:
     """The name that a default export has in its own file; "" if it has none."""
     names = (definition.short for _, definition in export.symbols)
     return next((name for name in names if name not in ("default", MODULE)), "")
+
+
+def is_product(index: CodeIndex, file: File) -> bool:
+    is_written = not (file.generated or file.fixture)
+    return file.code and is_written and index.kind(file.path) == "source"
 
 
 def is_readme(path: str) -> bool:

@@ -2,16 +2,16 @@
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 
 from freshgraph.git.tree import Tree
-from freshgraph.hints.answers import Answer
 from freshgraph.hints.config import MapSettings
-from freshgraph.hints.files import Files, is_readme
-from freshgraph.hints.model import File, Folder, Protocol, Symbol
+from freshgraph.hints.facts import Facts
+from freshgraph.hints.files import is_product
+from freshgraph.hints.model import File, Folder, Protocol
 from freshgraph.hints.protocols import protocols
-from freshgraph.hints.purpose import introduction, shorten
+from freshgraph.hints.purpose import shorten
 from freshgraph.hints.workflows import Workflows
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.index.file_kinds import is_fixture, is_script, test_folder_of
@@ -30,50 +30,36 @@ def covered(ws: Workspace, tree: Tree, settings: MapSettings) -> list[str]:
     return sorted(path for path in ws.scoped(tree).files if not ignored(path))
 
 
-def survey(
-    index: CodeIndex, settings: MapSettings, answers: Mapping[str, Answer]
-) -> dict[str, Folder]:
-    """Every folder that holds a covered file, by path."""
-    paths = covered(index.ws, index.tree, settings)
-    return _Survey(Files(index, paths, answers), paths, settings).all
+def survey(index: CodeIndex, facts: Facts, settings: MapSettings) -> dict[str, Folder]:
+    """Every folder that holds one of the files, by path. Children come before their parent."""
+    return _Survey(index, facts, settings).all
 
 
 class _Survey:
-    def __init__(self, files: Files, paths: list[str], settings: MapSettings) -> None:
-        self.files, self.settings = files, settings
+    def __init__(self, index: CodeIndex, facts: Facts, settings: MapSettings) -> None:
+        self.index, self.links, self.settings = index, facts.links, settings
+        self.facts = {each.file.path: each for each in facts}
+        files = {path: each.file for path, each in self.facts.items()}
+        self.product = {path for path, file in files.items() if is_product(index, file)}
+        self.workflows = Workflows(index, files)
         self.below: dict[str, list[File]] = defaultdict(list, {"": []})
+        for file in files.values():
+            for folder in ancestors(file.path):
+                self.below[folder].append(file)
         self.children: dict[str, list[str]] = defaultdict(list)
-        self.symbols: dict[str, list[Symbol]] = {}
-        facts = {path: files.file(path) for path in paths}
-        self.workflows = Workflows(files.index, facts)
-        for file in facts.values():
-            self._enter(file)
         for folder in sorted(filter(None, self.below)):
             self.children[folder_of(folder)].append(folder)
-        self.protocols = self._protocols({p for p, f in facts.items() if self._is_product(f)})
+        self.protocols = self._protocols()
         self.leading: dict[str, list[Protocol]] = {}  # the one most implemented in each folder
         self.all: dict[str, Folder] = {}
-        for folder in sorted(self.below, reverse=True):  # children before their parent
+        for folder in sorted(self.below, reverse=True):
             self.all[folder] = self._folder(folder)
 
-    def _enter(self, file: File) -> None:
-        for folder in ancestors(file.path):
-            self.below[folder].append(file)
-        if file.code:
-            self.symbols[file.path] = [
-                Symbol(name, file.path, users)
-                for name, users in self.files.demand(file.path).items()
-                if users > 1 and name in file.exports
-            ]
-
-    def _is_product(self, file: File) -> bool:
-        is_written = not (file.generated or file.fixture)
-        return file.code and is_written and self.files.index.kind(file.path) == "source"
-
-    def _protocols(self, paths: set[str]) -> dict[str, list[Protocol]]:
+    def _protocols(self) -> dict[str, list[Protocol]]:
         """By folder. A protocol is named where its implementations meet, and not further up."""
         by_folder: dict[str, list[Protocol]] = defaultdict(list)
-        for protocol in protocols(self.files.index, paths):
+        implemented = (each for facts in self.facts.values() for each in facts.implementations)
+        for protocol in protocols(implemented, self.product):
             inside: dict[str, list[str]] = defaultdict(list)
             for path in protocol.files:
                 for folder in ancestors(path):
@@ -91,14 +77,13 @@ class _Survey:
         tests_only = any(file.test for file in code) and all(
             file.test or test_folder_of(file.path) for file in code
         )
-        own = [file for file in code if self._is_product(file)] or code
+        own = [file for file in code if file.path in self.product] or code
         symbols = sorted(
-            (symbol for file in own for symbol in self.symbols[file.path]),
+            (symbol for file in own for symbol in self.facts[file.path].symbols),
             key=lambda symbol: (-symbol.dependents, symbol.path, symbol.name),
         )
-        known = self.files.users
-        users = {user for file in code for user in known.get(file.path, ())}
-        used = {target for file in code for target in self.files.uses.get(file.path, ())}
+        users = {user for file in code for user in self.links.users(file.path)}
+        used = {target for file in code for target in self.links.uses(file.path)}
         outsiders = [user for user in users if not within(user, path)]
         implemented = self.protocols.get(path, [])[:_MOST_PROTOCOLS]
         # Adding an implementation is a task of the folders further up too.
@@ -119,7 +104,7 @@ class _Survey:
             folders=children,
             symbols=symbols[:_MOST_SYMBOLS],
             workflows=self.workflows.of(path, code, self.leading[path], cap),
-            dependents=_folders(user for user in outsiders if self.files.index.is_shipped(user)),
+            dependents=_folders(user for user in outsiders if self.index.is_shipped(user)),
             dependencies=_folders(target for target in used if not within(target, path)),
             kinds=_commonest(posixpath.splitext(file.name)[1] for file in below),
             tests_only=tests_only,
@@ -136,14 +121,14 @@ class _Survey:
         )
 
     def _purpose(self, folder: str, files: list[File]) -> str:
-        texts = (self.files.texts[file.path] for file in files if is_readme(file.path))
+        introductions = (self.facts[file.path].introduction for file in files)
         entries = (
             file.purpose
             for file in files
             if file.code and language_of(file.path).describes_folder(file.path)
             if not (file.main or file.model_written or file.test)
         )
-        return next(filter(None, (*entries, *map(introduction, texts))), "")
+        return next(filter(None, (*entries, *introductions)), "")
 
 
 def _commonest(items: Iterable[str]) -> list[str]:

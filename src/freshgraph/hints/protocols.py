@@ -1,6 +1,7 @@
 """Which files implement an interface, a protocol or a base class that another file defines."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 
 from freshgraph.hints.model import Protocol
 from freshgraph.index.code_index import CodeIndex
@@ -11,20 +12,27 @@ _FEWEST_FILES = 2  # with one, it is no pattern to follow
 _FEWEST_MEMBERS = 2  # one name in common is too often chance
 
 
-def protocols(index: CodeIndex, paths: Collection[str]) -> list[Protocol]:
+def protocols(implemented: Iterable[Protocol], paths: Collection[str]) -> list[Protocol]:
     """Those that are defined and implemented among these files, the most implemented first."""
-    bases: dict[str, Symbol] = {}
+    bases: dict[str, Protocol] = {}
     files: dict[str, set[str]] = {}
-    for path in paths:
-        for base, implementer in _implementations(index, path):
-            if base.path != implementer and base.path in paths and implementer in paths:
-                bases[base.key] = base
-                files.setdefault(base.key, set()).add(implementer)
+    for base in implemented:
+        if base.path in paths:
+            key = f"{base.path}::{base.name}"
+            bases[key] = base
+            files.setdefault(key, set()).update(path for path in base.files if path in paths)
     return [
-        Protocol(base.definition.name, base.path, _methods(index, base), sorted(files[key]))
+        replace(base, files=sorted(files[key]))
         for key, base in sorted(bases.items(), key=lambda item: (-len(files[item[0]]), item[0]))
-        if len(files[key]) >= _FEWEST_FILES and _methods(index, base)
+        if len(files[key]) >= _FEWEST_FILES
     ]
+
+
+def implementations(index: CodeIndex, path: str) -> Iterator[Protocol]:
+    """The protocols that a file defines or implements, once for each implementing file."""
+    for base, implementer in _implementations(index, path):
+        if base.path != implementer and (methods := _methods(index, base)):
+            yield Protocol(base.definition.name, base.path, methods, [implementer])
 
 
 def _implementations(index: CodeIndex, path: str) -> Iterator[tuple[Symbol, str]]:
@@ -50,7 +58,7 @@ def _fitting(index: CodeIndex, interface: Symbol) -> Iterator[str]:
     if len(names) < _FEWEST_MEMBERS:
         return
     platform = index.language(interface.path).platform
-    for path in set.intersection(*(set(index.mentions.defining(name)) for name in names)):
+    for path in sorted(set.intersection(*(set(index.mentions.defining(n)) for n in names))):
         holders = ({each.parent for each in index.names(path).called(name)} for name in names)
         if index.language(path).platform == platform and set.intersection(*holders):
             yield path

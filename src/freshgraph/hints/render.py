@@ -4,16 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from freshgraph import __version__
 from freshgraph.hints import answers, config, markers
-from freshgraph.hints.folder_facts import survey
+from freshgraph.hints.facts import Facts
+from freshgraph.hints.folder_facts import covered, survey
 from freshgraph.hints.markers import INDEX, MAP
 from freshgraph.hints.model import File, Folder
 from freshgraph.hints.purpose import shorten
 from freshgraph.hints.sandbox import Templates
 from freshgraph.index.code_index import CodeIndex
+from freshgraph.index.reuse import Results
 from freshgraph.paths import within
 from freshgraph.report.markup import code
 from freshgraph.report.options import fit, size
+from freshgraph.store.database import digest
 
 CAPS = {INDEX: 4000, MAP: 12_000}  # bytes
 ROOT_CAP = 3990  # for each of the two, so that the pair is under 8 KB however that is counted
@@ -26,11 +30,31 @@ def render_all(index: CodeIndex, chosen: list[str], *, tracked: bool) -> dict[st
     """Tracked hints hold nothing model-written: every clone has to make the same bytes."""
     ws = index.ws
     settings, templates = config.load(ws.root), Templates(ws, len(index.files))
-    folders = survey(index, settings, {} if tracked else answers.load(ws))
+    facts = Facts(index, covered(ws, index.tree, settings), {} if tracked else answers.load(ws))
+    style = __version__, markers.FORMAT, config.template_signatures(ws), chosen
+    results = Results(index, "hints", None, (style, settings, facts.fingerprint))
+
+    def render_changed(index: CodeIndex, _: None) -> dict[str, tuple[str, dict[str, str]]]:
+        """For each folder, a digest of all that its templates are given, and its two hints."""
+        last = results.last("pairs")
+        known = dict(last.value().values()) if last else {}
+        digests: dict[str, str] = {}
+        pairs = {}
+        for path, folder in survey(index, facts, settings).items():
+            children = [digests[child.path] for child in folder.folders]
+            key = digest(ascii((style, replace(folder, folders=[]), children)).encode())
+            digests[path] = key
+            if any(within(path, top) or within(top, path) for top in chosen):
+                pairs[path] = key, known.get(key) or _pair(templates, folder, chosen)
+        return pairs
+
+    pairs = sorted(results.get("pairs", render_changed).value().items())
+    return {path: text for _, (_, pair) in pairs for path, text in pair.items()}
+
+
+def _pair(templates: Templates, folder: Folder, chosen: list[str]) -> dict[str, str]:
     return {
-        markers.inside(path, name): _hint(templates, name, folders[path], chosen)
-        for path in sorted(folders)
-        if any(within(path, top) or within(top, path) for top in chosen)
+        markers.inside(folder.path, name): _hint(templates, name, folder, chosen)
         for name in (INDEX, MAP)
     }
 

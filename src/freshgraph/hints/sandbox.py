@@ -1,9 +1,9 @@
-"""The hint templates. A repository may override them, so they run in Jinja's sandbox."""
+"""The hint templates. A repository may override them, and then they run in Jinja's sandbox."""
 
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FunctionLoader, StrictUndefined, TemplateError, nodes
+from jinja2 import Environment, FunctionLoader, StrictUndefined, TemplateError, nodes
 from jinja2.exceptions import SecurityError
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
@@ -29,8 +29,6 @@ class _Sandbox(ImmutableSandboxedEnvironment):
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         raise SecurityError(f"the operator {operator} is not available")
 
-
-class _Metered(_Sandbox):
     def compile(self, source: str | nodes.Template, *args: Any, **kwargs: Any) -> Any:
         parsed = self.parse(source) if isinstance(source, str) else source
         metered = template_budget.Meter().visit(parsed).set_environment(self)
@@ -46,7 +44,7 @@ class Templates:
                 f"hint_templates names {self._folder!r}, which is not a plain folder.",
                 f"Create it, with {' or '.join(NAMES.values())} in it.",
             )
-        self._environment = (_Metered if self._theirs else _Sandbox)(
+        self._environment = (_Sandbox if self._theirs else Environment)(
             loader=FunctionLoader(self._source),
             undefined=StrictUndefined,
             trim_blocks=True,

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -18,7 +17,6 @@ from freshgraph.hints import agents, answers, config, markers
 from freshgraph.hints.disk import Disk
 from freshgraph.hints.markers import INDEX, MAP
 from freshgraph.paths import ancestors, folder_of, within
-from freshgraph.settings import plain_path
 from freshgraph.text import decode
 from freshgraph.workspace import Workspace
 
@@ -88,19 +86,6 @@ def generate(ws: Workspace, tree: Tree, folders: list[str], *, tracked: bool) ->
     return render_all(CodeIndex(ws, tree), folders, tracked=tracked)
 
 
-def _generate_or_reuse(ws: Workspace, tree: Tree) -> dict[str, str]:
-    """The local hints. They are made again only if a file that they were made from has changed."""
-    from freshgraph.hints.render import render_all
-    from freshgraph.index.code_index import CodeIndex
-    from freshgraph.index.reuse import reused
-
-    index, folders = CodeIndex(ws, tree), chosen_folders(ws)
-    context = (markers.FORMAT, folders, _settings_signatures(ws))
-    render = partial(render_all, index, folders, tracked=False)
-    texts: dict[str, str] = reused(index, "hints", context, render)
-    return texts
-
-
 def rewrite(
     ws: Workspace, tree: Tree | None = None, may_write: Callable[[str], bool] | None = None
 ) -> Changes:
@@ -132,7 +117,7 @@ def follow(ws: Workspace, tree: Tree, *, write_tracked: bool) -> list[str]:
         if record.get("stamp") == stamp and record.get("root") == signature(ws.root / INDEX):
             return []
         held = {} if write_tracked else hintfiles.recorded(ws.repo)
-        wanted = _generate_or_reuse(ws, tree)
+        wanted = generate(ws, tree, chosen_folders(ws), tracked=False)
         exclude(ws.repo, "hints", _EXCLUDED)
         changes = _apply(ws, wanted, stamp, lambda path: path not in held)
     return sorted([*changes.written, *changes.removed])
@@ -231,16 +216,10 @@ def _apply(
 
 def _stamp(ws: Workspace, tree: Tree) -> str:
     """Return a digest of everything that the hints are made from."""
-    parts = (__version__, ws.key(tree), tree.id, ws.settings, _settings_signatures(ws))
-    return hashlib.sha256(ascii([*parts, signature(_switch(ws.repo))]).encode()).hexdigest()
-
-
-def _settings_signatures(ws: Workspace) -> list[object]:
-    """Of the files outside the tree that the hints are made from."""
-    inputs = [ws.root / config.FILE, ws.keep / answers.FILE]
-    if folder := ws.settings.hint_templates:
-        inputs += sorted((ws.root / plain_path(folder)).glob("*.j2"))
-    return [(path, signature(path)) for path in inputs]
+    outside = ws.root / config.FILE, ws.keep / answers.FILE, _switch(ws.repo)
+    files = [*map(signature, outside), config.template_signatures(ws)]
+    parts = __version__, ws.key(tree), tree.id, ws.settings, files
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
 def _switch(repo: Repo) -> Path:

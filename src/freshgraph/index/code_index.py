@@ -1,6 +1,6 @@
 """One tree, with all that answers about it share. Each part loads when it is first needed."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from typing import Self
 
@@ -15,7 +15,7 @@ from freshgraph.index.name_cache import load_name_index
 from freshgraph.index.packages import Packages
 from freshgraph.index.references import OutlineReferences
 from freshgraph.index.routes import Routes
-from freshgraph.index.watching import Inputs, Watching
+from freshgraph.index.watching import MENTIONS, Inputs, Watching
 from freshgraph.languages.base import Language
 from freshgraph.languages.checks import Checks
 from freshgraph.languages.framework import EntryPoint, Framework, Link
@@ -161,13 +161,7 @@ class CodeIndex(Program):
     @cached_property
     def _platforms_unresolved(self) -> dict[str, dict[str, list[str]]]:
         """For each platform, its code files that are not fully analysed, by module name."""
-        platforms: dict[str, dict[str, list[str]]] = {}
-        for path in self.files:
-            language = language_of(path)
-            if language.level != "full" and (language.is_code or language.uses_graph):
-                modules = platforms.setdefault(language.platform, {})
-                modules.setdefault(longest_word(language.module_name(path)), []).append(path)
-        return platforms
+        return self.from_paths(_unresolved_by_platform)
 
     def build_graph(self) -> None:
         """Answer from this very tree's graph from now on."""
@@ -277,8 +271,8 @@ class CodeIndex(Program):
         return [distinct[key] for key in sorted(distinct)]
 
     def _watch_entry_points(self) -> tuple[list[EntryPoint], Inputs]:
-        watched = _WatchedIndex(self)
-        return watched.entry_points, watched.inputs
+        watched = self.watched(own=self.files)
+        return watched.entry_points, watched.inputs()
 
     def selection_rules(self, path: str) -> SelectionRules:
         language = language_of(path)
@@ -320,16 +314,16 @@ class CodeIndex(Program):
     @cached_property
     def tests(self) -> list[str]:
         """The test files, sorted."""
-        return sorted(self._test_set)
-
-    @cached_property
-    def _test_set(self) -> set[str]:
         tests: set[str] = set()
         for language, paths in self.languages.items():
             tests.update(language.find_tests(self, paths))
         if patterns := self.ws.settings.test_patterns:
             tests.update(filter(settings.matcher(patterns), self.visible.files))
-        return tests
+        return sorted(tests)
+
+    @cached_property
+    def _test_set(self) -> set[str]:
+        return set(self.tests)
 
     @cached_property
     def visible(self) -> Tree:
@@ -407,13 +401,9 @@ class CodeIndex(Program):
         mentions = self.mentions
         return {path for w in words for path in (*mentions.using(w), *mentions.defining(w))}
 
-    def files_read(self) -> set[str]:
-        if not self.routes.was_read:
-            return super().files_read()
-        # The routes may have come from the store, so find them to learn what they rest on.
-        _ = self.entry_points
-        clients = {path for path in self.files if language_of(path).makes_requests}
-        return super().files_read() | clients
+    def watched(self, own: Container[str]) -> "WatchedIndex":
+        """Another index of this tree, which has worked nothing out yet and notes what it reads."""
+        return WatchedIndex(self, own)
 
     def _read_outlines(self, paths: list[str]) -> Mapping[str, Outline]:
         outlines = self.ws.outlines(self.tree, (path for path in paths if path not in self.absent))
@@ -431,8 +421,22 @@ class CodeIndex(Program):
             yield path, language_of(path).decode(data or b"")
 
 
-class _WatchedIndex(Watching, CodeIndex):
-    def __init__(self, index: CodeIndex) -> None:
+class WatchedIndex(Watching, CodeIndex):
+    def __init__(self, index: CodeIndex, own: Container[str]) -> None:
         CodeIndex.__init__(self, index.ws, index.tree, index)
+        Watching.__init__(self, own)
         self.visible, self.languages, self.absent = index.visible, index.languages, index.absent
-        self.mentions = self.watched(index.mentions)
+        self._platforms_in_graph = index._platforms_in_graph
+        self.graph.may_build = index.graph.may_build
+        self.mentions = self.watch(MENTIONS, index.mentions)
+
+
+def _unresolved_by_platform(paths: Collection[str]) -> dict[str, dict[str, list[str]]]:
+    platforms: dict[str, dict[str, list[str]]] = {}
+    for path in paths:
+        language = language_of(path)
+        if language.level != "full" and (language.is_code or language.uses_graph):
+            modules = platforms.setdefault(language.platform, {})
+            if not file_kinds.is_configuration(path):  # no code names a build script
+                modules.setdefault(longest_word(language.module_name(path)), []).append(path)
+    return platforms

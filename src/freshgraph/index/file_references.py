@@ -4,7 +4,7 @@ A file depends on another if it imports it, or refers to something at its top le
 method adds nothing: the file that made the object names its class.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.registry import language_of, level_of
@@ -12,14 +12,13 @@ from freshgraph.languages.target import Reference, Symbol
 from freshgraph.outline import MODULE, Definition, Use
 from freshgraph.outline.model import SELF, SUPER, UNKNOWN
 
-Users = dict[str, set[str]]  # for each file, the qualified names that it uses of another
+Users = Mapping[str, list[str]]  # for each file, the qualified names by which it is linked to one
 
 
 class FileReferences:
     def __init__(self, index: CodeIndex) -> None:
         self._index = index
         self._users: dict[str, Users] = {}
-        self._is_loaded = False
 
     def to(self, path: str) -> list[Reference]:
         """The references by which other files depend on this one."""
@@ -41,27 +40,13 @@ class FileReferences:
 
     def users(self, path: str) -> Users:
         """The files that depend on this one."""
-        if self._is_loaded:
-            return self._users.get(path, {})
         if path not in self._users:
-            self._users[path] = {}
-            self._add(self.to(path))
+            self._users[path] = _names_by_file((r.source.path, r) for r in self.to(path))
         return self._users[path]
 
-    def load(self, paths: Iterable[str]) -> None:
-        """Work out `users` among these files in one pass, which is quicker than one by one."""
-        self._users, self._is_loaded = {path: {} for path in paths}, True
-        self._index.load(self._users)
-        for path in self._users:
-            self._add(self.starting_in(path))
-
-    def _add(self, references: Iterable[Reference]) -> None:
-        for reference in references:
-            path, definition = reference.target
-            if path in self._users:
-                names = self._users[path].setdefault(reference.source.path, set())
-                if definition.name != MODULE:
-                    names.add(definition.name)
+    def uses(self, path: str) -> Users:
+        """The files that this one depends on."""
+        return _names_by_file((each.target.path, each) for each in self.starting_in(path))
 
     def _is_dependency(self, reference: Reference) -> bool:
         user, used = reference.source.path, reference.target.path
@@ -106,3 +91,10 @@ class FileReferences:
                     seen.add(key)
                     uses.append(use)
             yield definition, uses
+
+
+def _names_by_file(references: Iterable[tuple[str, Reference]]) -> Users:
+    names: dict[str, set[str]] = {}
+    for path, reference in references:
+        names.setdefault(path, set()).add(reference.target.definition.name)
+    return {path: sorted(names[path] - {MODULE}) for path in sorted(names)}

@@ -15,7 +15,7 @@ from freshgraph.languages.target import Reference, Symbol
 from freshgraph.store.database import digest, encode
 from freshgraph.workspace import Workspace
 
-_FORMAT = 4
+_FORMAT = 5
 _ENTRIES, _REQUESTS = "entry points", "requests"
 
 
@@ -64,12 +64,13 @@ class Routes:
     def _stored_rows(self) -> list[list[Any]]:
         """Most changes touch no file that the search has read, so its result is reused."""
         program, cache = self._program, self._ws.store.cache
-        paths = sorted(program.files), sorted(program.visible.files)
+        paths = list(program.files), list(program.visible.files)
         key = digest(encode([_FORMAT, __version__, outline.VERSION, *paths]))
         # One record is a commit's and one an edit's, so that many edits never evict their base.
         keys = f"{key} commit", f"{key} edit"
         records = map(json.loads, cache.get_many(_ENTRIES, keys).values())
-        rows = next((rows for inputs, rows in records if Inputs(*inputs).hold_in(program)), None)
+        held = (rows for inputs, rows in records if Inputs(*inputs).hold_in(self._ws, program))
+        rows = next(held, None)
         if rows is None:
             entry_points, inputs = self._find()
             rows = json.loads(encode(list(map(_row, entry_points))))

@@ -1,8 +1,7 @@
 """What a language adds to test selection: the ways in which code runs though no use names it."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import ClassVar
 
 from freshgraph.languages.nodes import EVERY, SPAWNS, CallGraph, Node, blind
@@ -186,7 +185,7 @@ class SelectionRules:
         if "." not in text and "/" not in text:
             return
         program, ending, folder = self.program, text.lstrip("./"), folder_of(path)
-        for other in self.code_by_name.get(base_name(ending), ()):
+        for other in self.code_named(base_name(ending)):
             start, matched, extension = f"/{other}".rpartition(f"/{ending}")
             if not matched or (extension and extension[0] != "."):
                 continue
@@ -197,16 +196,19 @@ class SelectionRules:
             if is_fixture or start[1:] in ancestors(path):
                 yield other
 
-    @cached_property
-    def code_by_name(self) -> dict[str, list[str]]:
-        """Code files by their name, with and without its extension."""
-        files: dict[str, list[str]] = {}
-        for path in self.program.files:
-            if self.program.language(path).is_code:
-                name = base_name(path)
-                for key in (name, name.rpartition(".")[0]):
-                    files.setdefault(key, []).append(path)
-        return files
+    def code_named(self, name: str) -> Iterator[str]:
+        """The code files that have a name, with or without their extension."""
+        paths = self.program.from_paths(_by_name).get(name, ())
+        return (path for path in paths if self.program.language(path).is_code)
+
+
+def _by_name(paths: Collection[str]) -> dict[str, list[str]]:
+    files: dict[str, list[str]] = {}
+    for path in paths:
+        name = base_name(path)
+        for key in (name, name.rpartition(".")[0]):
+            files.setdefault(key, []).append(path)
+    return files
 
 
 def _starts_with(modules: str, name: str) -> bool:

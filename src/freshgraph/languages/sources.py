@@ -2,13 +2,16 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
+from typing import TypeVar, cast
 
 from freshgraph.git.tree import Tree
 from freshgraph.outline import MODULE, Definition, Export, Import, Outline, Use
 from freshgraph.outline.name_index import NameIndex
 from freshgraph.paths import ancestors, base_name, folder_of
+
+T = TypeVar("T")
 
 _MOST_SEARCHES = 8
 
@@ -116,6 +119,7 @@ class Sources(ABC):
         self._names: dict[tuple[str, str], Names] = share._names if share else {}
         self._texts: dict[tuple[str, str], str] = share._texts if share else {}
         self._by_ending: dict[str, dict[str, list[str]]] = {}
+        self._tables: dict[object, object] = share._tables if share and share.tree is tree else {}
 
     @abstractmethod
     def _read_outlines(self, paths: list[str]) -> Mapping[str, Outline]:
@@ -150,6 +154,9 @@ class Sources(ABC):
         return set()
 
     def outline(self, path: str) -> Outline:
+        return self._outline(path)
+
+    def _outline(self, path: str) -> Outline:
         key = path, self.files.get(path, "")
         if key not in self._outlines:
             self.load([path])
@@ -165,7 +172,7 @@ class Sources(ABC):
     def names(self, path: str) -> Names:
         key = path, self.files.get(path, "")
         if key not in self._names:
-            self._names[key] = Names(self.outline(path))
+            self._names[key] = Names(self._outline(path))
         return self._names[key]
 
     def text(self, path: str) -> str:
@@ -173,26 +180,25 @@ class Sources(ABC):
         return self.texts([path])[0] if path in self.files else ""
 
     def texts(self, paths: Collection[str]) -> list[str]:
+        self.load_texts(paths)
+        return [self._texts.get((path, self.files[path]), "") for path in paths]
+
+    def load_texts(self, paths: Iterable[str]) -> None:
+        """Fetch many texts in one go, which is quicker than one by one."""
         if new := [path for path in paths if (path, self.files[path]) not in self._texts]:
             for path, text in self._read_texts(new):
                 self._texts[path, self.files[path]] = text
-        return [self._texts.get((path, self.files[path]), "") for path in paths]
 
-    def files_read(self) -> set[str]:
-        """The files whose outline or text has been asked for so far."""
-        return {path for path, _ in (*self._outlines, *self._texts)}
+    def from_paths(self, build: Callable[[Collection[str]], T]) -> T:
+        """A table that rests on the list of paths alone. All readers of a tree share one."""
+        if build not in self._tables:
+            self._tables[build] = build(self.files.keys())
+        return cast(T, self._tables[build])
 
     @cached_property
     def folders(self) -> dict[str, list[str]]:
         """The files directly in each folder; a folder that holds only folders has none."""
-        listing: dict[str, list[str]] = {"": []}
-        for path in self.files:
-            folder = folder_of(path)
-            if folder not in listing:
-                for above in ancestors(path):
-                    listing.setdefault(above, [])
-            listing[folder].append(path)
-        return listing
+        return self.from_paths(_by_folder)
 
     def is_folder(self, path: str) -> bool:
         """Quicker than `folders` for the few questions of a commit check."""
@@ -203,7 +209,7 @@ class Sources(ABC):
 
     @cached_property
     def _sorted_paths(self) -> list[str]:
-        return sorted(self.files)
+        return self.from_paths(sorted)
 
     def manifests_in(self, folder: str, *names: str) -> list[str]:
         """The files of a folder that have one of these names. A name may start with `*`."""
@@ -231,3 +237,14 @@ class Sources(ABC):
         """Every file with this base name, outside installed packages."""
         paths = (path for path in self.files if path.endswith(name))
         return [p for p in paths if base_name(p) == name and "node_modules/" not in p]
+
+
+def _by_folder(paths: Collection[str]) -> dict[str, list[str]]:
+    listing: dict[str, list[str]] = {"": []}
+    for path in paths:
+        folder = folder_of(path)
+        if folder not in listing:
+            for above in ancestors(path):
+                listing.setdefault(above, [])
+        listing[folder].append(path)
+    return listing

@@ -223,6 +223,19 @@ class Definition(NamedTuple):
         return "test" in self.flags
 
 
+# What a definition shows to code that only looks it up.
+HEAD_FIELDS = (
+    *("name", "short", "parent", "kind", "flags", "returns", "result"),
+    *("packed_parameters", "packed_decorators", "packed_bases", "packed_fields"),
+)
+# Its other fields but the lines, each with the attribute that spells it out.
+DETAIL_FIELDS = {
+    field: field.removeprefix("packed_")
+    for field in Definition._fields
+    if field not in (*HEAD_FIELDS, "line", "start", "end")
+}
+
+
 class Import(NamedTuple):
     """One imported name.
 

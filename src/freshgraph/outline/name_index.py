@@ -3,7 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
+
+from freshgraph.paths import folder_of
 
 _WORD = re.compile(r"[\w$#]+")
 # One search of every file costs a hundredth of turning the whole index around.
@@ -34,11 +37,14 @@ class NameIndex:
         """The files with this word in a use, an import, a parameter or a name-like string."""
         return self._used.find(word)
 
+    def folders_using(self, word: str) -> list[str]:
+        return sorted(set(map(folder_of, self.using(word))))
+
+    def is_used(self, word: str) -> bool:
+        return bool(self.using(word))
+
     def uses(self, path: str, word: str) -> bool:
         return path in self._rows and f" {word} " in self._rows[path].used
-
-    def uses_any(self, path: str, words: set[str]) -> bool:
-        return path in self._rows and not words.isdisjoint(self._rows[path].used.split())
 
     def row(self, path: str) -> Row | None:
         return self._rows.get(path)
@@ -50,6 +56,17 @@ class NameIndex:
     def names(self) -> set[str]:
         """Every unqualified name that is defined."""
         return {name for row in self._rows.values() for name in row.defined.split()}
+
+    def spellings(self, name: str) -> list[str]:
+        """The defined names that equal this one but for case."""
+        return self._by_lower_case.get(name.lower(), [])
+
+    @cached_property
+    def _by_lower_case(self) -> dict[str, list[str]]:
+        spellings: dict[str, list[str]] = {}
+        for name in sorted(self.names()):
+            spellings.setdefault(name.lower(), []).append(name)
+        return spellings
 
     def holds_tests(self, path: str) -> bool:
         return path in self._rows and self._rows[path].test_signs == "tests"

@@ -65,4 +65,6 @@ def recall(ws: Workspace, name: str, now: Tree) -> Tree | None:
     for path in overwritten:
         if files[path] not in kept:
             del files[path]  # it counts as a new file
-    return replace(now, files=files, objects=write_private(ws.repo, kept.values()))
+    return replace(
+        now, files=dict(sorted(files.items())), objects=write_private(ws.repo, kept.values())
+    )

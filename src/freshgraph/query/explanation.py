@@ -75,4 +75,5 @@ def _between_files(view: GraphView, references: Iterable[Reference]) -> list[Ste
 def tests(view: GraphView, symbol: Symbol) -> list[str]:
     if view.concepts.of(symbol):
         return []
-    return [test.path for test in Ranking(view.index, view.files).likeliest(symbol, _MOST_TESTS)]
+    ranking = Ranking(view.index, view.files.users)
+    return [test.path for test in ranking.likeliest(symbol, _MOST_TESTS)]

@@ -7,38 +7,32 @@ value. A file's own node stands for its import. Each language adds its `Selectio
 
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages import nodes
-from freshgraph.languages.nodes import AT_IMPORT, EVERY, PACKAGE, SCRIPT, Node, node_of
+from freshgraph.languages.nodes import AT_IMPORT, EVERY, PACKAGE, SCRIPT, CallGraph, Node, node_of
 from freshgraph.languages.selection_rules import SelectionRules
 from freshgraph.languages.target import Symbol
 from freshgraph.outline import MODULE, Import, Use
 from freshgraph.outline.model import SELF, SUPER, UNKNOWN
 from freshgraph.outline.name_index import words_of
-from freshgraph.selection.import_side_effects import ImportSideEffects
-from freshgraph.selection.reachability import ReachabilitySolver
+from freshgraph.selection.import_side_effects import ImportSideEffects, TemplateWords
 
 
 class CallGraphBuilder:
-    """Adds the edges of a node when `solver` first reaches it."""
-
-    def __init__(self, index: CodeIndex) -> None:
-        self._index = index
-        self.solver = ReachabilitySolver(self._expand)
-        self._edge = self.solver.edge
-        self._loading = ImportSideEffects(index, self.solver)
+    def __init__(self, index: CodeIndex, graph: CallGraph, templates: TemplateWords) -> None:
+        self._index, self._graph = index, graph
+        self._edge = graph.edge
+        self._loading = ImportSideEffects(index, graph, templates)
         self._imports: dict[str, dict[str, list[Import]]] = {}
 
-    def all_rules(self) -> list[SelectionRules]:
-        """The rules of each language in the tree."""
-        return [self._index.selection_rules(paths[0]) for paths in self._index.languages.values()]
+    def names_in(self, path: str) -> list[str]:
+        """The names of a file's nodes for which `expand` may add something."""
+        names = [MODULE, *self._index.names(path).defined]
+        is_first = path in self._index.selection_rules(path).compiled_with(path)[:1]
+        return [*names, *(AT_IMPORT + name for name in names), EVERY, *[PACKAGE] * is_first]
 
-    def _expand(self, node: Node) -> None:
+    def expand(self, node: Node) -> None:
+        """Add what follows once a node of a file is reached, beside the loading of that file."""
         path, name = node
-        if node == nodes.DYNAMIC:
-            for rules in self.all_rules():
-                for other, word in rules.loadable():
-                    condition = nodes.string_event(word) if word else node
-                    self.solver.gate(node, condition, (other, EVERY))
-        elif name == MODULE:
+        if name == MODULE:
             self._loading.load(path)
             self._add_definition(Symbol(path, self._index.outline(path).module))
         elif name == EVERY:
@@ -50,8 +44,7 @@ class CallGraphBuilder:
         elif name.startswith(AT_IMPORT):
             for definition in self._index.names(path).definitions(name.removeprefix(AT_IMPORT)):
                 self._loading.add_calls(node, Symbol(path, definition))
-        elif path:
-            self._edge(node, (path, MODULE))
+        else:
             for definition in self._index.names(path).definitions(name):
                 self._add_definition(Symbol(path, definition))
 
@@ -69,7 +62,7 @@ class CallGraphBuilder:
                 self._edge(node, target)
         if owner := self._loading.owner(symbol):
             self._edge(node, node_of(owner))
-        rules.add_edges(self.solver, symbol)
+        rules.add_edges(self._graph, symbol)
 
     # Imports
 

@@ -25,9 +25,25 @@ _EXPRESSION = re.compile(r"[{$][{%]([^{}]*)")
 _WORD_END = re.compile(r"(?<=\w\w_)(?=\w)|(?<=\w\w[a-z])(?=[A-Z])")
 
 
+class TemplateWords:
+    """The names in the expressions of a tree's templates."""
+
+    def __init__(self, index: CodeIndex) -> None:
+        self._index = index
+
+    def has(self, word: str) -> bool:
+        return word in self._words
+
+    @cached_property
+    def _words(self) -> set[str]:
+        texts = self._index.texts(list(filter(file_kinds.is_template, self._index.visible.files)))
+        expressions = (code for text in texts for code in _EXPRESSION.findall(text))
+        return {word for code in expressions for word in words_of(code)}
+
+
 class ImportSideEffects:
-    def __init__(self, index: CodeIndex, graph: CallGraph) -> None:
-        self._index, self._graph = index, graph
+    def __init__(self, index: CodeIndex, graph: CallGraph, templates: TemplateWords) -> None:
+        self._index, self._graph, self._templates = index, graph, templates
 
     def load(self, path: str) -> None:
         node, outline = (path, MODULE), self._index.outline(path)
@@ -98,7 +114,7 @@ class ImportSideEffects:
     def _add_member_conditions(self, rules: SelectionRules, owner: Symbol, member: Symbol) -> None:
         in_use, node, name = node_of(owner), node_of(member), member.definition.short
         # A member that no code names is there for a library or a template to call.
-        from_outside = not self._index.mentions.using(name) or name in self._template_words
+        from_outside = not self._index.mentions.is_used(name) or self._templates.has(name)
         if from_outside or rules.comes_with_class(owner, member.definition):
             self._graph.edge(in_use, node)
             return
@@ -109,16 +125,10 @@ class ImportSideEffects:
     def _runs_on_import(self, rules: SelectionRules, symbol: Symbol) -> bool:
         definition = symbol.definition
         if definition.kind == "variable":  # one that nobody reads is there for what its value does
-            unread = definition.short == "_" or not self._index.mentions.using(definition.short)
+            unread = definition.short == "_" or not self._index.mentions.is_used(definition.short)
             return unread and definition.makes_calls
         # A method or an `impl` with no owner is for a foreign type, which any code may hold.
         return definition.kind in ("method", "impl") or rules.runs_on_import(symbol)
-
-    @cached_property
-    def _template_words(self) -> set[str]:
-        texts = self._index.texts(list(filter(file_kinds.is_template, self._index.visible.files)))
-        expressions = (code for text in texts for code in _EXPRESSION.findall(text))
-        return {word for code in expressions for word in words_of(code)}
 
     # Calls that are made while a file loads
 

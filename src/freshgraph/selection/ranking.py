@@ -6,14 +6,14 @@ depend on it are ordered. Neither gives a safe set: the selector does that.
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.index.file_kinds import sample_of
-from freshgraph.index.file_references import FileReferences
+from freshgraph.index.file_references import FileReferences, Users
 from freshgraph.index.references import is_constructor
 from freshgraph.languages.registry import language_of
 from freshgraph.languages.target import Reference, Symbol
@@ -64,9 +64,9 @@ def short_list(ranked: list[Candidate], most: int) -> list[Candidate]:
 
 
 class Ranking:
-    def __init__(self, index: CodeIndex, files: FileReferences | None = None) -> None:
+    def __init__(self, index: CodeIndex, users_of: Callable[[str], Users] | None = None) -> None:
         self._index = index
-        self._files = files or FileReferences(index)
+        self._users_of = users_of or FileReferences(index).users
         self._known_topics: dict[str, dict[str, float]] = {}
         self._known_users: dict[str, tuple[dict[str, int], list[str]]] = {}
 
@@ -251,7 +251,7 @@ class Ranking:
     def _users(self, path: str) -> tuple[dict[str, int], list[str]]:
         """Its tests with how many names each uses, and its other users. The heaviest are first."""
         if path not in self._known_users:
-            users = self._files.users(path)
+            users = self._users_of(path)
             tests, others = self._known_users[path] = {}, []
             for user in sorted(users, key=lambda user: (-len(users[user]), user)):
                 if self._index.is_test(user) and self._index.kind(user) == "test":

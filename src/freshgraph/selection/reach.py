@@ -12,7 +12,7 @@ from freshgraph.files import write_atomic
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.nodes import BlindSpot
 
-FORMAT = 6
+FORMAT = 7
 _TABLES_KEPT = 3
 
 

@@ -1,30 +1,44 @@
 """Where each test file starts, and from there the table of what it reaches."""
 
 from freshgraph.index.code_index import CodeIndex
-from freshgraph.index.reuse import reused
+from freshgraph.index.reuse import Results
 from freshgraph.languages import nodes
 from freshgraph.languages.nodes import AT_IMPORT, EVERY, PACKAGE, SCRIPT, Node
 from freshgraph.languages.selection_rules import SelectionRules
 from freshgraph.outline import MODULE
 from freshgraph.paths import ancestors
-from freshgraph.selection.call_graph import CallGraphBuilder
+from freshgraph.selection.file_edges import FileEdges, Replay
 from freshgraph.selection.reach import FORMAT, Reach, load_reach, save_reach
+from freshgraph.selection.reachability import ReachabilitySolver
 
 
 def reach_of(index: CodeIndex) -> Reach:
     """The table of a tree, from the store if it is there."""
     reach = load_reach(index)
     if reach is None:
-        reach = Reach(*reused(index, "reach", FORMAT, lambda: compute(index)))
+        results = Results(index, "reach", FileEdges(index), FORMAT)
+        reach = Reach(*results.get("table", _solve).value())
         save_reach(index, reach)
     return reach
 
 
-def compute(index: CodeIndex) -> Reach:
-    reach, builder = Reach(index.tests, [], {}, {}, []), CallGraphBuilder(index)
-    solver = builder.solver
-    index.load(index.tests)
-    for rules in builder.all_rules():
+def _solve(index: CodeIndex, edges: FileEdges) -> Reach:
+    reach = Reach(index.tests, [], {}, {}, [])
+    all_rules = [index.selection_rules(paths[0]) for paths in index.languages.values()]
+
+    def expand(node: Node) -> None:
+        path, name = node
+        if node == nodes.DYNAMIC:
+            for other, word in (each for rules in all_rules for each in rules.loadable()):
+                solver.gate(node, nodes.string_event(word) if word else node, (other, EVERY))
+        elif path:
+            if name not in (MODULE, EVERY, PACKAGE) and not name.startswith(AT_IMPORT):
+                solver.edge(node, (path, MODULE))
+            replay.expand(node)
+
+    solver = ReachabilitySolver(expand)
+    replay = Replay(edges, solver)
+    for rules in all_rules:
         rules.add_tree_edges(solver)
     below: dict[tuple[SelectionRules, str], int] = {}  # the tests of a language under a folder
     for bit, test in enumerate(index.tests):
@@ -41,7 +55,7 @@ def compute(index: CodeIndex) -> Reach:
                 code = index.outline(path).code()
                 shared += ((path, each.name) for each in code if rules.is_shared_setup(each))
     if solver.may_reach(nodes.SPAWNS):
-        for rules in builder.all_rules():
+        for rules in all_rules:
             for node in rules.programs():
                 solver.mark(node, reach.spawned)
     masks = solver.solve()

@@ -61,4 +61,4 @@ class JavaSelection(SelectionRules):
         yield from super().of_string(symbol, text)
         _, dot, name = text.replace(":", ".").rpartition(".")
         if dot:
-            yield from ((other, EVERY) for other in self.code_by_name.get(name, ()))
+            yield from ((other, EVERY) for other in self.code_named(name))

@@ -5,7 +5,7 @@ to use the ORM, a client or a template may run any part of the application.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from freshgraph.languages.nodes import AT_IMPORT, EVERY, CallGraph, Node
@@ -19,6 +19,7 @@ SETUP: Node = ("", "django set-up")
 _APPLICATION: Node = ("", "django application")
 _COMMANDS: Node = ("", "django commands")
 
+_WORDS = ("django", "rest_framework")
 _PACKAGES = re.compile(r"(?:\w*django\w*|rest_framework\w*|channels|ninja|wagtail)\b")
 # These parts call no code of the project.
 _SELF_CONTAINED = re.compile(
@@ -49,8 +50,19 @@ class DjangoTests:
     @cached_property
     def roots(self) -> set[str]:
         """The folders of the projects that use Django."""
-        marks = ("manage.py", "pyproject.toml", "setup.py")
-        return {folder_of(nearest(self._program.files, p, *marks) or "") for p in self._importers}
+        program = self._program
+        projects = program.from_paths(_project_folders)
+        is_root: dict[str, bool] = {}
+        # The first import settles it, so that edits to other files leave the inputs alone.
+        for folder in sorted({f for word in _WORDS for f in program.mentions.folders_using(word)}):
+            if projects[folder] in is_root:
+                continue
+            for path, imported in self._imports_in(program.folders[folder]):
+                is_outside = not program.import_files(path, imported)
+                if is_outside or imported.module.partition(".")[0] == "django":
+                    is_root[projects[folder]] = is_outside  # not in Django's own repository
+                    break
+        return set(filter(is_root.get, is_root))
 
     def add_edges(self, graph: CallGraph) -> None:
         graph.edge(_COMMANDS, _APPLICATION)
@@ -123,21 +135,21 @@ class DjangoTests:
             if root in bound and (use.chain, use.line) not in qualifiers:
                 yield bound[root] + dot + rest
 
-    @cached_property
-    def _importers(self) -> list[str]:
-        """The modules that import Django from outside. Django's own repository has none."""
+    def _imports_in(self, paths: Iterable[str]) -> Iterator[tuple[str, Import]]:
+        """The imports of Django and of packages built on it, each with its file."""
         program = self._program
-        return [
-            path
-            for path in program.mentioning(["django", "rest_framework"], "manage.py")
-            for each in program.outline(path).imports
-            if _PACKAGES.match(each.module) and not program.import_files(path, each)
-        ]
+        for path in paths:
+            is_python = program.language(path).name == "python"
+            if is_python and any(program.mentions.uses(path, word) for word in _WORDS):
+                imports = program.outline(path).imports
+                yield from ((path, each) for each in imports if _PACKAGES.match(each.module))
 
     @cached_property
     def _modules(self) -> list[str]:
         """What Django may find by itself: the modules of each package that imports it."""
-        program, importers = self._program, set(self._importers)
+        program = self._program
+        imports = self._imports_in(program.mentioning(_WORDS, "manage.py"))
+        importers = {path for path, each in imports if not program.import_files(path, each)}
         packages = {folder_of(path) for path in importers} - self.roots
         return [
             path
@@ -151,10 +163,21 @@ class DjangoTests:
 
     @cached_property
     def _settings(self) -> set[str]:
-        paths = (path for path in self._program.visible.files if path.endswith(".py"))
-        named = {path for path in paths if any("settings" in name for name in _last_names(path))}
+        named = self._program.from_paths(_named_as_settings) & self._program.visible.files.keys()
         named.update(self._program.mentions.defining("INSTALLED_APPS"))
         return {path for path in named if not self._program.is_test(path)}
+
+
+def _project_folders(paths: Collection[str]) -> dict[str, str]:
+    """For each folder that holds a file, the folder of its project."""
+    examples = {folder_of(path): path for path in paths}
+    marks = ("manage.py", "pyproject.toml", "setup.py")
+    return {folder: folder_of(nearest(paths, p, *marks) or "") for folder, p in examples.items()}
+
+
+def _named_as_settings(paths: Collection[str]) -> set[str]:
+    modules = (path for path in paths if path.endswith(".py"))
+    return {path for path in modules if any("settings" in name for name in _last_names(path))}
 
 
 def _full_name(imported: Import) -> str:

@@ -2,7 +2,7 @@
 
 import builtins
 import sys
-from functools import cached_property
+from collections.abc import Collection
 
 from freshgraph.languages.python.annotations import INJECTED
 from freshgraph.languages.resolver import Resolver
@@ -48,18 +48,6 @@ class PythonResolver(Resolver):
         super().__init__(sources)
         self._offered: dict[str, frozenset[str]] = {}
 
-    @cached_property
-    def _roots(self) -> dict[str, list[str]]:
-        """For each top-level name, the folders from which it could be imported."""
-        files = self.sources.files
-        roots: dict[str, list[str]] = {}
-        for path in files:
-            if path.endswith((".py", ".pyi")):
-                top = folder_of(path) if stem_of(path) == "__init__" else path
-                if top and join(folder_of(top), "__init__.py") not in files:
-                    roots.setdefault(stem_of(top), []).append(folder_of(top))
-        return roots
-
     def module(self, path: str, found: Import) -> Module | None:
         return self._named(folder_of(path), found.module)
 
@@ -83,7 +71,7 @@ class PythonResolver(Resolver):
         if any(option.files for option in options):
             return next(option for option in options if option.files)
         # A package beside the importer hides others of its name, even where it lacks this module.
-        roots = self._roots.get(top, [])
+        roots = self.sources.from_paths(_import_roots).get(top, [])
         if not any(root in near for root in roots):
             options[:0] = self._elsewhere(roots, top, relative)
         return options[0] if options else None
@@ -252,15 +240,31 @@ class PythonResolver(Resolver):
         slots = (each for each in methods if each.short == "__slots__")
         if any(each.names for each in slots):  # they are computed
             return True
-        if any(_sets_any_member(each) for each in methods if each.short != "__init_subclass__"):
+        if any(
+            self._sets_any_member(owner.path, each)
+            for each in methods
+            if each.short != "__init_subclass__"
+        ):
             return True
         bases = (base for target in self.bases(owner) for base in target.symbols)
         hooks_above = (
             hook for base in bases for hook in self.own_members(base, "__init_subclass__")
         )
-        if any(_sets_any_member(hook.definition) for hook in hooks_above):
+        if any(self._sets_any_member(*hook) for hook in hooks_above):
             return True
         return not self.returns_plainly(definition)
+
+    def _sets_any_member(self, path: str, method: Definition) -> bool:
+        """Whether it may give `self` members under names that it computes."""
+        names = self.sources.names(path)
+        if any(user is method and use.receiver == SELF for user, use in names.uses_of("__dict__")):
+            return True
+        if not any(user is method for user, _ in names.uses_of("setattr")):
+            return False
+        calls = [call for call in method.calls if call.name == "setattr" and call.arguments]
+        return not calls or any(
+            call.arguments[0].chain.partition(".")[0] in (SELF, "?") for call in calls
+        )
 
     def _end(self, symbol: Symbol, chain: str) -> Target:
         start, _, name = chain.rpartition(".")
@@ -323,16 +327,15 @@ class PythonResolver(Resolver):
         return not any(part.startswith("_") and "__init__" not in part for part in path.split("/"))
 
 
-def _sets_any_member(method: Definition) -> bool:
-    """Whether it may give `self` members under names that it computes."""
-    if any(use.receiver == SELF for use in method.uses_of("__dict__")):
-        return True
-    if "setattr" not in method.words:
-        return False
-    calls = [call for call in method.calls if call.name == "setattr" and call.arguments]
-    return not calls or any(
-        call.arguments[0].chain.partition(".")[0] in (SELF, "?") for call in calls
-    )
+def _import_roots(paths: Collection[str]) -> dict[str, list[str]]:
+    """For each top-level name, the folders from which it could be imported."""
+    roots: dict[str, list[str]] = {}
+    for path in paths:
+        if path.endswith((".py", ".pyi")):
+            top = folder_of(path) if stem_of(path) == "__init__" else path
+            if top and join(folder_of(top), "__init__.py") not in paths:
+                roots.setdefault(stem_of(top), []).append(folder_of(top))
+    return roots
 
 
 def _is_passed_on(path: str, imported: Import) -> bool:

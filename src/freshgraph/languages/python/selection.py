@@ -188,10 +188,10 @@ class PythonSelection(SelectionRules):
     def _looking_up_members(self, path: str) -> list[Definition]:
         """The methods of a file that call `getattr(self, ...)` with more than a plain string."""
         if not self._lookups:
-            self.program.texts(self.program.mentions.using("getattr"))  # one read for them all
+            self.program.load_texts(self.program.mentions.using("getattr"))
         if path not in self._lookups:
-            code = self.program.outline(path).code()
-            members = [each for each in code if each.parent and "getattr" in each.names]
+            uses = self.program.names(path).uses_of("getattr")
+            members = dict.fromkeys(each for each, use in uses if each.parent and not use.receiver)
             lines = self.program.text(path).split("\n") if members else []
             self._lookups[path] = [
                 each

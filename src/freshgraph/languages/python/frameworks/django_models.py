@@ -122,7 +122,7 @@ class DjangoModels(Framework):
 
     def _models_named(self, like: Symbol, lower: str) -> list[Symbol]:
         """The classes that Django's default name for a reverse relation may stand for."""
-        names = [name for name in self.program.mentions.names() if name.lower() == lower]
+        names = self.program.mentions.spellings(lower)
         paths = self.program.mentioning(names, like.path)
         symbols = (
             Symbol(p, d) for p in paths for n in names for d in self.program.names(p).called(n)
