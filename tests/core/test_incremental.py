@@ -14,6 +14,7 @@ from freshgraph.index import reuse
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.selection.roots import reach_of
 from freshgraph.workspace import Workspace
+from tests.support.change import project
 
 pytestmark = pytest.mark.usefixtures("own_store")
 
@@ -38,9 +39,7 @@ def answers(repo, *, anew=False):
 
 
 def files_of(name):
-    """A project is one text, in which a line `=== PATH` starts each file."""
-    _, *parts = re.split(r"^=== (.*)\n", (PROJECTS / f"{name}.txt").read_text("utf-8"), flags=re.M)
-    return dict(zip(parts[::2], parts[1::2], strict=True))
+    return project((PROJECTS / f"{name}.txt").read_text("utf-8"))
 
 
 def edited(text, words, chance):
