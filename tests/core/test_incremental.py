@@ -117,3 +117,10 @@ def test_an_edit_redoes_only_what_read_it(path, old, new, parts, hints, make_rep
     repo.write({path: files[path].replace(old, new)})
     answers(repo)
     assert (redone, rendered) == (parts, hints)
+
+
+def test_the_parts_follow_the_files_that_hints_cover(make_repo):
+    repo = make_repo(files_of("python") | {".pi-project-map.json": "{}"})
+    before = answers(repo)
+    repo.write({".pi-project-map.json": '{"ignorePatterns": [".*", "manage.py", "README.md"]}'})
+    assert before != answers(repo) == answers(repo, anew=True)

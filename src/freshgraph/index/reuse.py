@@ -6,7 +6,7 @@ of the tree passes through `Watching`. Nothing here knows what a result is about
 
 import json
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,7 +21,7 @@ from freshgraph.store.database import digest
 
 T = TypeVar("T")
 
-_FORMAT = 2
+_FORMAT = 3
 # Each part repeats a little work on the whole tree, so their number is bounded.
 _MOST_PARTS, _SMALLEST_PART = 100, 25
 
@@ -58,12 +58,13 @@ class Results(Generic[T]):
         self._context = digest(ascii((about, paths, index.tests)).encode())
 
     def get(
-        self, name: str, compute: Callable[[CodeIndex, T], object], own: Collection[str] = ()
+        self, name: str, compute: Callable[[CodeIndex, T], object], own: Sequence[str] = ()
     ) -> Result:
         """The result may hold lines of the `own` files only, and any edit to those redoes it."""
         index, file = self._index, self._folder / name
+        context = digest(ascii((self._context, own)).encode())
         record = _load(file)
-        is_comparable = record is not None and record.context == self._context
+        is_comparable = record and record.context == context
         if record and is_comparable and record.inputs.hold_in(index.ws, index, self._given):
             # The store soon drops old outlines, which the next comparison would need.
             if record.inputs.edited_in(index):
@@ -76,7 +77,7 @@ class Results(Generic[T]):
         result = Result(digest(packed), packed)
         # Any file can change the graph or the routes, and a partial clone can gain files.
         if not (watched.graph.was_read or watched.routes.was_read or index.absent):
-            _save(file, _Record(self._context, watched.inputs(), result))
+            _save(file, _Record(context, watched.inputs(), result))
         return result
 
     def last(self, name: str) -> Result | None:

@@ -15,7 +15,7 @@ from freshgraph.languages.target import Reference, Symbol
 from freshgraph.store.database import digest, encode
 from freshgraph.workspace import Workspace
 
-_FORMAT = 5
+_FORMAT = 6
 _ENTRIES, _REQUESTS = "entry points", "requests"
 
 

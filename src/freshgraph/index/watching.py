@@ -22,7 +22,7 @@ class Inputs(NamedTuple):
 
     blobs: dict[str, str]  # by path, for the files that count as a whole
     outlines: dict[str, tuple[str, list[Question]]]  # for the others, the blob and what was asked
-    calls: dict[str, str]  # for "OBJECT\0METHOD\0ARGUMENT...", a fingerprint of the answer
+    calls: list[tuple[Question, str]]  # an object, its method and the arguments; a fingerprint
 
     def hold_in(self, ws: Workspace, program: Program, given: object = None) -> bool:
         """Whether a tree with the same paths gives the same answers."""
@@ -33,8 +33,7 @@ class Inputs(NamedTuple):
             old = stored_outline(ws.store.cache, path, blob)
             if old is None or not answer_alike(Names(old), program.names(path), questions):
                 return False
-        for call, fingerprint in self.calls.items():
-            name, method, *arguments = call.split("\0")
+        for (name, method, *arguments), fingerprint in self.calls:
             source = program.mentions if name == MENTIONS else given
             if _fingerprint(getattr(source, method)(*arguments)) != fingerprint:
                 return False
@@ -65,7 +64,7 @@ class Watching(Program):
         self._whole: set[str] = set()
         self._watched: dict[str, WatchedNames] = {}
         self._handed_out: dict[str, Names] = {}
-        self._calls: dict[str, str] = {}
+        self._calls: dict[Question, str] = {}
 
     def inputs(self) -> Inputs:
         blobs = {path: self.files.get(path, "") for path in self._whole}
@@ -74,7 +73,7 @@ class Watching(Program):
             for path, names in self._watched.items()
             if path not in blobs
         }
-        return Inputs(blobs, outlines, self._calls)
+        return Inputs(blobs, outlines, list(self._calls.items()))
 
     def outline(self, path: str) -> Outline:
         if path not in self._own:
@@ -104,13 +103,13 @@ class Watching(Program):
 
 
 class _WatchedCalls:
-    def __init__(self, name: str, source: object, calls: dict[str, str]) -> None:
+    def __init__(self, name: str, source: object, calls: dict[Question, str]) -> None:
         self._name, self._source, self._calls = name, source, calls
 
     def __getattr__(self, method: str) -> Callable[..., Any]:
         def call(*arguments: str) -> Any:
             answer = getattr(self._source, method)(*arguments)
-            if (key := "\0".join((self._name, method, *arguments))) not in self._calls:
+            if (key := (self._name, method, *arguments)) not in self._calls:
                 self._calls[key] = _fingerprint(answer)
             return answer
 

@@ -59,7 +59,7 @@ class DjangoTests:
                 continue
             for path, imported in self._imports_in(program.folders[folder]):
                 is_outside = not program.import_files(path, imported)
-                if is_outside or imported.module.partition(".")[0] == "django":
+                if is_outside or imported.module.startswith("django."):
                     is_root[projects[folder]] = is_outside  # not in Django's own repository
                     break
         return set(filter(is_root.get, is_root))
