@@ -78,6 +78,7 @@ class Results(Generic[T]):
         # Any file can change the graph or the routes, and a partial clone can gain files.
         if not (watched.graph.was_read or watched.routes.was_read or index.absent):
             _save(file, _Record(context, watched.inputs(), result))
+        vars(watched).clear()  # its members refer back to it, so they would wait for the collector
         return result
 
     def last(self, name: str) -> Result | None:

@@ -1,6 +1,7 @@
 """The edges of the call graph, kept in parts so that an edit redoes few of them."""
 
 from collections.abc import Iterable
+from sys import intern
 
 from freshgraph.index import file_kinds
 from freshgraph.index.code_index import CodeIndex
@@ -11,7 +12,8 @@ from freshgraph.selection.import_side_effects import TemplateWords
 from freshgraph.selection.reach import FORMAT
 
 # What follows from one node, as numbers of nodes: two for each edge, and three for each gate.
-_Expansion = tuple[list[int], list[int]]
+# They are kept as text, since many are never needed and a list would take ten times the memory.
+_Expansion = tuple[str, str]
 
 
 class FileEdges:
@@ -40,14 +42,17 @@ class Replay:
         path, name = node
         if path not in self._files:
             part = self._edges.part_with(path).value()
-            nodes = list(map(tuple, part["nodes"]))
+            nodes = [(intern(file), intern(name)) for file, name in part["nodes"]]
             self._files.update({each: (nodes, rows) for each, rows in part["files"].items()})
         nodes, expansions = self._files[path]
-        edges, gates = expansions.pop(name, ([], []))
-        for at in range(0, len(edges), 2):
-            self._graph.edge(nodes[edges[at]], nodes[edges[at + 1]])
-        for at in range(0, len(gates), 3):
-            self._graph.gate(nodes[gates[at]], nodes[gates[at + 1]], nodes[gates[at + 2]])
+        edges, gates = (
+            [nodes[int(number)] for number in text.split()]
+            for text in expansions.pop(name, ("", ""))
+        )
+        for source, target in zip(edges[::2], edges[1::2], strict=True):
+            self._graph.edge(source, target)
+        for first, second, target in zip(gates[::3], gates[1::3], gates[2::3], strict=True):
+            self._graph.gate(first, second, target)
 
 
 class _Recorder:
@@ -68,9 +73,9 @@ class _Recorder:
         self._edges, self._gates = set(), set()
         return expansion
 
-    def _numbered(self, rows: set[tuple[Node, ...]]) -> list[int]:
-        numbers = self.numbers
-        return [numbers.setdefault(node, len(numbers)) for row in sorted(rows) for node in row]
+    def _numbered(self, rows: set[tuple[Node, ...]]) -> str:
+        nodes = (node for row in sorted(rows) for node in row)
+        return " ".join([str(self.numbers.setdefault(node, len(self.numbers))) for node in nodes])
 
 
 def _find_edges(paths: list[str], index: CodeIndex, templates: TemplateWords) -> object:

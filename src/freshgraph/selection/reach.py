@@ -12,7 +12,7 @@ from freshgraph.files import write_atomic
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.languages.nodes import BlindSpot
 
-FORMAT = 7
+FORMAT = 8
 _TABLES_KEPT = 3
 
 

@@ -2,7 +2,7 @@
 
 import builtins
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from freshgraph.languages.python.annotations import INJECTED
 from freshgraph.languages.resolver import Resolver
@@ -232,39 +232,33 @@ class PythonResolver(Resolver):
             found.scope == definition.name for found in self.sources.outline(owner.path).imports
         ):
             return True
-        methods = self.sources.names(owner.path).members(definition.name)
         if any(
             use.kind == "write" for _, use in self.sources.names(owner.path).uses_of("__class__")
         ):
             return True
-        slots = (each for each in methods if each.short == "__slots__")
+        slots = self.sources.names(owner.path).named(f"{definition.name}.__slots__")
         if any(each.names for each in slots):  # they are computed
             return True
-        if any(
-            self._sets_any_member(owner.path, each)
-            for each in methods
-            if each.short != "__init_subclass__"
-        ):
+        setters = self._setting_any_member(owner.path)
+        if any(e.parent == definition.name and e.short != "__init_subclass__" for e in setters):
             return True
         bases = (base for target in self.bases(owner) for base in target.symbols)
         hooks_above = (
             hook for base in bases for hook in self.own_members(base, "__init_subclass__")
         )
-        if any(self._sets_any_member(*hook) for hook in hooks_above):
+        if any(hook in self._setting_any_member(path) for path, hook in hooks_above):
             return True
         return not self.returns_plainly(definition)
 
-    def _sets_any_member(self, path: str, method: Definition) -> bool:
-        """Whether it may give `self` members under names that it computes."""
+    def _setting_any_member(self, path: str) -> Iterator[Definition]:
+        """The methods of a file that may give `self` members under names that they compute."""
         names = self.sources.names(path)
-        if any(user is method and use.receiver == SELF for user, use in names.uses_of("__dict__")):
-            return True
-        if not any(user is method for user, _ in names.uses_of("setattr")):
-            return False
-        calls = [call for call in method.calls if call.name == "setattr" and call.arguments]
-        return not calls or any(
-            call.arguments[0].chain.partition(".")[0] in (SELF, "?") for call in calls
-        )
+        yield from (method for method, use in names.uses_of("__dict__") if use.receiver == SELF)
+        for method in dict.fromkeys(method for method, _ in names.uses_of("setattr")):
+            calls = [call for call in method.calls if call.name == "setattr" and call.arguments]
+            targets = {call.arguments[0].chain.partition(".")[0] for call in calls}
+            if not targets or targets & {SELF, "?"}:
+                yield method
 
     def _end(self, symbol: Symbol, chain: str) -> Target:
         start, _, name = chain.rpartition(".")
