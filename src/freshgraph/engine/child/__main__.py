@@ -43,7 +43,17 @@ def _refuse(error: FreshgraphError) -> None:
     os.write(1, f"{wire.REFUSAL}{json.dumps([error.cause, error.mend])}\n".encode())
 
 
+def _reserve_stack() -> None:
+    """Give `main` a frame so large that all of Graphify's recursion fits in the block behind it.
+
+    CPython keeps frames in blocks of 16 KiB, and maps and unmaps one each time that a call crosses
+    the end of a block. Graphify's walks have large frames, so that took a sixth of their time.
+    """
+    main.__code__ = main.__code__.replace(co_stacksize=1 << 18)
+
+
 if __name__ == "__main__":
+    _reserve_stack()
     main(Path(sys.argv[1]))
     if "coverage" not in sys.modules:  # which saves its data at exit
         os._exit(0)  # freeing the graph object by object takes a tenth of a build
