@@ -46,9 +46,8 @@ def rows(source: Path, count: int) -> Iterator[list[object]]:
     with tempfile.TemporaryDirectory() as folder:
         root, kept, empty = (Path(folder) / name for name in ("clone", "kept", "empty"))
         clone(source, root)
-        first, *commits = git(root, "rev-list", "--first-parent", f"-{count + 1}", "HEAD").split()[
-            ::-1
-        ]
+        log = git(root, "rev-list", "--first-parent", "--reverse", f"-{count + 1}", "HEAD")
+        first, *commits = log.split()
         for work in WORKS:
             timed(work, root, first, kept)
             after, anew, different = [], [], 0

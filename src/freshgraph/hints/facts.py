@@ -5,14 +5,13 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from freshgraph.hints.answers import Answer
-from freshgraph.hints.files import Files, is_product, is_readme
+from freshgraph.hints.files import Files, has_title, is_product, is_readme
 from freshgraph.hints.links import Links, is_code
 from freshgraph.hints.model import EntryPoint, File, Protocol, Symbol
 from freshgraph.hints.protocols import implementations
 from freshgraph.hints.purpose import introduction
 from freshgraph.index.code_index import CodeIndex
 from freshgraph.index.reuse import Parts, Results
-from freshgraph.languages.registry import language_of
 from freshgraph.outline import MODULE
 
 
@@ -54,7 +53,7 @@ class Facts:
 
 def _find_facts(paths: list[str], index: CodeIndex, links: Links) -> object:
     index.load(filter(is_code, paths))
-    index.load_texts(path for path in paths if language_of(path).is_document or is_readme(path))
+    index.load_texts(filter(has_title, paths))
     files, rows = Files(index, links), []
     for file in map(files.file, paths):
         demand = files.demand(file.path).items() if file.code else ()

@@ -46,8 +46,7 @@ class Files:
         """Without its entry points and requests, which `Facts` adds."""
         name = path.rpartition("/")[2]
         if not is_code(path):
-            has_title = language_of(path).is_document or is_readme(path)
-            title = _title(self.index.text(path)) if has_title else ""
+            title = _title(self.index.text(path)) if has_title(path) else ""
             is_repeat = name_words(title) <= name_words(name)
             return File(path, name, purpose="" if is_repeat else title, fixture=is_fixture(path))
         source, demand = self.index.outline(path), self.demand(path)
@@ -168,6 +167,10 @@ def _name_of_default(export: Target) -> str:
 def is_product(index: CodeIndex, file: File) -> bool:
     is_written = not (file.generated or file.fixture)
     return file.code and is_written and index.kind(file.path) == "source"
+
+
+def has_title(path: str) -> bool:
+    return language_of(path).is_document or is_readme(path)
 
 
 def is_readme(path: str) -> bool:

@@ -280,6 +280,10 @@ class CodeIndex(Program):
             self._selection_rules[language.name] = language.selection_rules(self)
         return self._selection_rules[language.name]
 
+    def all_selection_rules(self) -> list[SelectionRules]:
+        """Those of each language in the tree."""
+        return [self.selection_rules(paths[0]) for paths in self.languages.values()]
+
     # Kinds of files
 
     def kind(self, path: str) -> FileKind:

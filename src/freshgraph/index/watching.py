@@ -62,16 +62,15 @@ class Watching(Program):
     def __init__(self, own: Container[str]) -> None:
         self._own = own
         self._whole: set[str] = set()
-        self._watched: dict[str, WatchedNames] = {}
-        self._handed_out: dict[str, Names] = {}
+        self._handed_out: dict[str, Names | WatchedNames] = {}
         self._calls: dict[Question, str] = {}
 
     def inputs(self) -> Inputs:
         blobs = {path: self.files.get(path, "") for path in self._whole}
         outlines = {
             path: (self.files.get(path, ""), names.questions)
-            for path, names in self._watched.items()
-            if path not in blobs
+            for path, names in self._handed_out.items()
+            if isinstance(names, WatchedNames) and path not in blobs
         }
         return Inputs(blobs, outlines, list(self._calls.items()))
 
@@ -88,10 +87,9 @@ class Watching(Program):
             if path in self._own:
                 self._whole.add(path)
             else:
-                self._watched[path] = WatchedNames(names)
-                names = cast(Names, self._watched[path])
+                names = WatchedNames(names)
             self._handed_out[path] = names
-        return names
+        return cast(Names, names)
 
     def texts(self, paths: Collection[str]) -> list[str]:
         self._whole.update(paths)

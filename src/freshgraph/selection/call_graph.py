@@ -26,8 +26,10 @@ class CallGraphBuilder:
     def names_in(self, path: str) -> list[str]:
         """The names of a file's nodes for which `expand` may add something."""
         names = [MODULE, *self._index.names(path).defined]
-        is_first = path in self._index.selection_rules(path).compiled_with(path)[:1]
-        return [*names, *(AT_IMPORT + name for name in names), EVERY, *[PACKAGE] * is_first]
+        names += [*(AT_IMPORT + name for name in names), EVERY]
+        if path in self._index.selection_rules(path).compiled_with(path)[:1]:
+            names.append(PACKAGE)
+        return names
 
     def expand(self, node: Node) -> None:
         """Add what follows once a node of a file is reached, beside the loading of that file."""

@@ -24,7 +24,7 @@ def reach_of(index: CodeIndex) -> Reach:
 
 def _solve(index: CodeIndex, edges: FileEdges) -> Reach:
     reach = Reach(index.tests, [], {}, {}, [])
-    all_rules = [index.selection_rules(paths[0]) for paths in index.languages.values()]
+    all_rules = index.all_selection_rules()
 
     def expand(node: Node) -> None:
         path, name = node

@@ -125,8 +125,7 @@ class StaticReach:
     def loading_environment(self) -> int:
         """The tests that load a library which reads `.env` files unasked."""
         index = self.index
-        rules = (index.selection_rules(paths[0]) for paths in index.languages.values())
-        words = {word for each in rules for word in each.ENVIRONMENT_LOADERS}
+        words = {word for each in index.all_selection_rules() for word in each.ENVIRONMENT_LOADERS}
         return union(self.of(path, MODULE) for word in words for path in index.mentions.using(word))
 
     # Groups of tests

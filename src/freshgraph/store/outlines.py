@@ -51,17 +51,20 @@ def warm(database: Database, tree: Tree) -> None:
 
 def stored_outline(database: Database, path: str, blob: str) -> Outline | None:
     """The outline of any version of a file, if the store still has it."""
-    data = database.get(OUTLINE, _key(path, blob))
+    data = database.get(OUTLINE, _key(dialect_of(path), blob))
     return loads(data) if data else None
 
 
 def _keys(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
-    files = tree.files
-    return {path: _key(path, files[path]) for path in paths if path in files and dialect_of(path)}
+    return {
+        path: _key(dialect, tree.files[path])
+        for path in paths
+        if path in tree.files and (dialect := dialect_of(path))
+    }
 
 
-def _key(path: str, blob: str) -> str:
-    return f"{outline.VERSION}:{dialect_of(path)}:{blob}"
+def _key(dialect: str | None, blob: str) -> str:
+    return f"{outline.VERSION}:{dialect}:{blob}"
 
 
 def _parse(
